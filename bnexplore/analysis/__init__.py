@@ -1,0 +1,1 @@
+"""Analyses built from many searches."""

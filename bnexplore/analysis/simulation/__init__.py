@@ -1,0 +1,1 @@
+"""Studies on data drawn from a known network."""

@@ -1,0 +1,26 @@
+"""Preparing a table."""
+
+from typing import Any
+
+import pandas as pd
+
+from bnexplore.data.dataset import Dataset
+from bnexplore.data.preparation import prepare_table
+from bnexplore.data.settings import DataSettings
+from bnexplore.data.table import table_from_frame
+
+
+def prepare(frame: pd.DataFrame, outcome: str | None = None, **settings: Any) -> Dataset:
+    """Fill, bin and select a table. `settings` are those of `DataSettings`, such as `bins`, `redundancy` and `keep`.
+
+    With no outcome nothing is selected away. A column of dtype category is used as it is.
+
+    >>> prepare(example("breast_cancer"), outcome="diagnosis", bins=3).n_rows
+    569
+    """
+    return prepare_table(table_from_frame(frame), DataSettings(outcome=outcome, **settings))
+
+
+def as_dataset(data: Dataset | pd.DataFrame) -> Dataset:
+    """Analyses also take a DataFrame, and prepare it with the defaults."""
+    return data if isinstance(data, Dataset) else prepare(data)

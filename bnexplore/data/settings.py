@@ -1,0 +1,48 @@
+"""The settings that turn a table into a data set."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from bnexplore.data.binning import BINNINGS
+from bnexplore.data.missing import MISSING_RULES
+from bnexplore.settings import OneOf, Settings, Slider
+
+
+class BinSettings(Settings):
+    outcome: str | None = Field(
+        None, title="Outcome", description="The variable of main interest. Predictors are selected by their link to it."
+    )
+    bins: Annotated[int, Slider(2, 8)] = Field(
+        3,
+        ge=2,
+        le=20,
+        title="Bins",
+        description="Groups that each measurement is cut into. More bins keep more detail, but support fewer links.",
+    )
+    binning: Annotated[str, OneOf("binning method", BINNINGS)] = Field(
+        "quantile", title="Binning method", description="Where the cut points between bins go."
+    )
+    missing: Annotated[str, OneOf("missing-value rule", MISSING_RULES)] = Field(
+        "median", title="Missing values", description="What happens to empty cells."
+    )
+
+
+class DataSettings(BinSettings):
+    redundancy: Annotated[float, Slider(0, 3, 0.1)] = Field(
+        1.3,
+        ge=0,
+        le=100,
+        title="Redundancy weight λ",
+        description="Higher values pass over predictors that repeat ones already chosen, in favour of different ones.",
+    )
+    keep: int = Field(
+        11,
+        ge=1,
+        title="Predictors to keep",
+        description="With an outcome and more predictors than this, only the most informative are analysed.",
+    )
+
+    @property
+    def before_selection(self) -> BinSettings:
+        return BinSettings(**{name: getattr(self, name) for name in BinSettings.model_fields})

@@ -1,0 +1,1 @@
+"""Graphs, equivalence classes, knowledge and distances. Matrices are indexed [parent, child]."""

@@ -1,0 +1,67 @@
+"""A DAG over named variables."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bnexplore.arrays import Bools
+from bnexplore.errors import InputError, unknown_name
+from bnexplore.graphs.equivalence import dag_to_cpdag
+from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Arc, Knowledge, arc_matrix, find_cycle
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dag:
+    variables: Sequence[str]
+    matrix: Bools
+    knowledge: Knowledge = NO_KNOWLEDGE
+
+    @property
+    def arcs(self) -> list[Arc]:
+        """[(parent, child), ...], sorted by name."""
+        return sorted((self.variables[a], self.variables[b]) for a, b in np.argwhere(self.matrix))
+
+    @cached_property
+    def pattern(self) -> Bools:
+        """The equivalence class with the knowledge applied. An unsettled link is set in both directions."""
+        return dag_to_cpdag(self.matrix, self._allowed if self.knowledge else None)
+
+    @cached_property
+    def known_directions(self) -> Bools:
+        """The directed links of `pattern` that owe their direction to the knowledge rather than to the data."""
+        return self.pattern & ~self.pattern.T & (dag_to_cpdag(self.matrix) | ~self._allowed).T
+
+    @property
+    def links(self) -> pd.DataFrame:
+        """One row a link. `direction` says what settles a → b: "data", "knowledge" or nothing ("unsettled")."""
+        a, b = np.nonzero(self.matrix)
+        source = np.select([self.pattern[b, a], self.known_directions[a, b]], ["unsettled", "knowledge"], "data")
+        names = np.array(self.variables, dtype=object)
+        return pd.DataFrame({"a": names[a], "b": names[b], "direction": source})
+
+    @property
+    def _allowed(self) -> Bools:
+        return self.knowledge.constraints(self.variables, len(self.variables)).allowed
+
+    def __repr__(self) -> str:
+        return f"Dag({len(self.variables)} variables, {self.matrix.sum()} arcs)"
+
+
+def dag_from_arcs(arcs: Iterable[Any], variables: Sequence[str] | None = None) -> Dag:
+    """Check a list of (parent, child) pairs. Without `variables`, the DAG is over those that the arcs name."""
+    try:
+        pairs = [(str(parent), str(child)) for parent, child in arcs]
+    except (TypeError, ValueError):
+        raise InputError("Give the arcs as a list of (parent, child) pairs.") from None
+    named = list(dict.fromkeys(name for pair in pairs for name in pair))
+    variables = named if variables is None else variables
+    for name in named:
+        if name not in variables:
+            raise unknown_name("variable", name, variables)
+    if cycle := find_cycle(pairs):
+        raise InputError(f"The arcs form a cycle: {cycle}. Remove or reverse one of them.")
+    return Dag(variables, arc_matrix(pairs, variables))

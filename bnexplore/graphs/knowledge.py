@@ -1,0 +1,158 @@
+"""What the user knows before seeing the data, and its form for kernels."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from graphlib import CycleError, TopologicalSorter
+from typing import Annotated, Any, NamedTuple, Self
+
+import numpy as np
+from pydantic import Field, field_validator, model_validator
+
+from bnexplore.arrays import Bools, Floats, Ints
+from bnexplore.errors import InputError, unknown_name
+from bnexplore.settings import Settings
+
+Arc = tuple[str, str]
+
+
+class Constraints(NamedTuple):
+    """Indexed [parent, child]. The reverse of a required arc is never allowed."""
+
+    allowed: Bools
+    required: Bools
+    max_parents: int
+
+    def reordered(self, order: Ints) -> "Constraints":
+        return Constraints(
+            self.allowed.take(order, 0).take(order, 1), self.required.take(order, 0).take(order, 1), self.max_parents
+        )
+
+
+class Knowledge(Settings):
+    """Time tiers, required and forbidden arcs, and beliefs about order.
+
+    No arc points from a later tier to an earlier one; a variable in no tier is free. Forbidding (a, b) rules out
+    a → b only. A belief `{(a, b): 0.9}` is the probability that a comes before b, and only the posterior uses it.
+    """
+
+    tiers: tuple[tuple[str, ...], ...] = ()
+    required: tuple[Arc, ...] = ()
+    forbidden: tuple[Arc, ...] = ()
+    beliefs: tuple[tuple[Arc, Annotated[float, Field(gt=0, lt=1)]], ...] = ()
+
+    @field_validator("beliefs", mode="before")
+    @classmethod
+    def _accept_mapping(cls, beliefs: Any) -> Any:
+        return tuple(beliefs.items()) if isinstance(beliefs, Mapping) else beliefs
+
+    @model_validator(mode="after")
+    def _refuse_contradictions(self) -> Self:
+        for a, b in (*self.required, *self.forbidden, *dict(self.beliefs)):
+            if a == b:
+                raise InputError(f"“{a}” is paired with itself. Name two different variables.")
+        for a, b in self.required:
+            if (a, b) in self.forbidden:
+                raise InputError(f"“{a}” → “{b}” is both required and forbidden. Remove one of the two.")
+        if cycle := find_cycle(self.required):
+            raise InputError(f"The required arcs form a cycle: {cycle}. Remove one of them.")
+        self._check_tiers()
+        self._check_beliefs()
+        return self
+
+    def _check_tiers(self) -> None:
+        tier_of: dict[str, int] = {}
+        for number, tier in enumerate(self.tiers, 1):
+            for name in tier:
+                if tier_of.setdefault(name, number) != number:
+                    raise InputError(f"“{name}” is in tiers {tier_of[name]} and {number}. Keep it in one.")
+        for a, b in self.required:
+            if a in tier_of and b in tier_of and tier_of[a] > tier_of[b]:
+                raise InputError(
+                    f"The required arc “{a}” → “{b}” points from tier {tier_of[a]} back to tier {tier_of[b]}. "
+                    "Reverse the arc or change the tiers."
+                )
+
+    def _check_beliefs(self) -> None:
+        stated: dict[Arc, float] = {}
+        for (a, b), probability in self.beliefs:
+            if abs(stated.get((a, b), probability) - probability) > 1e-9:
+                raise InputError(f"Two beliefs about the order of “{a}” and “{b}” disagree. Keep one of them.")
+            stated[a, b], stated[b, a] = probability, 1 - probability
+
+    def __bool__(self) -> bool:
+        return bool(self.names)
+
+    @property
+    def names(self) -> list[str]:
+        """Every variable mentioned."""
+        groups = (*self.tiers, *self.required, *self.forbidden, *dict(self.beliefs))
+        return list(dict.fromkeys(name for group in groups for name in group))
+
+    def check_names(self, known: Iterable[str]) -> None:
+        known = dict.fromkeys(known)
+        for name in self.names:
+            if name not in known:
+                raise unknown_name("variable", name, known)
+
+    def notes(self, variables: Sequence[str]) -> tuple[str, ...]:
+        """A sentence on the knowledge that can't apply because its variables are not in the analysis."""
+        absent = ", ".join(f"“{name}”" for name in self.names if name not in variables)
+        return (f"Knowledge about {absent} was set aside: not among the variables analysed.",) if absent else ()
+
+    def constraints(self, variables: Sequence[str], max_parents: int) -> Constraints:
+        """The tiers and arcs among `variables`, as matrices."""
+        n = len(variables)
+        allowed, required = ~np.eye(n, dtype=np.bool_), np.zeros((n, n), np.bool_)
+        if self.tiers:
+            tier_of = {name: number for number, tier in enumerate(self.tiers) for name in tier}
+            tiers = np.array([tier_of.get(name, np.nan) for name in variables])
+            allowed &= ~(tiers[:, None] > tiers)
+        if self.required or self.forbidden:
+            required = arc_matrix(self.required, variables)
+            allowed &= ~(required.T | arc_matrix(self.forbidden, variables))
+            crowded = int(required.sum(axis=0).argmax())
+            if (count := required[:, crowded].sum()) > max_parents:
+                raise InputError(
+                    f"“{variables[crowded]}” has {count} required parents, but the limit is {max_parents}. "
+                    "Raise the parent limit or require fewer arcs."
+                )
+        return Constraints(allowed, required, min(max_parents, n - 1))
+
+    def precedence(self, variables: Sequence[str]) -> Floats:
+        """[a, b] is the believed probability that a comes before b: 0.5 where nothing is believed."""
+        position = {name: i for i, name in enumerate(variables)}
+        before = np.full((len(variables), len(variables)), 0.5)
+        for (a, b), probability in self.beliefs:
+            if a in position and b in position:
+                before[position[a], position[b]], before[position[b], position[a]] = probability, 1 - probability
+        return before
+
+
+def arc_matrix(arcs: Iterable[Arc], variables: Sequence[str]) -> Bools:
+    """The arcs among `variables` as a [parent, child] matrix."""
+    position = {name: i for i, name in enumerate(variables)}
+    matrix = np.zeros((len(variables), len(variables)), np.bool_)
+    for parent, child in arcs:
+        if parent in position and child in position:
+            matrix[position[parent], position[child]] = True
+    return matrix
+
+
+def find_cycle(arcs: Iterable[Arc]) -> str | None:
+    """A directed cycle, written out, if the arcs hold one."""
+    sorter: TopologicalSorter[str] = TopologicalSorter()
+    for parent, child in arcs:
+        sorter.add(child, parent)
+    try:
+        sorter.prepare()
+    except CycleError as error:
+        return " → ".join(f"“{name}”" for name in error.args[1])
+    return None
+
+
+NO_KNOWLEDGE = Knowledge()
+
+
+def as_knowledge(knowledge: Knowledge | None) -> Knowledge:
+    if knowledge is not None and not isinstance(knowledge, Knowledge):
+        raise InputError(f"Pass knowledge as bnexplore.Knowledge(...), not as a {type(knowledge).__name__}.")
+    return NO_KNOWLEDGE if knowledge is None else knowledge

@@ -1,0 +1,83 @@
+"""How kernels are compiled and cached.
+
+Kernels release the GIL and run on a thread pool. They never use Numba's `parallel=True`, which can abort the process
+when two browser tabs compute at once.
+"""
+
+import hashlib
+import os
+import re
+import threading
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core.registry import CPUDispatcher
+from platformdirs import user_cache_path
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_ROOT = Path(__file__).parent.parent
+_CACHE = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("bnexplore"))
+_IMPORT = re.compile(r"^from (bnexplore[\w.]*) import", re.MULTILINE)
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_redirecting = threading.RLock()
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls."""
+    return cast(Function, _cached(numba.njit(cache=True, _nrt=True, **_OPTIONS), function))
+
+
+def inner(function: Function) -> Function:
+    """Compile a function that only kernels call, and that neither allocates nor returns an array.
+
+    It has no Python wrapper and counts no references, which shortens both the compile and each call.
+    """
+    options = {**_OPTIONS, "nopython": True, "no_cpython_wrapper": True, "_nrt": False}
+    return cast(Function, _InnerDispatcher(function, targetoptions=options))
+
+
+def callback(function: Callable[..., Any], signature: Any) -> Any:
+    """Compile a function that kernels call through its `.address`, so that one kernel serves many functions."""
+    return _cached(numba.cfunc(signature, cache=True, error_model="numpy", _nrt=False), function)
+
+
+class _InnerDispatcher(CPUDispatcher):
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        # Numba would compile a separate copy for each constant that is passed.
+        return super().get_call_template(tuple(map(numba.types.unliteral, args)), kws)
+
+    def __call__(self, *args: Any) -> Any:
+        raise TypeError(f"{self.py_func.__name__} can only be called from a kernel")
+
+
+def _cached(compile_: Callable[..., Any], function: Callable[..., Any]) -> Any:
+    # Numba misses a change to a callee in another file, so the folder is named after all the source in reach.
+    with _redirecting:
+        previous = numba.config.CACHE_DIR
+        numba.config.CACHE_DIR = str(_CACHE / _fingerprint(function.__module__))
+        try:
+            return compile_(function)
+        finally:
+            numba.config.CACHE_DIR = previous
+
+
+@cache
+def _fingerprint(module: str) -> str:
+    reached, waiting = set(), [module]
+    while waiting:
+        name = waiting.pop()
+        if name not in reached:
+            reached.add(name)
+            waiting += _IMPORT.findall(_source(name))
+    compiled = [source for source in map(_source, sorted(reached)) if "bnexplore.jit" in source or "numba" in source]
+    return hashlib.sha256(repr((compiled, numba.config.BOUNDSCHECK)).encode()).hexdigest()[:16]
+
+
+@cache
+def _source(module: str) -> str:
+    path = _ROOT.joinpath(*module.split(".")).with_suffix(".py")
+    return path.read_text(encoding="utf-8") if path.is_file() else ""

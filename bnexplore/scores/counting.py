@@ -1,0 +1,135 @@
+"""Contingency tables.
+
+`split` divides the rows into the non-empty cells of some variables; `count` crosses those cells with one more.
+A split is kept for the next call, which redoes only the variables after the prefix that the two share. Few cells are
+counted by AND and popcount, many cells row by row; either form of a split is built only when it is needed.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bnexplore.arrays import Counts, Ints, Words
+from bnexplore.bits import popcount
+from bnexplore.jit import inner
+from bnexplore.scores.packing import Packed
+
+_BITSET_LIMIT = 160  # Past this many bitset intersections, one pass over the rows is cheaper.
+_SPLIT, _BITSETS, _ROWS = range(3)
+
+
+class Cells(NamedTuple):
+    """Depth d holds the rows split by the first d of `variables`. Not to be shared between threads."""
+
+    variables: Ints
+    ready: Ints  # the depth down to which the split, its bitsets and its row labels are current
+    n_cells: Ints
+    sizes: Counts  # [depth, cell]
+    slots: Counts  # [depth, cell]: the cell above × the last variable's arity + its level
+    bitsets: Words  # [depth, cell, word]
+    of_row: Counts  # [depth, row]
+    table: Counts  # the result of `count`, [cell × arity + level]
+
+
+def new_cells(data: Packed, n_rows: int, max_depth: int) -> Cells:
+    widest = int(data.arity.max())
+    most_cells = min(n_rows, widest**max_depth)
+    depths = max_depth + 1
+    cells = Cells(
+        variables=np.empty(depths, np.int64),
+        ready=np.zeros(3, np.int64),
+        n_cells=np.empty(depths, np.int64),
+        sizes=np.empty((depths, most_cells), np.uint32),
+        slots=np.empty((depths, most_cells), np.uint32),
+        bitsets=np.empty((depths, min(most_cells, _BITSET_LIMIT), data.bitsets.shape[1]), np.uint64),
+        of_row=np.empty((depths, n_rows), np.uint32),
+        table=np.empty(most_cells * widest, np.uint32),
+    )
+    cells.n_cells[0], cells.sizes[0, 0], cells.bitsets[0, 0], cells.of_row[0] = 1, n_rows, 2**64 - 1, 0
+    return cells
+
+
+@inner
+def split(data: Packed, cells: Cells, variables: Ints) -> None:
+    """Make depth `len(variables)` the rows split by `variables`."""
+    for depth in range(len(variables)):
+        if depth >= cells.ready[_SPLIT] or cells.variables[depth] != variables[depth]:
+            count(data, cells, depth, variables[depth])
+            keep_counted(cells, depth, variables[depth], data.arity[variables[depth]])
+
+
+@inner
+def keep_counted(cells: Cells, depth: int, variable: int, arity: int) -> None:
+    """Make the non-empty cells of the table just counted the next depth."""
+    sizes, slots = cells.sizes[depth + 1], cells.slots[depth + 1]
+    found = 0
+    for slot in range(cells.n_cells[depth] * arity):
+        if cells.table[slot]:
+            sizes[found], slots[found] = cells.table[slot], slot
+            found += 1
+    cells.n_cells[depth + 1] = found
+    cells.variables[depth] = variable
+    cells.ready[_SPLIT] = depth + 1
+    cells.ready[_BITSETS] = min(cells.ready[_BITSETS], depth)
+    cells.ready[_ROWS] = min(cells.ready[_ROWS], depth)
+
+
+@inner
+def count(data: Packed, cells: Cells, depth: int, variable: int) -> None:
+    """Fill `cells.table` with the size of each cell at `depth` crossed with each level of `variable`."""
+    arity, n_cells, table = data.arity[variable], cells.n_cells[depth], cells.table
+    if n_cells * max(arity - 1, 1) <= _BITSET_LIMIT:
+        if cells.ready[_BITSETS] < depth:
+            _build_bitsets(data, cells, depth)
+        first = data.first_bitset[variable]
+        for cell in range(n_cells):
+            rest = np.int64(cells.sizes[depth, cell])
+            for level in range(arity - 1):
+                shared = _count_shared(cells.bitsets[depth, cell], data.bitsets[first + level])
+                table[cell * arity + level] = shared
+                rest -= shared
+            table[cell * arity + arity - 1] = rest
+    else:
+        if cells.ready[_ROWS] < depth:
+            _label_rows(data, cells, depth)
+        for slot in range(n_cells * arity):
+            table[slot] = 0
+        of_row, codes = cells.of_row[depth], data.codes[data.column[variable]]
+        for row in range(len(of_row)):
+            table[of_row[row] * np.uint64(arity) + codes[row]] += 1
+
+
+@inner
+def _count_shared(first: Words, second: Words) -> int:
+    total = 0
+    for word in range(len(first)):
+        total += popcount(first[word] & second[word])
+    return total
+
+
+@inner
+def _build_bitsets(data: Packed, cells: Cells, depth: int) -> None:
+    for above in range(cells.ready[_BITSETS], depth):
+        variable = cells.variables[above]
+        arity = data.arity[variable]
+        for cell in range(cells.n_cells[above + 1]):
+            slot = np.int64(cells.slots[above + 1, cell])
+            whole, level = cells.bitsets[above, slot // arity], data.bitsets[data.first_bitset[variable] + slot % arity]
+            part = cells.bitsets[above + 1, cell]
+            for word in range(len(part)):
+                part[word] = whole[word] & level[word]
+    cells.ready[_BITSETS] = depth
+
+
+@inner
+def _label_rows(data: Packed, cells: Cells, depth: int) -> None:
+    cell_of_slot = cells.table
+    for above in range(cells.ready[_ROWS], depth):
+        variable = cells.variables[above]
+        for cell in range(cells.n_cells[above + 1]):
+            cell_of_slot[cells.slots[above + 1, cell]] = cell
+        coarse, fine, codes = cells.of_row[above], cells.of_row[above + 1], data.codes[data.column[variable]]
+        arity = np.uint64(data.arity[variable])
+        for row in range(len(fine)):
+            fine[row] = cell_of_slot[coarse[row] * arity + codes[row]]
+    cells.ready[_ROWS] = depth

@@ -1,0 +1,146 @@
+"""Scores families (a child and its parents) of one data set."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bnexplore.arrays import Bools, Counts, Floats, Ints
+from bnexplore.data.dataset import Dataset
+from bnexplore.graphs.dag import Dag
+from bnexplore.jit import inner, kernel
+from bnexplore.scores.counting import Cells, count, keep_counted, new_cells, split
+from bnexplore.scores.formula import Family, as_counts, call_formula
+from bnexplore.scores.formulas import SCORES
+from bnexplore.scores.packing import Packed, pack
+from bnexplore.scores.settings import ScoreSettings
+
+
+class Formula(NamedTuple):
+    address: int
+    lookup: Floats
+    n_rows: float
+    ess: float
+    equivalent: bool
+    tolerance: float  # Scores closer than this differ only by rounding, and tie.
+
+
+class Scorer(NamedTuple):
+    """Variables are numbered in tie-breaking order (see `Packed`). Not to be shared between threads."""
+
+    data: Packed
+    cells: Cells
+    formula: Formula
+    regrouped: Counts  # scratch
+
+
+def new_scorer(data: Dataset, settings: ScoreSettings, max_parents: int, tie_seed: int | None = None) -> Scorer:
+    packed = pack(data.codes, data.arity, data.variables, tie_seed)
+    cells = new_cells(packed, data.n_rows, max_parents + 1)
+    score = SCORES[settings.score]
+    formula = Formula(
+        address=score.compiled.address,
+        lookup=score.tabulate(data.n_rows),
+        n_rows=float(data.n_rows),
+        ess=settings.ess,
+        equivalent=score.equivalent,
+        tolerance=1e-9 + 1e-11 * data.n_rows,
+    )
+    return Scorer(packed, cells, formula, np.empty_like(cells.table))
+
+
+def in_data_order(scorer: Scorer, matrix: Any) -> Any:
+    """A [variable, variable] matrix from a kernel, renumbered to follow `Dataset.variables`."""
+    position = scorer.data.column.argsort()
+    return matrix.take(position, 0).take(position, 1)
+
+
+def score_dag(data: Dataset, dag: Dag, settings: ScoreSettings) -> float:
+    scorer = new_scorer(data, settings, int(dag.matrix.sum(axis=0).max()))
+    return total_score(scorer, dag.matrix.take(scorer.data.column, 0).take(scorer.data.column, 1))
+
+
+def total_score(scorer: Scorer, arcs: Bools) -> float:
+    return _sum_families(scorer, arcs, np.empty(len(arcs), np.int64))
+
+
+@kernel
+def _sum_families(scorer: Scorer, arcs: Bools, parents: Ints) -> float:
+    total = 0.0
+    for child in range(len(arcs)):
+        size = 0
+        for parent in range(len(arcs)):
+            parents[size] = parent
+            size += arcs[parent, child]
+        total += family_score(scorer, child, parents[:size])
+    return total
+
+
+@inner
+def family_score(scorer: Scorer, child: int, parents: Ints) -> float:
+    """The local score. Successive calls are quickest when their parents begin alike."""
+    split(scorer.data, scorer.cells, parents)
+    count(scorer.data, scorer.cells, len(parents), child)
+    arity = scorer.data.arity
+    shape = (scorer.cells.n_cells[len(parents)], arity[child])
+    return _evaluate(scorer.formula, scorer.cells.table, shape, _configurations(arity, parents), float(arity[child]))
+
+
+@inner
+def joint_score(scorer: Scorer, variables: Ints) -> float:
+    """The score of a non-empty set as one variable. For an equivalent score, a family's is a difference of two."""
+    last, others = variables[len(variables) - 1], variables[: len(variables) - 1]
+    split(scorer.data, scorer.cells, others)
+    count(scorer.data, scorer.cells, len(others), last)
+    shape = (1, scorer.cells.n_cells[len(others)] * scorer.data.arity[last])
+    return _evaluate(scorer.formula, scorer.cells.table, shape, 1.0, _configurations(scorer.data.arity, variables))
+
+
+@inner
+def score_additions(scorer: Scorer, child: int, family: Ints, candidates: Ints, scores: Floats) -> float:
+    """Set `scores[candidate]` to the child's score with that parent added, and return its score as it is.
+
+    `family` holds the parents and one spare place. The rows are split by parents and child once, for all candidates.
+    """
+    data, cells, regrouped = scorer.data, scorer.cells, scorer.regrouped
+    size, levels = len(family) - 1, data.arity[child]
+    current = family_score(scorer, child, family[:size])
+    keep_counted(cells, size, child, levels)
+    seen, configurations = cells.n_cells[size], _configurations(data.arity, family[:size])
+    for candidate in candidates:
+        arity = data.arity[candidate]
+        if arity * seen * levels <= len(regrouped):
+            count(data, cells, size + 1, candidate)
+            _regroup(cells.table, cells.slots[size + 1, : cells.n_cells[size + 1]], arity, seen * levels, regrouped)
+            shape = (arity * seen, levels)
+            scores[candidate] = _evaluate(scorer.formula, regrouped, shape, configurations * arity, float(levels))
+    for candidate in candidates:
+        # A table that would be mostly empty is counted without its empty configurations.
+        if data.arity[candidate] * seen * levels > len(regrouped):
+            family[size] = candidate
+            scores[candidate] = family_score(scorer, child, family)
+    return current
+
+
+@inner
+def _regroup(table: Counts, slots: Counts, arity: int, width: int, regrouped: Counts) -> None:
+    """From [(parents, child), candidate] to [(candidate, parents), child]."""
+    if len(slots) < width:
+        for place in range(arity * width):
+            regrouped[place] = 0
+    for level in range(arity):
+        for cell in range(len(slots)):
+            regrouped[np.uint64(level * width + slots[cell])] = table[np.uint64(cell * arity + level)]
+
+
+@inner
+def _configurations(arity: Ints, variables: Ints) -> float:
+    product = 1.0
+    for variable in variables:
+        product *= arity[variable]
+    return product
+
+
+@inner
+def _evaluate(formula: Formula, table: Counts, shape: tuple[int, int], configurations: float, levels: float) -> float:
+    family = Family(configurations, levels, formula.n_rows, formula.ess)
+    return call_formula(formula.address, as_counts(table, shape), family, formula.lookup)

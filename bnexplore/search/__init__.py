@@ -1,0 +1,1 @@
+"""Structure search: one algorithm a file, listed in `algorithms.py`."""

@@ -1,0 +1,111 @@
+"""What a child gains from each change of one parent, remembered so that no search counts a family twice."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bnexplore.arrays import Floats, Ints
+from bnexplore.bits import scramble
+from bnexplore.graphs.knowledge import Constraints
+from bnexplore.jit import inner
+from bnexplore.scores.scorer import Scorer, family_score, score_additions
+
+_MOST_REMEMBERED = 1 << 24
+
+
+class Gains(NamedTuple):
+    """A row belongs to one family. Entry x is the gain from adding or removing parent x, −∞ if that is ruled out."""
+
+    rows: Floats
+    local_score: Floats  # of each row's family
+    keys: Ints  # an open-addressed table of 64-bit family hashes; 0 is free
+    row_of_key: Ints
+    used: Ints
+    family: Ints  # scratch
+    candidates: Ints  # scratch
+
+
+def new_gains(n: int, rows_per_variable: int = 32) -> Gains:
+    capacity = max(2 * n, min(rows_per_variable * n, _MOST_REMEMBERED // n))
+    slots = 1 << (2 * capacity).bit_length()
+    return Gains(
+        np.empty((capacity, n)),
+        np.empty(capacity),
+        np.zeros(slots, np.int64),
+        np.empty(slots, np.int64),
+        np.zeros(1, np.int64),
+        np.empty(n + 1, np.int64),
+        np.empty(n, np.int64),
+    )
+
+
+@inner
+def gains_row(gains: Gains, scorer: Scorer, constraints: Constraints, child: int, parents: Ints) -> int:
+    """The family's row in `gains.rows`. It is valid until the next call."""
+    key = _family_key(child, parents)
+    slot = _find_slot(gains.keys, key)
+    if gains.keys[slot] == key:
+        return gains.row_of_key[slot]
+    if gains.used[0] == len(gains.rows):
+        for slot in range(len(gains.keys)):
+            gains.keys[slot] = 0
+        gains.used[0] = 0
+        slot = _find_slot(gains.keys, key)
+    row = gains.used[0]
+    _fill_additions(gains, scorer, constraints, child, parents, row)
+    _fill_removals(gains, scorer, constraints, child, parents, row)
+    gains.keys[slot], gains.row_of_key[slot] = key, row
+    gains.used[0] += 1
+    return row
+
+
+@inner
+def _family_key(child: int, parents: Ints) -> int:
+    key = scramble(-1 - child)
+    for parent in parents:
+        key ^= scramble(parent)
+    return key
+
+
+@inner
+def _find_slot(keys: Ints, key: int) -> int:
+    slot = key & (len(keys) - 1)
+    while keys[slot] != 0 and keys[slot] != key:
+        slot = (slot + 1) & (len(keys) - 1)
+    return slot
+
+
+@inner
+def _fill_additions(
+    gains: Gains, scorer: Scorer, constraints: Constraints, child: int, parents: Ints, row: int
+) -> None:
+    entries, waiting = gains.rows[row], 0
+    for other in range(len(entries)):
+        entries[other] = np.nan if constraints.allowed[other, child] else -np.inf
+    for place in range(len(parents)):
+        gains.family[place], entries[parents[place]] = parents[place], -np.inf
+    for other in range(len(entries)):
+        if len(parents) >= constraints.max_parents:
+            entries[other] = -np.inf
+        elif np.isnan(entries[other]) and len(parents) == 0 and scorer.formula.equivalent:
+            # Between two variables without parents, an equivalent score gains the same either way.
+            slot = _find_slot(gains.keys, _family_key(other, parents))
+            if gains.keys[slot] and constraints.allowed[child, other]:
+                entries[other] = gains.rows[gains.row_of_key[slot], child]
+        if np.isnan(entries[other]):
+            gains.candidates[waiting] = other
+            waiting += 1
+    candidates = gains.candidates[:waiting]
+    gains.local_score[row] = score_additions(scorer, child, gains.family[: len(parents) + 1], candidates, entries)
+    for other in candidates:
+        entries[other] -= gains.local_score[row]
+
+
+@inner
+def _fill_removals(gains: Gains, scorer: Scorer, constraints: Constraints, child: int, parents: Ints, row: int) -> None:
+    for removed in range(len(parents) - 1, -1, -1):
+        if not constraints.required[parents[removed], child]:
+            for place in range(len(parents) - 1):
+                gains.family[place] = parents[place + (place >= removed)]
+            without = family_score(scorer, child, gains.family[: len(parents) - 1])
+            gains.rows[row, parents[removed]] = without - gains.local_score[row]

@@ -1,0 +1,132 @@
+"""Search by adding, deleting or reversing one arc at a time: the engine of hill climbing and tabu search."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bnexplore.arrays import Bools, Floats, Ints
+from bnexplore.graphs.knowledge import Constraints
+from bnexplore.graphs.pdag import (
+    Pdag,
+    copy_into,
+    disconnect,
+    has_indirect_path,
+    is_adjacent,
+    list_parents,
+    pdag_from,
+    set_arc,
+)
+from bnexplore.jit import inner, kernel
+from bnexplore.scores.scorer import Scorer
+from bnexplore.search.gains import Gains, gains_row, new_gains
+from bnexplore.search.problem import Problem
+
+
+class Move(NamedTuple):
+    """Leaves the pair as parent → child or, if not `linked`, unconnected."""
+
+    gain: float
+    parent: int
+    child: int
+    linked: bool
+
+
+class Walk(NamedTuple):
+    graph: Pdag
+    gain: Floats  # [child, other], from adding or removing that parent
+    ceiling: Floats  # each child's largest gain from a new parent, so that most children need no look
+    recent: Ints  # the connections that the last moves did away with
+    parents: Ints  # scratch
+
+
+def local_search(problem: Problem, memory: int, patience: int) -> Bools:
+    """The best DAG seen. The last `memory` moves may not be undone, and `patience` moves in a row may fail."""
+    n = len(problem.names)
+    start = problem.constraints.required
+    walk = Walk(pdag_from(start), np.empty((n, n)), np.empty(n), np.full(memory, -1), np.empty(n, np.int64))
+    best = pdag_from(start)
+    _search(walk, best, new_gains(n), problem.scorer, problem.constraints, patience)
+    return best.arcs
+
+
+@kernel
+def _search(walk: Walk, best: Pdag, gains: Gains, scorer: Scorer, constraints: Constraints, patience: int) -> None:
+    tolerance = scorer.formula.tolerance
+    for child in range(len(walk.ceiling)):
+        _rescore(walk, gains, scorer, constraints, child)
+    below_best, failures, step = 0.0, 0, 0
+    while True:
+        record = below_best + tolerance
+        move = _best_move(walk, record if failures >= patience else -np.inf, record, tolerance)
+        if move.child < 0:
+            return
+        parent, child = move.parent, move.child
+        if len(walk.recent):
+            walk.recent[step % len(walk.recent)] = _current_connection(walk.graph.arcs, parent, child)
+        reverses = walk.graph.arcs[child, parent]
+        if move.linked:
+            set_arc(walk.graph, parent, child)
+        else:
+            disconnect(walk.graph, parent, child)
+        for changed in (child, parent):
+            if changed == child or reverses:
+                _rescore(walk, gains, scorer, constraints, changed)
+        below_best, failures, step = below_best - move.gain, failures + 1, step + 1
+        if move.gain > record:
+            below_best, failures = 0.0, 0
+            copy_into(best, walk.graph)
+
+
+@inner
+def _rescore(walk: Walk, gains: Gains, scorer: Scorer, constraints: Constraints, child: int) -> None:
+    parents = walk.parents[: list_parents(walk.graph, child, walk.parents)]
+    row = gains.rows[gains_row(gains, scorer, constraints, child, parents)]
+    walk.ceiling[child] = -np.inf
+    for other in range(len(row)):
+        walk.gain[child, other] = row[other]
+        if not walk.graph.arcs[other, child]:
+            walk.ceiling[child] = max(walk.ceiling[child], row[other])
+
+
+@inner
+def _best_move(walk: Walk, floor: float, record: float, tolerance: float) -> Move:
+    """The best legal move that gains more than `floor`. Its child is −1 if there is none."""
+    graph, best = walk.graph, Move(floor, -1, -1, False)
+    for child in range(len(walk.ceiling)):
+        if walk.ceiling[child] > best.gain + tolerance:
+            for other in range(len(walk.ceiling)):
+                gain = walk.gain[child, other]
+                if gain > best.gain + tolerance and not is_adjacent(graph.arcs, child, other):
+                    best = _prefer(walk, Move(gain, other, child, True), best, record)
+        for parent in graph.adjacent[child, : graph.degree[child]]:
+            if graph.arcs[parent, child]:
+                deletion = Move(walk.gain[child, parent], parent, child, False)
+                reversal = Move(deletion.gain + walk.gain[parent, child], child, parent, True)
+                for move in (deletion, reversal):
+                    if move.gain > best.gain + tolerance:
+                        best = _prefer(walk, move, best, record)
+    return best
+
+
+@inner
+def _prefer(walk: Walk, move: Move, best: Move, record: float) -> Move:
+    """`move`, unless it closes a cycle or is tabu. A move that sets a record is never tabu."""
+    if move.gain <= record:
+        connection = _connection(len(walk.ceiling), move.parent, move.child, move.linked)
+        for barred in walk.recent:
+            if barred == connection:
+                return best
+    if move.linked and has_indirect_path(walk.graph, move.child, move.parent, walk.parents[:0]):
+        return best
+    return move
+
+
+@inner
+def _connection(n: int, parent: int, child: int, linked: bool) -> int:
+    """A number for one state of one pair."""
+    return parent * n + child if linked else (n + min(parent, child)) * n + max(parent, child)
+
+
+@inner
+def _current_connection(arcs: Bools, a: int, b: int) -> int:
+    return _connection(len(arcs), b, a, True) if arcs[b, a] else _connection(len(arcs), a, b, arcs[a, b])

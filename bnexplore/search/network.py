@@ -1,0 +1,80 @@
+"""Learning one network."""
+
+from dataclasses import dataclass
+
+from bnexplore.arrays import Bools
+from bnexplore.data.dataset import Dataset
+from bnexplore.display import results_html
+from bnexplore.errors import InputError
+from bnexplore.graphs.dag import Dag
+from bnexplore.graphs.equivalence import cpdag_to_dag, dag_to_cpdag
+from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Constraints, Knowledge
+from bnexplore.scores.scorer import in_data_order, new_scorer, total_score
+from bnexplore.search.algorithms import ALGORITHMS
+from bnexplore.search.problem import Found, Problem
+from bnexplore.search.settings import SearchSettings
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Network(Dag):
+    """A learned DAG, with its total score and the settings that made it."""
+
+    score: float
+    optimal: bool  # proven to have the best score that the knowledge and the parent limit permit
+    settings: SearchSettings
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.knowledge.notes(self.variables)
+
+    def __repr__(self) -> str:
+        proof = ", proven optimal" if self.optimal else ""
+        return (
+            f"{self.settings.label}: {self.matrix.sum()} links among {len(self.variables)} variables, "
+            f"score {self.score:.2f}{proof}"
+        )
+
+    def _repr_html_(self) -> str:
+        return results_html(self, self.links, self.notes)
+
+
+def learn_network(data: Dataset, settings: SearchSettings, knowledge: Knowledge = NO_KNOWLEDGE) -> Network:
+    if objection := settings.objection:
+        raise InputError(objection)
+    knowledge.check_names(data.known_names)
+    constraints = knowledge.constraints(data.variables, settings.max_parents)
+    scorer = new_scorer(data, settings, constraints.max_parents, settings.seed if settings.ties == "random" else None)
+    order = scorer.data.column
+    problem = Problem(scorer, constraints.reordered(order), [data.variables[i] for i in order.tolist()], settings)
+    found = None
+    if knowledge.required:
+        unforced = knowledge.replace(required=()).constraints(data.variables, settings.max_parents)
+        found = _found_anyway(problem, unforced.reordered(order))
+    found = found or ALGORITHMS[settings.algorithm].search(problem)
+    return Network(
+        data.variables,
+        in_data_order(scorer, found.dag),
+        knowledge,
+        score=total_score(scorer, found.dag),
+        optimal=found.optimal,
+        settings=settings,
+    )
+
+
+def _found_anyway(problem: Problem, unforced: Constraints) -> Found | None:
+    """The result without the required arcs, if it agrees with them.
+
+    A greedy search that starts from the required arcs takes another path, so without this step a user who merely
+    confirmed a link would see other links change.
+    """
+    free = ALGORITHMS[problem.settings.algorithm].search(problem._replace(constraints=unforced))
+    if _holds(free.dag, problem.constraints.required):
+        return free
+    if not problem.scorer.formula.equivalent:
+        return None
+    turned = cpdag_to_dag(dag_to_cpdag(free.dag), problem.constraints.allowed)
+    return free._replace(dag=turned) if turned is not None and _holds(turned, problem.constraints.required) else None
+
+
+def _holds(dag: Bools, arcs: Bools) -> bool:
+    return bool(dag[arcs].all())

@@ -1,0 +1,58 @@
+"""The settings of a structure search."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from bnexplore.scores.formulas import SCORES
+from bnexplore.scores.settings import MaxParents, ScoreSettings
+from bnexplore.search.algorithms import ALGORITHMS
+from bnexplore.settings import OneOf, Option, Seed
+
+TIES = {
+    "data": Option("By the data", "The order of rows and columns then changes nothing."),
+    "random": Option("At random", "Each seed shows another network that the search could as well have ended in."),
+}
+
+
+class SearchSettings(ScoreSettings):
+    algorithm: Annotated[str, OneOf("algorithm", ALGORITHMS)] = Field(
+        "tabu", title="Algorithm", description="How networks are searched. A more thorough search finds a better score."
+    )
+    max_parents: MaxParents = 4
+    tabu_length: int = Field(
+        15,
+        ge=0,
+        le=1000,
+        title="Tabu length",
+        description="Recent moves that tabu search may not undo. 0 is hill climbing.",
+    )
+    patience: int = Field(
+        30,
+        ge=0,
+        le=10_000,
+        title="Tabu patience",
+        description="Moves in a row without a new best before tabu search stops.",
+    )
+    ties: Annotated[str, OneOf("way to break ties", TIES)] = Field(
+        "data", title="Break ties", description="Equally good moves are common, and the one taken shapes the network."
+    )
+    seed: Seed = 0
+
+    @property
+    def label(self) -> str:
+        """Such as "Tabu search · BIC"."""
+        algorithm = ALGORITHMS[self.algorithm]
+        return f"{algorithm.label} · {SCORES[self.score].label}" if algorithm.uses_score else algorithm.label
+
+    @property
+    def objection(self) -> str | None:
+        """Why the algorithm and the score don't go together, if they don't."""
+        algorithm, score = ALGORITHMS[self.algorithm], SCORES[self.score]
+        if score.equivalent or not algorithm.needs_equivalent_score:
+            return None
+        *others, last = (other.label for other in SCORES.values() if other.equivalent)
+        return (
+            f"{algorithm.label} needs a score that rates equivalent networks alike, and {score.label} does not. "
+            f"Use {', '.join(others)} or {last}, or another algorithm."
+        )

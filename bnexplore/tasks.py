@@ -1,0 +1,72 @@
+"""Runs independent, seeded tasks on an executor, and reports progress to whoever is watching."""
+
+import os
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+Shared = TypeVar("Shared")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Watcher = Callable[[int, int, str], None]
+
+WORKERS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_BATCH_SECONDS = 0.02
+
+_pool = ThreadPoolExecutor(WORKERS, thread_name_prefix="bnexplore")
+_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+_inside_task: ContextVar[bool] = ContextVar("inside_task", default=False)
+
+
+@contextmanager
+def watching(watcher: Watcher) -> Iterator[None]:
+    """Call `watcher(done, total, unit)` as work in this block advances. If it raises, the work stops."""
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
+def report(done: int, total: int, unit: str) -> None:
+    """Tell the watcher, if there is one, how far the work has come."""
+    if watcher := _watcher.get():
+        watcher(done, total, unit)
+
+
+def run_tasks(task: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item], unit: str) -> list[Result]:
+    """`[task(shared, item) for item in items]`, on all cores.
+
+    Only a few batches are queued at a time, so a long job can't starve another and an abandoned one ends soon.
+    """
+    if len(items) < 2 or _inside_task.get():
+        return [task(shared, item) for item in items]
+    results: list[Result] = []
+    queued: deque[Future[tuple[list[Result], float]]] = deque()
+    submitted, batch_size = 0, 1
+    try:
+        while len(results) < len(items):
+            while submitted < len(items) and len(queued) < 2 * WORKERS:
+                size = min(batch_size, 1 + (len(items) - submitted) // (2 * WORKERS))
+                queued.append(_pool.submit(_run_batch, task, shared, items[submitted : submitted + size]))
+                submitted += size
+            batch, seconds = queued.popleft().result()
+            results += batch
+            batch_size = max(1, int(len(batch) * _BATCH_SECONDS / max(seconds, 1e-5)))
+            report(len(results), len(items), unit)
+    finally:
+        for future in queued:
+            future.cancel()
+    return results
+
+
+def _run_batch(
+    task: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item]
+) -> tuple[list[Result], float]:
+    _inside_task.set(True)  # A task that waited for the pool from inside it could deadlock.
+    started = time.perf_counter()
+    return [task(shared, item) for item in items], time.perf_counter() - started

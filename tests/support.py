@@ -1,0 +1,47 @@
+"""Data that tests share."""
+
+import gzip
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import bnexplore as bx
+from bnexplore.analysis.simulation.generator import parse_bif
+
+REFERENCE = Path(__file__).parent / "reference"
+STUDY_TABLES = ["breast_cancer", "heart", "pima"]
+
+
+@cache
+def reference_frame(name):
+    return pd.read_csv(REFERENCE / f"{name}_k3.csv").astype("category")
+
+
+@cache
+def reference_data(name):
+    return bx.prepare(reference_frame(name))
+
+
+@cache
+def known_network(name):
+    """One of the public networks in pgmpy's wheel, such as "sachs" or "hepar2"."""
+    packed = files("pgmpy") / "utils" / "example_models" / f"{name}.bif.gz"
+    return parse_bif(gzip.decompress(packed.read_bytes()).decode())
+
+
+def random_frame(seed, n_variables=5, n_rows=200, most_levels=4):
+    """Categories drawn from a random network, in a column order that isn't the network's."""
+    rng = np.random.default_rng(seed)
+    arity = rng.integers(2, most_levels + 1, n_variables)
+    codes = np.zeros((n_variables, n_rows), int)
+    for child in range(n_variables):
+        configuration = np.zeros(n_rows, int)
+        for parent in rng.permutation(child)[: rng.integers(0, 4)]:
+            configuration = configuration * arity[parent] + codes[parent]
+        thresholds = rng.dirichlet(np.full(arity[child], 0.6), configuration.max() + 1).cumsum(axis=1)[:, :-1]
+        codes[child] = (rng.random((n_rows, 1)) > thresholds[configuration]).sum(axis=1)
+    columns = [pd.Categorical(codes[i], range(arity[i])) for i in rng.permutation(n_variables)]
+    return pd.DataFrame({f"v{i}": column for i, column in enumerate(columns)})
