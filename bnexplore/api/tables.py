@@ -1,5 +1,6 @@
 """Preparing a table."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -7,10 +8,17 @@ import pandas as pd
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.preparation import prepare_table
 from bnexplore.data.settings import DataSettings
+from bnexplore.data.sheet import EMPTY_SHEET, Sheet
 from bnexplore.data.table import table_from_frame
 
 
-def prepare(frame: pd.DataFrame, outcome: str | None = None, **settings: Any) -> Dataset:
+def prepare(
+    frame: pd.DataFrame,
+    outcome: str | None = None,
+    *,
+    variables: Sheet | Mapping[str, Mapping[str, Any]] = EMPTY_SHEET,
+    **settings: Any,
+) -> Dataset:
     """Fill, bin and select a table. `settings` are those of `DataSettings`, such as `bins`, `redundancy` and `keep`.
 
     With no outcome nothing is selected away. A column of dtype category is used as it is.
@@ -18,7 +26,8 @@ def prepare(frame: pd.DataFrame, outcome: str | None = None, **settings: Any) ->
     >>> prepare(example("breast_cancer"), outcome="diagnosis", bins=3).n_rows
     569
     """
-    return prepare_table(table_from_frame(frame), DataSettings(outcome=outcome, **settings))
+    sheet = variables if isinstance(variables, Sheet) else Sheet(variables=variables)
+    return prepare_table(table_from_frame(frame, sheet), DataSettings(outcome=outcome, **settings))
 
 
 def as_dataset(data: Dataset | pd.DataFrame) -> Dataset:

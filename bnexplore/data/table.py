@@ -9,6 +9,7 @@ import pandas as pd
 
 from bnexplore.arrays import Floats, Ints
 from bnexplore.data.dataset import MAX_LEVELS
+from bnexplore.data.sheet import EMPTY_SHEET, Sheet
 from bnexplore.errors import InputError
 
 _MOST_GRADES = 5
@@ -49,7 +50,7 @@ class Table:
         return replace(self, columns=tuple(replace(column, values=column.values[rows]) for column in self.columns))
 
 
-def table_from_frame(frame: pd.DataFrame) -> Table:
+def table_from_frame(frame: pd.DataFrame, sheet: Sheet = EMPTY_SHEET) -> Table:
     """Display names and units come from `frame.attrs["labels"]` and `frame.attrs["units"]`."""
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"Expected a pandas DataFrame, not {type(frame).__name__}.")

@@ -1,0 +1,101 @@
+"""The variable sheet: what the user has said about each column. Whatever is left unsaid is decided from the data."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, field_validator
+
+from bnexplore.data.dataset import MAX_LEVELS
+from bnexplore.errors import InputError
+from bnexplore.settings import OneOf, Option, Settings
+
+KINDS = {
+    "numeric": Option("Numeric", "A measurement, cut into bins."),
+    "categorical": Option("Categorical", "Each distinct value is a level."),
+}
+
+
+def as_text(value: object) -> str:
+    """A cell as the sheet spells it, so that 999, 999.0 and "999" are one value."""
+    return f"{value + 0.0:.15g}" if isinstance(value, float) else str(value).strip()
+
+
+def _several(values: Any) -> Any:
+    return [values] if isinstance(values, str | int | float) else values
+
+
+def _texts(values: Any) -> Any:
+    values = _several(values)
+    return tuple(dict.fromkeys(map(as_text, values))) if hasattr(values, "__iter__") else values
+
+
+Texts = Annotated[tuple[str, ...], BeforeValidator(_texts)]
+
+
+class Edit(Settings):
+    """What the user has said about one column."""
+
+    use: bool | None = Field(None, title="Use", description="Whether the variable is analysed.")
+    label: str | None = Field(None, title="Display name", description="The name shown in figures and tables.")
+    kind: Annotated[str, OneOf("kind of variable", KINDS)] | None = Field(
+        None, title="Kind", description="A numeric variable is cut into bins. A categorical one keeps its values."
+    )
+    missing_codes: Texts = Field((), title="Missing codes", description="Values that mean “not known”, such as 999.")
+    merge: tuple[tuple[Annotated[str, BeforeValidator(as_text)], Texts], ...] = Field(
+        (), title="Merged levels", description="Levels that are analysed as one, under a new name."
+    )
+    cuts: Annotated[tuple[float, ...], BeforeValidator(_several)] = Field(
+        (),
+        max_length=MAX_LEVELS - 2,
+        title="Cut points",
+        description="Clinical thresholds in place of automatic bins, such as 25 and 30 for body mass index.",
+    )
+    cuts_start_bins: bool = Field(
+        True,
+        title="A value on a cut point goes up",
+        description="On, a cut at 30 gives “< 30” and “≥ 30”. Off, it gives “≤ 30” and “> 30”.",
+    )
+    always_keep: bool = Field(False, title="Always keep", description="Selection never drops this variable.")
+
+    @field_validator("merge", mode="before")
+    @classmethod
+    def _pairs(cls, merge: Any) -> Any:
+        return tuple(merge.items()) if isinstance(merge, Mapping) else merge
+
+    @field_validator("cuts")
+    @classmethod
+    def _ascending(cls, cuts: tuple[float, ...]) -> tuple[float, ...]:
+        return tuple(sorted(set(cuts)))
+
+
+NO_EDIT = Edit()
+
+
+class Sheet(Settings):
+    """The edits by column name: `Sheet(variables={"bmi": {"cuts": [25, 30]}})`."""
+
+    variables: tuple[tuple[str, Edit], ...] = ()
+
+    @field_validator("variables", mode="before")
+    @classmethod
+    def _pairs(cls, variables: Any) -> Any:
+        return [(str(name), edit) for name, edit in variables.items()] if isinstance(variables, Mapping) else variables
+
+    @field_validator("variables")
+    @classmethod
+    def _canonical(cls, variables: tuple[tuple[str, Edit], ...]) -> tuple[tuple[str, Edit], ...]:
+        """Sheets that say the same are equal, whatever order the edits were made in."""
+        return tuple((name, edit) for name, edit in sorted(dict(variables).items()) if edit != NO_EDIT)
+
+    def of(self, name: str) -> Edit:
+        return next((edit for edited, edit in self.variables if edited == name), NO_EDIT)
+
+    def edited(self, name: str, **changes: Any) -> "Sheet":
+        """A copy with some of one column's entries changed."""
+        try:
+            return Sheet(variables={**dict(self.variables), name: self.of(name).replace(**changes)})
+        except InputError as error:
+            raise InputError(f"“{name}”: {error}") from None
+
+
+EMPTY_SHEET = Sheet()
