@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 
 from bnexplore.data.dataset import Dataset
-from bnexplore.data.preparation import prepare_table
 from bnexplore.data.settings import DataSettings
 from bnexplore.data.sheet import EMPTY_SHEET, Sheet
 from bnexplore.data.table import table_from_frame
+from bnexplore.preparation.stages import prepare_table
 
 
 def prepare(
