@@ -1,0 +1,131 @@
+"""From raw columns to the finished frame: names, types, gaps and the notes on all of them."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from bnexplore.data.reading import limits
+from bnexplore.data.reading.dates import Dates, parse_dates
+from bnexplore.data.reading.distinct import Distinct
+from bnexplore.data.reading.numbers import Numbers, parse_numbers, plain_numbers
+from bnexplore.data.reading.raw import RawTable, Text, counted, quoted
+from bnexplore.data.reading.settings import ReadSettings
+from bnexplore.data.reading.spellings import text_gaps, unified_text
+from bnexplore.errors import InputError
+
+
+@dataclass(frozen=True)
+class _Typed:
+    values: pd.Series
+    gaps: dict[str, int]
+    notes: list[str]
+
+
+def typed_frame(table: RawTable, settings: ReadSettings) -> pd.DataFrame:
+    """Every column is parsed before any is settled, since one column can show how to read another."""
+    parsed = [_parse(column.content) for column in table.columns]
+    marks = {mark for column in parsed if isinstance(column, Numbers) for mark in column.marks}
+    orders = {order for column in parsed if isinstance(column, Dates) for order in column.orders}
+
+    def settle(name: str, column: Numbers | Dates | _Typed) -> _Typed:
+        if isinstance(column, Numbers):
+            values = column.settled(name, settings.decimal, marks, table.usual_decimal)
+            return _Typed(pd.Series(values, copy=False), column.gaps, column.notes)
+        if isinstance(column, Dates):
+            if (dates := column.settled(settings.date_order, orders)) is None:
+                return _as_text(column.column, column.notes)
+            return _Typed(pd.Series(dates), column.column.gap_counts(~column.column.is_value), column.notes)
+        return column
+
+    typed = [settle(raw.name or "a column", column) for raw, column in zip(table.columns, parsed, strict=True)]
+    kept = [pair for pair in zip(table.columns, typed, strict=True) if pair[0].name or pair[1].values.notna().any()]
+    names, name_notes = unique_names([raw.name for raw, _ in kept])
+    frame, row_notes = _without_empty_rows({name: pair[1].values for name, pair in zip(names, kept, strict=True)})
+    notes = [*table.notes, *row_notes, *name_notes, *_gap_notes([column for _, column in kept])]
+    if marks == {","}:
+        notes.append("Commas in numbers were read as decimal marks.")
+    columns_by_note = defaultdict(list)
+    for name, (raw, column) in zip(names, kept, strict=True):
+        for note in (*raw.notes, *column.notes):
+            columns_by_note[note].append(name)
+    notes += [f"{quoted(columns, 6)}: {note}" for note, columns in columns_by_note.items()]
+    labels = {name: raw.label for name, (raw, _) in zip(names, kept, strict=True) if raw.label}
+    frame.attrs = {"labels": labels, "notes": notes}
+    return frame
+
+
+def unique_names(typed: list[str]) -> tuple[list[str], list[str]]:
+    """Names stay as typed, on one line. A repeat gets a number, and a blank its place, that no other name has."""
+    typed = [" ".join(name.replace("\ufeff", "").split()) for name in typed]
+    taken, times_seen = set(typed), Counter[str]()
+    names = []
+    for place, name in enumerate(typed, 1):
+        stem = unique = name or f"Column {place}"
+        times_seen[stem] += 1
+        if not name or times_seen[stem] > 1:
+            while unique in taken:
+                times_seen[stem] = max(times_seen[stem], 2)
+                unique = f"{stem} ({times_seen[stem]})"
+                times_seen[stem] += unique in taken
+        taken.add(unique)
+        names.append(unique)
+    repeats = [new for old, new in zip(typed, names, strict=True) if old and old != new]
+    blanks = [new for old, new in zip(typed, names, strict=True) if not old]
+    notes = [f"Repeated column names were numbered: {quoted(repeats)}."] if repeats else []
+    return names, notes + ([f"Columns without a name were called {quoted(blanks)}."] if blanks else [])
+
+
+def _parse(content: Text | pd.Series) -> Numbers | Dates | _Typed:
+    if isinstance(content, pd.Series):
+        return _Typed(content, {}, [])
+    if plain := plain_numbers(content):
+        return plain
+    column = Distinct.of(content)
+    if column.is_gap.all():
+        return Numbers(np.full(len(column.codes), np.nan), set(), column.gap_counts(column.is_gap))
+    numbers = parse_numbers(column)
+    if isinstance(numbers, Numbers):
+        return numbers
+    return parse_dates(column) or _as_text(column, [numbers] if numbers else [])
+
+
+def _as_text(column: Distinct, notes: list[str]) -> _Typed:
+    is_gap = text_gaps(column)
+    values, spelling_notes = unified_text(column, is_gap)
+    return _Typed(values, column.gap_counts(is_gap), notes + spelling_notes)
+
+
+def _without_empty_rows(columns: dict[str, pd.Series]) -> tuple[pd.DataFrame, list[str]]:
+    frame = pd.DataFrame(columns, copy=False)
+    is_empty = np.ones(len(frame), bool)
+    for values in columns.values():
+        if is_empty.any():
+            is_empty &= values.isna().to_numpy()
+    if is_empty.all():
+        raise InputError("The file has column names but no values below them. Export it again with its data.")
+    notes = []
+    if is_empty.any():
+        frame = frame[~is_empty].reset_index(drop=True)
+        notes.append(f"Skipped {counted(int(is_empty.sum()), 'empty row')}.")
+    limits.check_shape(*frame.shape)
+    return pd.DataFrame({name: _whole_if_possible(frame[name]) for name in columns}, copy=False), notes
+
+
+def _whole_if_possible(column: pd.Series) -> pd.Series:
+    if column.dtype != np.float64:
+        return column
+    for values in column.to_numpy()[:100], column.to_numpy():
+        if not ((values == np.rint(values)) & (np.abs(values) < 2**53)).all():
+            return column
+    return column.astype(np.int64)
+
+
+def _gap_notes(columns: list[_Typed]) -> list[str]:
+    counts = Counter[str]()
+    for column in columns:
+        counts.update(column.gaps)
+    del counts[""]
+    markers = ", ".join(f"“{marker}” ({counted(counts[marker], 'cell')})" for marker in sorted(counts))
+    return [f"Read as missing: {markers}."] if counts else []

@@ -1,0 +1,175 @@
+"""Numbers as people write them: either decimal mark, grouped thousands, a unit, or a laboratory's `<0.5`."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bnexplore.arrays import Bools, Floats
+from bnexplore.data.reading.distinct import Distinct, among, as_numpy, matches
+from bnexplore.data.reading.gaps import is_gap_word
+from bnexplore.data.reading.raw import Text, quoted
+from bnexplore.errors import InputError
+
+_EXPONENT = r"(?:[eE][-+]?\d{1,3})?"
+_WITH_POINT = rf"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:,\d{{2,3}})*,\d{{3}})(?:\.\d*)?|\.\d+){_EXPONENT}"
+_WITH_COMMA = rf"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:\.\d{{3}})+)(?:,\d+)?|,\d+){_EXPONENT}"
+_SPACED_THOUSANDS = r"[-+]?\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?"
+_EITHER_WAY = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
+_UNIT = r" ?(?:[%‰€$£]|°[CF]?|[kmµμ]?g|[cm]m|m[lL]|mmHg|lbs?|bpm)| [\pLµ][\pL/²³]*(?:/\pL+\d)?"
+_PARTS = (
+    r"^(?P<bound>(?:[<>]=?|[≤≥])?) ?(?P<sign>[-+]?)(?P<currency>[€$£]?) ?"
+    rf"(?P<number>[-+]?[.,]?\d(?:[\d.,'’ ]*[\d.])?{_EXPONENT})(?P<unit>(?:{_UNIT})?)$"
+)
+_EXACT_INTEGERS = 2**53
+_SAMPLE = 1000
+_TOP_GRADE = 10
+_MOST_WORDS = 0.2  # of a column's cells, such as "haemolysed"
+_MOST_TYPOS = 0.02  # cells with digits that are no number. More suggests codes, such as V45.8 among 250.1
+
+
+@dataclass
+class Numbers:
+    """A numeric column. Until `settled`, 1.234 and 1,234 both stand as a little over one."""
+
+    values: Floats
+    marks: set[str]  # the decimal marks that its values prove
+    gaps: dict[str, int]
+    notes: list[str] = field(default_factory=list)
+    doubtful: dict[str, tuple[str, Bools]] = field(default_factory=dict)  # by mark: an example, and the rows
+
+    def settled(self, name: str, chosen: str | None, marks_in_file: set[str], usual: str | None) -> Floats:
+        """The column's own values speak first, then the user, the other columns and the format."""
+        for mark, (example, rows) in self.doubtful.items():
+            if len(self.marks) == 1:
+                (decimal,) = self.marks
+            elif chosen:
+                decimal = chosen
+            elif len(marks_in_file) == 1 and (usual != mark or usual in marks_in_file):
+                (decimal,) = marks_in_file
+            elif mark == usual and not marks_in_file and len(self.doubtful) == 1:
+                decimal = mark
+                self.notes.append(f"the point in {quoted([example])} was read as a decimal point.")
+            else:
+                raise InputError(
+                    f"In “{name}”, “{example}” could be {example.replace(',', '.')} with decimals or "
+                    f"{example.replace(mark, '')}, and the file doesn't show which. Choose the decimal mark."
+                )
+            if mark != decimal:
+                self.values[rows] = np.round(self.values[rows] * 1000, 6)
+                self.notes.append(f"{quoted([example])} was read as {example.replace(mark, '')}, and others likewise.")
+        return self.values
+
+
+def plain_numbers(column: Text) -> Numbers | None:
+    """A short cut for a long column of measurements: one cast, where finding its distinct values would cost more."""
+    cells = column.cells
+    if len(cells) < _SAMPLE or column.stored_numbers is not None:
+        return None
+    sample = pc.unique(pc.fill_null(cells[:_SAMPLE], ""))
+    markers = [text for text in sample.to_pylist() if is_gap_word(text)]
+    sample = sample.filter(~among(sample, markers))
+    if len(sample) < _SAMPLE // 4 or not matches(sample, rf"-?\d+(?:[.,]\d+)?{_EXPONENT}").all():
+        return None
+    decisive = sample.filter(~matches(sample, _EITHER_WAY))
+    marks = {mark for mark in ".," if pc.any(pc.match_substring(decisive, mark)).as_py()}
+    if len(marks) > 1 or ("." not in marks and pc.any(pc.match_substring(cells, ".")).as_py()):
+        return None
+    gaps = {}
+    if markers:
+        is_marker = pc.is_in(cells, pa.array(markers, cells.type))
+        gaps = {entry["values"].strip(): entry["counts"] for entry in cells.filter(is_marker).value_counts().tolist()}
+        cells = pc.if_else(is_marker, None, cells)
+    try:
+        numbers = (pc.replace_substring(cells, ",", ".") if "," in marks else cells).cast(pa.float64())
+    except pa.ArrowInvalid:
+        return None
+    if not pc.all(pc.less(pc.abs(numbers), float(_EXACT_INTEGERS))).as_py():
+        return None
+    return Numbers(as_numpy(numbers), marks, gaps)
+
+
+def parse_numbers(column: Distinct) -> Numbers | str | None:
+    """The numbers; or why a column with many numbers stays text; or None for a column that is plainly not numeric."""
+    bound, digits, unit = _parts(column.texts)
+    with_point = matches(digits, _WITH_POINT)
+    with_comma = matches(digits, _WITH_COMMA) & ~column.stored
+    is_number = with_point | with_comma
+    if not is_number.any() or matches(column.texts, r"\d{16,}").any():  # such identifiers don't fit in a float
+        return None
+    values = _cast(digits, with_point, with_comma)
+    is_number &= np.isfinite(values)
+    is_bound = is_number & ~among(bound, [""])
+    has_unit = is_number & ~among(unit, [""])
+    is_stray = column.is_value & ~is_number
+    units = sorted(pc.unique(unit.filter(has_unit)).to_pylist())
+    if not _is_numeric(column, values, is_number, is_bound, has_unit, units):
+        if len(np.unique(values[is_number])) <= _TOP_GRADE or column.n_cells(is_stray) > column.n_cells(is_number):
+            return None
+        return f"kept as text, since beside numbers it has {column.describe(is_stray | is_bound | has_unit)}."
+
+    proves = {".": is_number & ~with_comma & ~column.stored, ",": is_number & ~with_point}
+    numbers = Numbers(values, {mark for mark in proves if proves[mark].any()}, column.gap_counts(~column.is_value))
+    if len(numbers.marks) > 1:
+        numbers.notes.append("both points and commas were read as decimal marks.")
+    if units:
+        numbers.notes.append(f"the unit {quoted(units)} was taken off its numbers.")
+    is_below = is_bound & among(bound, ["<", "<=", "≤"]) & (values > 0)
+    values[is_below] /= 2
+    for which, reading in (is_below, "half the limit"), (is_bound & ~is_below, "the limit"), (is_stray, "missing"):
+        if which.any():
+            numbers.notes.append(f"{column.describe(which)} read as {reading}, so that the column stays numeric.")
+    for mark in ".,":
+        doubtful = with_point & with_comma & as_numpy(pc.match_substring(digits, mark))
+        if doubtful.any():
+            numbers.doubtful[mark] = pc.min(digits.filter(doubtful)).as_py(), doubtful[column.codes]
+    numbers.values = np.where(is_number, values, np.nan)[column.codes]
+    return numbers
+
+
+def _parts(texts: pa.Array) -> tuple[pa.Array, pa.Array, pa.Array]:
+    """Each text's `<` or `>`, its signed digits, and its unit. All are empty for a text that is no number."""
+    if matches(texts, r"[-+\d.,]*|\D*").all():  # most columns, and far quicker than taking each text apart
+        nothing = pa.repeat("", len(texts))
+        return nothing, texts, nothing
+    texts = pc.replace_substring_regex(texts, "^[−–]", "-")
+    texts = pc.replace_substring_regex(texts, r"^\(([€$£]?[\d.,]+)\)$", r"-\1")  # an accountant's minus
+    found = pc.extract_regex(texts.cast(pa.string()), _PARTS)
+    bound, sign, currency, number, unit = (pc.fill_null(part, "") for part in found.flatten())
+    number = pc.if_else(matches(number, _SPACED_THOUSANDS), pc.replace_substring_regex(number, "[ '’]", ""), number)
+    unit = pc.binary_join_element_wise(currency, pc.utf8_trim_whitespace(unit), "")
+    return bound, pc.binary_join_element_wise(sign, number, ""), unit
+
+
+def _cast(digits: pa.Array, with_point: Bools, with_comma: Bools) -> Floats:
+    values = np.full(len(digits), np.nan)
+    has_point = as_numpy(pc.match_substring(digits, "."))
+    by_comma = with_comma & ~(with_point & has_point)
+    by_point = with_point & ~by_comma
+    values[by_point] = pc.replace_substring(digits.filter(by_point), ",", "").cast(pa.float64())
+    ungrouped = pc.replace_substring(digits.filter(by_comma), ".", "")
+    values[by_comma] = pc.replace_substring(ungrouped, ",", ".").cast(pa.float64())
+    return values
+
+
+def _is_numeric(
+    column: Distinct, values: Floats, is_number: Bools, is_bound: Bools, has_unit: Bools, units: list[str]
+) -> bool:
+    """Only a measurement absorbs limits and stray words. Among grades, such as 0, 1, 2 and >2, they are categories."""
+    is_stray = column.is_value & ~is_number
+    exact = np.unique(values[is_number & ~is_bound])
+    is_measurement = len(exact) > 1 and not np.isin(exact, np.arange(_TOP_GRADE + 1)).all()
+    bare = values[is_number & ~has_unit]
+    if len({unit.lower() for unit in units}) > 1:
+        return False
+    if units and len(bare) and (not is_measurement or (units == ["%"] and 0 < bare.max() <= 1)):
+        return False
+    if is_bound.any() and not is_measurement:
+        return False
+    if not is_stray.any():
+        return True
+    n_cells = column.n_cells(column.is_value)
+    n_typos = column.n_cells(is_stray & matches(column.texts, r".*\d.*"))
+    few = column.n_cells(is_stray) <= _MOST_WORDS * n_cells and n_typos <= max(1, _MOST_TYPOS * n_cells)
+    return few and is_measurement and len(exact) >= 5

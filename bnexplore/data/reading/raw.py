@@ -1,0 +1,50 @@
+"""What a format's reader hands on: columns of text still to be typed, and columns that the file had typed itself."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import zip_longest
+
+import pandas as pd
+import pyarrow as pa
+
+
+@dataclass(frozen=True)
+class Text:
+    """A column of cells as typed.
+
+    `stored_numbers` are those of its texts that a workbook held as numbers, so that their decimal mark is not in doubt.
+    """
+
+    cells: pa.ChunkedArray
+    stored_numbers: pa.Array | None = None
+
+
+@dataclass(frozen=True)
+class RawColumn:
+    name: str
+    content: Text | pd.Series
+    label: str = ""
+    notes: tuple[str, ...] = ()  # each follows the column's name
+
+
+@dataclass
+class RawTable:
+    columns: list[RawColumn]
+    notes: list[str] = field(default_factory=list)
+    usual_decimal: str | None = None  # what the format implies when no value shows the mark
+
+
+def columns_of(rows: Sequence[Sequence[str]]) -> list[pa.Array]:
+    """Rows turned into columns. Short rows end in empty cells."""
+    return [pa.array(cells, pa.string()) for cells in zip_longest(*rows, fillvalue="")]
+
+
+def quoted(texts: Iterable[object], most: int = 4) -> str:
+    """The first few of some cells or names, for a note."""
+    shown = [text if len(text) <= 80 else text[:79] + "…" for text in map(str, texts)]
+    rest = f" and {len(shown) - most:,} more" if len(shown) > most else ""
+    return ", ".join(f"“{text}”" for text in shown[:most]) + rest
+
+
+def counted(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"

@@ -1,0 +1,52 @@
+"""Text columns, with one spelling for each category."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bnexplore.arrays import Bools
+from bnexplore.data.reading.distinct import Distinct, among, as_numpy, matches
+from bnexplore.data.reading.gaps import DASHES
+from bnexplore.data.reading.raw import quoted
+
+
+def text_gaps(column: Distinct) -> Bools:
+    """A dash is an answer beside `+` or a lone tick mark, and otherwise a gap."""
+    is_dash = among(column.texts, DASHES)
+    if not is_dash.any():
+        return column.is_gap
+    others = pc.unique(column.lowered.filter(~column.is_gap & ~is_dash))
+    is_answer = len(others) == 1 or matches(others, r"\(?[+±].*|\d\+").any()
+    return column.is_gap if is_answer else column.is_gap | is_dash
+
+
+def unified_text(column: Distinct, is_gap: Bools) -> tuple[pd.Series, list[str]]:
+    """Texts that differ only in letter case take their most common spelling."""
+    texts, notes = column.texts, ["stray spaces were removed."] if column.had_stray_spaces else []
+    if pc.count_distinct(column.lowered).as_py() < pc.count_distinct(texts).as_py() and not _is_genotype(column):
+        texts = _most_common_spellings(column, is_gap)
+        changed = as_numpy(pc.not_equal(texts, column.texts)) & ~is_gap
+        if changed.any():
+            kept = sorted(pc.unique(texts.filter(changed)).to_pylist())
+            notes.append(f"{column.describe(changed)} respelt as {quoted(kept, 3)}.")
+    cells = pc.if_else(is_gap, None, texts).cast(pa.large_string()).take(column.codes)
+    return pd.Series(cells, dtype="str"), notes
+
+
+def _most_common_spellings(column: Distinct, is_gap: Bools) -> pa.Array:
+    spellings = pd.DataFrame({"key": column.lowered.to_pandas(), "text": column.texts.to_pandas()})
+    spellings["count"] = np.where(is_gap, 0, column.counts)
+    spellings["count"] = spellings.groupby("text")["count"].transform("sum")
+    # Among equally common spellings, "Yes" goes before "yes" and "YES".
+    spellings["usual"] = as_numpy(pc.equal(pc.utf8_capitalize(column.texts), column.texts))
+    ranked = spellings.sort_values(["count", "usual", "text"], ascending=False)
+    return pa.array(ranked.groupby("key")["text"].transform("first").sort_index().to_numpy(object), column.texts.type)
+
+
+def _is_genotype(column: Distinct) -> bool:
+    """In AA, Aa and aa the case is the information."""
+    texts = column.lowered.filter(column.is_value)
+    if not matches(texts, "[a-z]/?[a-z]").all():
+        return False
+    return len({letter for text in texts.to_pylist() for letter in text} - {"/"}) == 1

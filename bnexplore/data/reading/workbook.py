@@ -1,0 +1,120 @@
+"""Excel and OpenDocument spreadsheets."""
+
+import datetime
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile
+from zlib import error as ZlibError
+
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+
+from bnexplore.data.reading import limits
+from bnexplore.data.reading.formats import PASSWORD, damaged
+from bnexplore.data.reading.layout import find_header, first_rows, table_below
+from bnexplore.data.reading.raw import RawTable, Text, quoted
+from bnexplore.data.reading.settings import ReadSettings
+from bnexplore.data.reading.sheet_extent import check_archive, check_xlsx_sheet
+from bnexplore.errors import InputError, unknown_name
+
+_BATCH_ROWS = 5_000
+
+
+def sheet_names(data: bytes) -> list[str]:
+    with _opened(data) as book:
+        return _worksheets(book)
+
+
+def read_workbook(data: bytes, settings: ReadSettings) -> RawTable:
+    with _opened(data) as book:
+        names = _worksheets(book)
+        if settings.sheet is None:
+            name, columns = _likeliest_sheet(data, book, names)
+        else:
+            name = _named(settings.sheet, names)
+            columns = _cells(data, book, name)
+    if not columns:
+        raise InputError(f"The sheet “{name}” is empty. Choose another sheet or file.")
+    head = first_rows([column.cells for column in columns])
+    table = table_below(columns, head, find_header(head, settings.header_row))
+    if len(names) > 1:
+        others = quoted(other for other in names if other != name)
+        table.notes.insert(0, f"The sheet “{name}” was read. The workbook also has {others}.")
+    return table
+
+
+@contextmanager
+def _opened(data: bytes) -> Iterator[CalamineWorkbook]:
+    try:
+        check_archive(data)
+        with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
+            yield book
+    except PasswordError:
+        raise InputError(PASSWORD) from None
+    except (CalamineError, BadZipFile, ZlibError, ParseError, EOFError, KeyError, OSError, NotImplementedError):
+        raise damaged("workbook") from None
+    except BaseException as error:
+        if type(error).__name__ == "PanicException":  # Rust's, which can't be imported and is no Exception
+            raise damaged("workbook") from None
+        raise
+
+
+def _worksheets(book: CalamineWorkbook) -> list[str]:
+    names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    if not names:
+        raise InputError("The workbook has no sheet of cells. Choose another file.")
+    return names
+
+
+def _named(sheet: str | int, names: list[str]) -> str:
+    if str(sheet) in names:
+        return str(sheet)
+    if str(sheet).isdecimal() and 1 <= int(sheet) <= len(names):
+        return names[int(sheet) - 1]
+    raise unknown_name("sheet", sheet, names)
+
+
+def _likeliest_sheet(data: bytes, book: CalamineWorkbook, names: list[str]) -> tuple[str, list[Text]]:
+    """The first visible sheet, unless a later one is over twice as large, as the data is after a cover or a codebook."""
+    visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+    sizes = {}
+    for name in [name for name in names if name in visible] or names:
+        check_xlsx_sheet(data, name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        sizes[name] = sheet.height * sheet.width
+    name = next(name for name, size in sizes.items() if 2 * size >= max(sizes.values()))
+    return name, _cells(data, book, name)
+
+
+def _cells(data: bytes, book: CalamineWorkbook, name: str) -> list[Text]:
+    check_xlsx_sheet(data, name)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    if sheet.end is None:
+        return []
+    limits.check_sheet_shape(name, sheet.end[0] + 1, sheet.end[1] + 1)
+    chunks: list[list[pa.Array]] = [[] for _ in range(sheet.width)]
+    stored: list[set[str]] = [set() for _ in range(sheet.width)]
+    rows = sheet.iter_rows()
+    while batch := list(islice(rows, _BATCH_ROWS)):
+        for place, cells in enumerate(zip(*(row[-sheet.width :] for row in batch), strict=True)):
+            texts = [cell if type(cell) is str else _as_text(cell) for cell in cells]
+            chunks[place].append(pa.array(texts, pa.string()))
+            stored[place].update(text for cell, text in zip(cells, texts, strict=True) if type(cell) is float)
+    return [
+        Text(pa.chunked_array(column), pa.array(list(numbers), pa.string()))
+        for column, numbers in zip(chunks, stored, strict=True)
+    ]
+
+
+def _as_text(cell: object) -> str:
+    if isinstance(cell, float):
+        return f"{cell:.15g}"  # the digits that a spreadsheet keeps: 0.1 + 0.2 is 0.3 there
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, datetime.timedelta):
+        minutes, seconds = divmod(round(cell.total_seconds()), 60)
+        return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
+    return str(cell)
