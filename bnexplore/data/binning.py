@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from bnexplore.arrays import Codes, Floats
-from bnexplore.data.dataset import Variable
-from bnexplore.data.table import Column
+from bnexplore.data.column import Column
+from bnexplore.data.variable import GAP, Variable
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,10 @@ def _equal_counts(ascending: Floats, bins: int) -> Floats:
 
 
 def _equal_widths(ascending: Floats, bins: int) -> Floats:
-    return np.linspace(ascending[0], ascending[-1], bins + 1)[1:-1]
+    shares = np.arange(1, bins) / bins
+    edges = ascending[0] * (1 - shares) + ascending[-1] * shares
+    # A value on an edge belongs to the bin below, even if rounding has put the edge a hair under it.
+    return edges + 4 * np.spacing(np.abs(ascending[[0, -1]]).max())
 
 
 BINNINGS = {
@@ -37,7 +40,10 @@ BINNINGS = {
 
 def cut_points(values: Floats, bins: int, binning: str) -> Floats:
     """Observed values that end each bin but the last. No bin is empty, and a column that varies gets at least two."""
-    ascending = np.sort(values[~np.isnan(values)])
+    ascending = np.sort(values)
+    ascending = ascending[: ascending.searchsorted(np.nan)]
+    if not len(ascending):
+        return ascending
     proposed = BINNINGS[binning].propose(ascending, bins)
     cuts = np.unique(ascending[ascending.searchsorted(proposed, side="right") - 1])
     cuts = cuts[cuts < ascending[-1]]
@@ -49,21 +55,39 @@ def cut_points(values: Floats, bins: int, binning: str) -> Floats:
 
 
 def discretise(column: Column, bins: int, binning: str) -> tuple[Variable, Codes]:
-    """The column's levels, and each row's. Categories stay as they are."""
+    """The column's levels, and each row's. Categories stay as they are, and gaps get the code `GAP`."""
     if column.levels is not None:
-        return Variable(column.name, column.label, column.levels, column.ordered), column.values.astype(np.uint8)
-    cuts = cut_points(column.values, bins, binning)
-    codes = np.zeros(len(column.values), np.uint8)
-    for cut in cuts:
-        codes += column.values > cut
-    return Variable(column.name, column.label, _level_names(cuts, column.unit), True, tuple(cuts.tolist())), codes
+        variable = Variable(column.name, column.label, column.levels, column.ordered)
+    else:
+        cuts = np.array(column.cuts) if column.cuts else cut_points(column.values, bins, binning)
+        starts = bool(column.cuts) and column.cuts_start_bins
+        ends = np.nextafter(cuts, -np.inf) if starts else cuts
+        names = _level_names(cuts.tolist(), column.unit, starts)
+        variable = Variable(column.name, column.label, names, True, tuple(ends.tolist()))
+    return variable, encode(column, variable)
 
 
-def _level_names(cuts: Floats, unit: str) -> tuple[str, ...]:
-    if not len(cuts):
+def encode(column: Column, variable: Variable) -> Codes:
+    """The column's values as levels of a variable that may have been made from other rows."""
+    gap = len(variable.levels) - 1 if variable.gap_level else GAP
+    if column.levels is None:
+        codes = np.isnan(column.values) * np.uint8(gap)
+        for cut in variable.cuts:
+            codes += column.values > cut
+        return codes
+    if column.levels == variable.levels:
+        return np.fmin(column.values, GAP).astype(np.uint8)
+    codes = np.fmin(column.values, len(column.levels)).astype(np.uint8)
+    place = {level: code for code, level in enumerate(variable.levels)}
+    return np.array([*(place.get(level, GAP) for level in column.levels), gap], np.uint8)[codes]
+
+
+def _level_names(cuts: list[float], unit: str, cuts_start_bins: bool) -> tuple[str, ...]:
+    if not cuts:
         return ("all",)
-    texts = [f"{cut:.7g}" for cut in cuts]
+    texts = [f"{cut:.0f}" if 1e7 <= abs(cut) < 1e15 else f"{cut:.7g}" for cut in cuts]
     if len(set(texts)) < len(texts):
         texts = list(map(str, cuts))
-    names = [f"≤ {texts[0]}", *(f"> {low} to {high}" for low, high in pairwise(texts)), f"> {texts[-1]}"]
+    below, between, above = ("< {}", "{} to < {}", "≥ {}") if cuts_start_bins else ("≤ {}", "> {} to {}", "> {}")
+    names = [below.format(texts[0]), *(between.format(*pair) for pair in pairwise(texts)), above.format(texts[-1])]
     return tuple(f"{name} {unit}".rstrip() for name in names)

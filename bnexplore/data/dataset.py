@@ -9,7 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from bnexplore.arrays import Codes, Ints
+from bnexplore.arrays import Bools, Codes, Ints
+from bnexplore.data.account import Account, account_of
+from bnexplore.data.binning import encode
+from bnexplore.data.cautions import Caution, dataset_cautions, left_out
+from bnexplore.data.gaps import Gaps
+from bnexplore.data.variable import GAP, MAX_LEVELS, Variable
 from bnexplore.display import results_html
 from bnexplore.errors import unknown_name
 
@@ -18,16 +23,7 @@ if TYPE_CHECKING:
     from bnexplore.data.settings import DataSettings
     from bnexplore.data.table import Table
 
-MAX_LEVELS = 100
-
-
-@dataclass(frozen=True)
-class Variable:
-    name: str
-    label: str
-    levels: tuple[str, ...]
-    ordered: bool = False
-    cuts: tuple[float, ...] = ()  # of a binned measurement: level i ends at cuts[i], inclusive
+__all__ = ["GAP", "MAX_LEVELS", "Dataset", "Variable"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,6 +36,8 @@ class Dataset:
     source: "Table | None" = None
     settings: "DataSettings | None" = None
     selection: "Selection | None" = None
+    gaps: Gaps | None = None
+    taken: Ints | None = None  # the rows of `source` that these are, unless they are all of them
 
     @cached_property
     def variables(self) -> list[str]:
@@ -64,12 +62,49 @@ class Dataset:
     def arity(self) -> Ints:
         return np.array([len(column.levels) for column in self.columns], dtype=np.int64)
 
+    @property
+    def filled(self) -> Bools:
+        """[variable, row]: whether the cell was empty, and has been filled."""
+        return self.gaps.mask if self.gaps else np.zeros(self.codes.shape, np.bool_)
+
+    @property
+    def observed(self) -> Codes:
+        """`codes`, with `GAP` in each cell that was filled."""
+        return np.where(self.gaps.mask, np.uint8(GAP), self.codes) if self.gaps else self.codes
+
     @cached_property
-    def digest(self) -> str:
-        """Equal for data sets that give equal results."""
+    def account(self) -> Account:
+        """Rows read, rows used, cells filled, and how the outcome's rate moved."""
+        return account_of(self)
+
+    @cached_property
+    def cautions(self) -> tuple[Caution, ...]:
+        return dataset_cautions(self)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Sentences on how the file was read, what was left out and why, and what deserves a second look."""
+        if self.source is None:
+            return ()
+        return (*self.source.remarks, *left_out(self.source), *(caution.text for caution in self.cautions))
+
+    @cached_property
+    def content_digest(self) -> str:
+        """Equal for data sets that give equal results, short of going back to `source` or `settings`."""
         digest = hashlib.sha256(repr((self.columns, self.outcome, list(self.known_names))).encode())
         digest.update(np.ascontiguousarray(self.codes).data)
+        if self.gaps:
+            digest.update(np.packbits(self.gaps.mask).data)
+            if self.gaps.fillings and self.gaps.slots is not None:
+                digest.update(self.gaps.fillings.digest.encode())
+                digest.update(self.gaps.slots.data)
         return digest.hexdigest()
+
+    @cached_property
+    def digest(self) -> str:
+        """Covers everything: the content, and the table and settings that it was prepared from."""
+        origin = (self.content_digest, self.source and self.source.digest, self.settings)
+        return hashlib.sha256(repr(origin).encode()).hexdigest()
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -91,15 +126,34 @@ class Dataset:
         places = sorted(map(self.position, names))
         columns = tuple(self.columns[place] for place in places)
         outcome = self.outcome if any(column.name == self.outcome for column in columns) else None
-        return replace(self, columns=columns, codes=self.codes[places], outcome=outcome)
+        gaps = self.gaps.keep(places) if self.gaps else None
+        return replace(self, columns=columns, codes=self.codes[places], outcome=outcome, gaps=gaps)
 
     def resample(self, rows: Ints, rng: np.random.Generator) -> "Dataset":
-        """These rows, with the full table's levels."""
-        return replace(self, codes=self.codes.take(rows, axis=1))
+        """These rows, with the full table's levels. Gaps that a model filled get another plausible filling."""
+        taken = rows if self.taken is None else self.taken[rows]
+        if self.gaps is None:
+            return replace(self, codes=self.codes.take(rows, axis=1), taken=taken)
+        codes = self.gaps.refill(self.codes, rng).take(rows, axis=1)
+        return replace(self, codes=codes, gaps=Gaps(self.gaps.mask.take(rows, axis=1)), taken=taken)
+
+    def shuffled(self, rng: np.random.Generator) -> "Dataset":
+        """Each variable in a random order of its own, gaps and all, so that nothing is linked."""
+        by_name = {
+            name: rng.permutation(self.n_rows) for name in sorted(self.variables, key=lambda n: (n.casefold(), n))
+        }
+        orders = [by_name[name] for name in self.variables]
+        codes = np.stack([codes[order] for codes, order in zip(self.codes, orders, strict=True)])
+        return replace(self, codes=codes, gaps=self.gaps.reordered(orders) if self.gaps else None)
+
+    def encode(self, table: "Table") -> Codes:
+        """Other rows, such as held-out ones, under these cut points and levels: [variable, row], `GAP` for gaps."""
+        return np.stack([encode(table.column(variable.name), variable) for variable in self.columns])
 
     def __repr__(self) -> str:
         return f"Dataset: {self.n_rows:,} rows, {len(self.columns)} variables"
 
     def _repr_html_(self) -> str:
         rows = [(column.name, column.label, " | ".join(column.levels)) for column in self.columns]
-        return results_html(self, pd.DataFrame(rows, columns=["variable", "label", "levels"]))
+        notes = (self.account.summary, *self.notes)
+        return results_html(self, pd.DataFrame(rows, columns=["variable", "label", "levels"]), notes)

@@ -1,22 +1,74 @@
-"""Rules for missing values."""
+"""The rules for missing values, and those of them that need no model."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bnexplore.data.table import Column
+from bnexplore.arrays import Bools, Codes, Ints
+from bnexplore.data.cautions import listed
+from bnexplore.data.column import Column, frequency_ranks
+from bnexplore.data.variable import GAP, Variable
 from bnexplore.errors import InputError
 from bnexplore.settings import Option
 
-MISSING_RULES = {"median": Option("Median or mode", "Fills a measurement with its median, a category with its mode.")}
+if TYPE_CHECKING:
+    from bnexplore.data.table import Table
+
+MISSING_RULES = {
+    "model": Option(
+        "Fill from a model",
+        "Draws a plausible value from the patient's other values. It keeps every row and adds no links of its own.",
+    ),
+    "median": Option(
+        "Median or mode",
+        "Fills a measurement with its median, a category with its mode. Variables that are missing together look linked.",
+    ),
+    "complete": Option(
+        "Complete rows only", "Drops each row that has a gap. Those that remain may be unlike the rest."
+    ),
+    "level": Option(
+        "Missing as its own level",
+        "For when not having a test says something. Variables that are missing together look linked.",
+    ),
+}
 
 
 def fill_with_typical(column: Column) -> Column:
     gaps = np.isnan(column.values)
-    if gaps.all():
-        raise InputError(f"“{column.name}” has no values. Drop that column.")
     if not gaps.any():
         return column
     seen = column.values[~gaps]
-    typical = np.median(seen) if column.levels is None else np.bincount(seen.astype(np.int64)).argmax()
+    if column.levels is None:
+        typical = np.median(seen) if len(seen) else 0.0  # A resample may have lost every value.
+    else:
+        sizes = np.bincount(seen.astype(np.int64), minlength=len(column.levels))
+        typical = frequency_ranks(sizes, column.levels).argmin()
     return replace(column, values=np.where(gaps, typical, column.values))
+
+
+def gaps_of(table: "Table") -> Bools:
+    """[column, row]"""
+    return np.stack([np.isnan(column.values) for column in table.columns])
+
+
+def complete_rows(table: "Table") -> Ints:
+    gaps = gaps_of(table)
+    rows = np.flatnonzero(~gaps.any(axis=0))
+    if len(rows) < 2:
+        emptiest = [table.columns[place].label for place in np.argsort(-gaps.sum(axis=1))[:3] if gaps[place].any()]
+        remedy = f", or leave out the emptiest columns: {listed(emptiest)}" if emptiest else ""
+        raise InputError(
+            f"{'Only one' if len(rows) else 'No'} row is complete. Choose another missing-value rule{remedy}."
+        )
+    return rows
+
+
+def with_gap_level(variable: Variable, codes: Codes) -> tuple[Variable, Codes]:
+    if codes.max() != GAP:
+        return variable, codes
+    name = "Missing"
+    while name in variable.levels:
+        name = f"({name})"
+    widened = replace(variable, levels=(*variable.levels, name), ordered=False, gap_level=True)
+    return widened, np.minimum(codes, len(variable.levels))

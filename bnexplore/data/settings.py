@@ -24,7 +24,14 @@ class BinSettings(Settings):
         "quantile", title="Binning method", description="Where the cut points between bins go."
     )
     missing: Annotated[str, OneOf("missing-value rule", MISSING_RULES)] = Field(
-        "median", title="Missing values", description="What happens to empty cells."
+        "model", title="Missing values", description="What happens to empty cells."
+    )
+    fill_seed: int = Field(
+        0,
+        ge=0,
+        lt=2**32,
+        title="Filling seed",
+        description="Each seed gives another plausible filling. A link that comes and goes with it rests on the gaps.",
     )
 
 

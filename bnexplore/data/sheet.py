@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from bnexplore.data.dataset import MAX_LEVELS
+from bnexplore.data.variable import MAX_LEVELS
 from bnexplore.errors import InputError
 from bnexplore.settings import OneOf, Option, Settings
 

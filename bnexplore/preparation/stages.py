@@ -5,12 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from bnexplore.data.binning import discretise
+from bnexplore.data.cautions import objection
 from bnexplore.data.dataset import Dataset
-from bnexplore.data.missing import fill_with_typical
+from bnexplore.data.gaps import Gaps
+from bnexplore.data.missing import complete_rows, fill_with_typical, gaps_of, with_gap_level
 from bnexplore.data.selection import SHORTLIST, Ranking, rank_predictors, select
 from bnexplore.data.settings import BinSettings, DataSettings
 from bnexplore.data.table import Table
-from bnexplore.errors import unknown_name
+from bnexplore.data.variable import GAP
+from bnexplore.errors import InputError
+from bnexplore.preparation.filling import fill_from_model
 
 
 def prepare_table(table: Table, settings: DataSettings) -> Dataset:
@@ -19,20 +23,50 @@ def prepare_table(table: Table, settings: DataSettings) -> Dataset:
 
 
 def bin_table(table: Table, settings: BinSettings) -> Dataset:
-    """Every variable, filled and binned."""
-    if settings.outcome is not None and settings.outcome not in table.names:
-        raise unknown_name("column", settings.outcome, table.names)
-    columns = [fill_with_typical(column) for column in table.columns]
-    variables, codes = zip(*(discretise(column, settings.bins, settings.binning) for column in columns), strict=True)
-    return Dataset(variables, np.stack(codes), settings.outcome, source=table)
+    """Every variable that is used, binned and with no gaps."""
+    if refusal := objection(table):
+        raise InputError(refusal)
+    if settings.outcome is not None:
+        table.column(settings.outcome)
+    taken = complete_rows(table) if settings.missing == "complete" else None
+    columns = table.columns if taken is None else table.take(taken).columns
+    if settings.missing == "median":
+        columns = tuple(map(fill_with_typical, columns))
+    binned = [discretise(column, settings.bins, settings.binning) for column in columns]
+    if settings.missing == "level":
+        binned = [with_gap_level(*pair) for pair in binned]
+    variables, by_variable = zip(*binned, strict=True)
+    codes, gaps = np.stack(by_variable), None
+    if settings.missing == "median" and (mask := gaps_of(table)).any():
+        gaps = Gaps(mask)
+    elif codes.max() == GAP:
+        codes, gaps = fill_from_model(codes, variables, settings.fill_seed)
+    data = Dataset(variables, codes, settings.outcome, source=table, gaps=gaps, taken=taken)
+    if table.whole is None:  # A resample may lose a rare outcome, and must still give a result.
+        _check_outcome(data)
+    return data
+
+
+def _check_outcome(data: Dataset) -> None:
+    if data.outcome is None:
+        return
+    place = data.position(data.outcome)
+    outcome, codes = data.columns[place], data.codes[place]
+    if codes.min() == codes.max():
+        rows, remedy = ("row", "") if data.taken is None else ("complete row", " or another missing-value rule")
+        raise InputError(
+            f"The outcome “{outcome.label}” is the same in every {rows}, so nothing can be linked to it. "
+            f"Choose another outcome{remedy}."
+        )
 
 
 def rank_variables(binned: Dataset, keep: int) -> Ranking | None:
     """None if there is nothing to select: no outcome, or no more predictors than are to be kept."""
     if binned.outcome is None or binned.source is None or len(binned.columns) - 1 <= keep:
         return None
-    raw = [fill_with_typical(column) for column in binned.source.columns]
-    return rank_predictors(binned, raw, binned.outcome, shortlist=max(SHORTLIST, keep))
+    table = binned.source if binned.taken is None else binned.source.take(binned.taken)
+    raw = {column.name: column for column in table.columns}
+    return rank_predictors(binned, [raw[name] for name in binned.variables], binned.outcome, max(SHORTLIST, keep))
 
 
 def select_variables(binned: Dataset, ranking: Ranking | None, settings: DataSettings) -> Dataset:

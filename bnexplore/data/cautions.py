@@ -1,0 +1,171 @@
+"""What to tell the user about a table: what was left out, what deserves a second look, and when nothing can be learned."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from bnexplore.data.column import Column, Entry
+from bnexplore.data.derived import Derivation, find_derivations
+from bnexplore.data.screening import words_of
+from bnexplore.data.sheet import as_text
+
+if TYPE_CHECKING:
+    from bnexplore.data.dataset import Dataset
+    from bnexplore.data.table import Table
+
+MAX_VARIABLES = 2000
+_FEWEST_PATIENTS = 20
+_ROWS_A_VARIABLE = 10
+_FEWEST_EVENTS = 10
+_USUAL_CODES = {-9999, -999, -99, -9, 99, 888, 999, 8888, 9999, 99999}
+_FOLLOW_UP = re.compile(
+    r"follow ?up|\bf ?u ?(time|days|months|years)|surv(ival|time|\b)|\btte\b|\b(time|days) (to|until)\b"
+)
+_TIME_WORDS = {"time", "days", "weeks", "months", "years"}
+_ENDPOINT_WORDS = {"in", "of", "at", "os", "pfs", "dfs", "rfs", "efs", "fu", "event", "death", "risk", "observation"}
+
+
+class Caution(NamedTuple):
+    about: tuple[str, ...]  # names of columns; none if it concerns the whole table
+    text: str
+
+
+def listed(labels: Sequence[str], most: int = 6) -> str:
+    quoted = [f"“{label}”" for label in labels[:most]]
+    if len(labels) > most:
+        quoted.append(f"{len(labels) - most:,} more")
+    return " and ".join(filter(None, [", ".join(quoted[:-1]), quoted[-1]]))
+
+
+def left_out(table: "Table") -> list[str]:
+    """One sentence for each reason."""
+    by_heading = defaultdict(list)
+    for entry in table.entries:
+        if entry.reason:
+            by_heading[entry.reason.heading].append(entry)
+    return [
+        f"Left out, {heading.lower()}: {listed([entry.label for entry in entries])}"
+        + (f" ({entries[0].reason.detail})." if len(entries) == 1 and entries[0].reason.detail else ".")
+        for heading, entries in sorted(by_heading.items())
+        if entries[0].reason
+    ]
+
+
+def objection(table: "Table") -> str | None:
+    """Why no network can be learned from this table, if none can."""
+    whole = table.whole or table
+    patients = _repeating_patients(whole)
+    if patients and patients.n_patients is not None and patients.n_patients < _FEWEST_PATIENTS:
+        filled = 1 - sum(entry.n_gaps for entry in whole.entries) / (whole.n_rows * len(whole.entries))
+        return (
+            f"No network can be learned from this table. Its {whole.n_rows:,} rows are repeated rows of only "
+            f"{patients.n_patients} records (“{patients.label}”), which is too few for learning"
+            + (f", and {1 - filled:.0%} of its cells are empty. " if filled < 0.5 else ". ")
+            + "A network needs one row a patient, and at least 50 patients or so."
+        )
+    if not table.columns:
+        return " ".join(["No column can be analysed.", *left_out(table), "Check the file, or the variable sheet."])
+    if len(table.columns) > MAX_VARIABLES:
+        return (
+            f"The table has {len(table.columns):,} usable columns, and the limit is {MAX_VARIABLES:,}. "
+            "Keep those that bear on your question."
+        )
+    return None
+
+
+def table_cautions(table: "Table") -> tuple[Caution, ...]:
+    found = []
+    if patients := _repeating_patients(table):
+        text = (
+            f"“{patients.label}” shows several rows a patient: {table.n_rows:,} rows for {patients.n_patients:,} "
+            "patients. Each row counts as a patient, so links will look surer than they are. Keep one row for each."
+        )
+        found.append(Caution((patients.name,), text))
+    if len(table.columns) <= MAX_VARIABLES:
+        found += map(_derivation_caution, find_derivations(table.columns))
+    for entry in table.entries:
+        if entry.used and entry.n_infinite:
+            text = f"“{entry.label}” is infinite in {entry.n_infinite:,} of its cells, which count as gaps."
+            found.append(Caution((entry.name,), text))
+    for column in table.columns:
+        found += [Caution((column.name,), text) for text in _column_cautions(column)]
+    return tuple(found)
+
+
+def dataset_cautions(data: "Dataset") -> tuple[Caution, ...]:
+    """Those of the table, and those that depend on the outcome and the settings."""
+    if data.source is None:
+        return ()
+    found = list(data.source.cautions)
+    if data.n_rows < max(50, _ROWS_A_VARIABLE * len(data.columns)):
+        text = (
+            f"{data.n_rows:,} rows are too few for {len(data.columns):,} variables: only the strongest links can "
+            f"show, and some will be chance. Aim for {_ROWS_A_VARIABLE} rows a variable, and 50 at the least."
+        )
+        found.append(Caution((), text))
+    if data.outcome is None:
+        return tuple(found)
+    for column in data.source.columns:
+        if column.name != data.outcome and column.levels is None and _is_follow_up(column):
+            text = (
+                f"“{column.label}” looks like a follow-up time. Follow-up ends when the outcome occurs, so it gives "
+                "the outcome away and hides other links. Leave it out unless it was known at the start."
+            )
+            found.append(Caution((column.name,), text))
+    place = data.position(data.outcome)
+    outcome, sizes = data.columns[place], np.bincount(data.observed[place])[: data.arity[place]]
+    if (others := sizes.sum() - sizes.max()) < _FEWEST_EVENTS:
+        text = (
+            f"“{outcome.label}” is “{outcome.levels[sizes.argmax()]}” in all but {others} of the rows where it is "
+            "known. That is too few to find what it is linked to."
+        )
+        found.append(Caution((outcome.name,), text))
+    return tuple(found)
+
+
+def _repeating_patients(table: "Table") -> Entry | None:
+    """The column that tells patients apart best, if even that one repeats."""
+    identifiers = [entry for entry in table.entries if entry.n_patients]
+    best = max(identifiers, key=lambda entry: (entry.n_patients, entry.name), default=None)
+    return best if best and best.n_patients != table.n_rows - best.n_gaps else None
+
+
+def _derivation_caution(derivation: Derivation) -> Caution:
+    kind, column, sources = derivation
+    labels = [source.label for source in sources]
+    texts = {
+        "copy": f"{listed([*labels, column.label])} mirror each other: each is a duplicate of the other. Keep one.",
+        "grouping": f"“{column.label}” is derived from {listed(labels)}, so their link is no finding. Keep one.",
+        "formula": f"“{column.label}” can be derived from {listed(labels, 12)}, so links among them are no finding. "
+        "Leave out the computed one, or its parts.",
+    }
+    return Caution((column.name, *(source.name for source in sources)), texts[kind])
+
+
+def _column_cautions(column: Column) -> Iterator[str]:
+    seen = column.values[~np.isnan(column.values)]
+    low, high = seen.min(), seen.max()
+    if low == high:
+        yield f"“{column.label}” is the same in every row, so it can't be linked to anything."
+    elif column.levels is None:
+        for code in sorted(_USUAL_CODES.intersection([low, high])):
+            rest = seen[seen != code]
+            if np.abs(rest - code).min() > np.ptp(rest) / 2:
+                yield (
+                    f"“{column.label}” holds {as_text(code)}, far from its other values. "
+                    "If that means “not known”, list it as a missing code."
+                )
+        if outside := [as_text(cut) for cut in column.cuts if not low <= cut <= high]:
+            yield f"“{column.label}” has no values beyond the cut point {outside[0]}, so a bin is empty. Remove it."
+
+
+def _is_follow_up(column: Column) -> bool:
+    """By name. A bare "time" counts, and "prothrombin time" does not."""
+    for words in map(words_of, (column.name, column.label)):
+        timed = _TIME_WORDS.intersection(words) and (_TIME_WORDS | _ENDPOINT_WORDS).issuperset(words)
+        if (timed and words != ["years"]) or _FOLLOW_UP.search(" ".join(words)):
+            return True
+    return False

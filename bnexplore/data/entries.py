@@ -1,0 +1,129 @@
+"""One column of a DataFrame, read under its line of the variable sheet."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from bnexplore.arrays import Floats
+from bnexplore.data.cells import Cells, apply_edit, distinct_values, read_cells
+from bnexplore.data.column import Column, Entry, Reason
+from bnexplore.data.screening import BY_CHOICE, IDENTIFIER, names_patients, reason_to_leave_out, unusable
+from bnexplore.data.sheet import NO_EDIT, Edit, Sheet
+from bnexplore.errors import InputError, unknown_name
+
+_LEVELS_SHOWN = 6
+
+
+class Heading(NamedTuple):
+    name: str
+    label: str
+    unit: str
+    edit: Edit
+
+
+def headings_of(frame: pd.DataFrame, sheet: Sheet) -> list[Heading]:
+    """Names and display names are each made distinct, since a reader tells variables apart by them."""
+    names = _distinct(frame.columns)
+    edits = dict(sheet.variables)
+    if unknown := edits.keys() - set(names):
+        raise unknown_name("column", min(unknown), names)
+    given, units = (_mapping(frame.attrs.get(key)) for key in ("labels", "units"))
+    chosen = {name: edit.label.strip() for name, edit in edits.items() if edit.label and edit.label.strip()}
+    labels = [chosen.get(name) or given.get(name) or name for name in names]
+    uses = Counter(labels)
+    for label in chosen.values():
+        if uses[label] > 1:
+            raise InputError(f"Two variables would be shown as “{label}”. Give each its own display name.")
+    return [
+        Heading(name, label if uses[label] == 1 or label == name else f"{label} ({name})", units.get(name, ""), edit)
+        for name, label, edit in zip(names, labels, (edits.get(name, NO_EDIT) for name in names), strict=True)
+    ]
+
+
+def _mapping(texts: object) -> dict[str, str]:
+    return {str(name): str(text) for name, text in texts.items() if text} if isinstance(texts, dict) else {}
+
+
+def _distinct(headers: Iterable[object]) -> list[str]:
+    typed = [str(header) if str(header).strip() else f"Column {place}" for place, header in enumerate(headers, 1)]
+    taken, uses, names = set(typed), Counter[str](), []
+    for header in typed:
+        uses[header] += 1
+        name = header
+        if uses[header] > 1:
+            while (name := f"{header} ({uses[header]})") in taken:
+                uses[header] += 1
+            taken.add(name)
+        names.append(name)
+    return names
+
+
+def read_column(series: pd.Series, heading: Heading) -> tuple[Entry, Column | None]:
+    """The column's line on the sheet and, if it is used, its values."""
+    try:
+        return _read_column(series, heading)
+    except InputError as error:
+        raise InputError(f"“{heading.label}”: {error}") from None
+
+
+def _read_column(series: pd.Series, heading: Heading) -> tuple[Entry, Column | None]:
+    name, label, unit, edit = heading
+    raw = read_cells(series)
+    cells = apply_edit(raw, edit)
+    gaps = np.isnan(cells.values)
+    seen = cells.values[~gaps] if gaps.any() else cells.values
+    found = reason_to_leave_out(name, cells, seen)
+    _check_cuts(edit, seen)
+    counts_patients = found is not None and found.heading == IDENTIFIER and names_patients(name) and not edit.use
+    entry = Entry(
+        name,
+        label,
+        kind="numeric" if cells.levels is None else "categorical",
+        n_gaps=len(gaps) - len(seen),
+        contents=_contents(cells, seen, unit),
+        choices=distinct_values(raw) if cells.levels is not None else (),
+        reason=_decide(found, unusable(cells, seen), edit),
+        n_patients=len(pd.unique(seen)) if counts_patients else None,
+        n_infinite=cells.n_infinite,
+    )
+    if not entry.used:
+        return entry, None
+    levels = None if cells.levels is None else tuple(cells.levels)
+    # Numbers that were declared categorical are codes, such as those of wards, and their order means nothing.
+    ordered = cells.ordered and not (edit.kind == "categorical" and cells.origin == "number")
+    return entry, Column(
+        name, label, cells.values, unit, levels, ordered, edit.cuts, edit.cuts_start_bins, edit.always_keep
+    )
+
+
+def _decide(found: Reason | None, obstacle: Reason | None, edit: Edit) -> Reason | None:
+    if edit.use is False:
+        return found or BY_CHOICE
+    insisted = edit.use or edit.always_keep
+    if obstacle and (insisted or (edit.kind == "categorical" and obstacle.detail)):
+        remedy = "Merge its levels, keep it numeric or leave it out." if obstacle.detail else "Leave it out."
+        raise InputError(f"It can't be used. {obstacle}. {remedy}")
+    return None if insisted else found
+
+
+def _check_cuts(edit: Edit, seen: Floats) -> None:
+    if not edit.cuts or not len(seen):
+        return
+    low, high = seen.min(), seen.max()
+    first, last = np.searchsorted(edit.cuts, [low, high], side="right" if edit.cuts_start_bins else "left")
+    if first == last:
+        raise InputError(f"Its values run from {low:g} to {high:g}, and no cut point divides them. Check the unit.")
+
+
+def _contents(cells: Cells, seen: Floats, unit: str) -> str:
+    if not len(seen):
+        return ""
+    if cells.levels is None:
+        low, high = (seen.min() // 1, seen.max() // 1) if cells.origin == "date" else (seen.min(), seen.max())
+        return f"{low:.10g} to {high:.10g} {unit}".rstrip()
+    if len(cells.levels) > _LEVELS_SHOWN:
+        return f"{len(cells.levels):,} different values"
+    return " | ".join(cells.levels)

@@ -1,0 +1,96 @@
+"""Which columns start left out, and why."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from bnexplore.arrays import Floats
+from bnexplore.data.cells import GLANCE, Cells, words_among
+from bnexplore.data.column import Reason
+from bnexplore.data.variable import MAX_LEVELS
+
+BY_CHOICE = Reason("Not ticked for use")
+IDENTIFIER = "Identifier"
+
+_ID_WORDS = {"id", "mrn", "ssn", "identifier", "uuid", "pid", "patid", "ptid", "subjid", "usubjid", "seqn"}
+_RUN_TOGETHER = re.compile(r"(patient|subject|record|study|participant|person|case|sample)(id|no|nr|number)")
+_PATIENT_WORDS = {"patient", "pat", "pt", "subject", "subj", "record", "participant", "person", "case"}
+_NUMBER_WORDS = {"no", "nr", "num", "number", "code", "name"}
+_DATE = r"\d{4}[-/]\d\d?[-/]\d\d?([ T].*)?|\d\d?[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ](\d\d|\d{4})( \d\d?:.*)?"
+_FEW = 5  # So few distinct values are categories, whatever the column is called.
+_ENOUGH_ROWS = 10  # In fewer rows, any column may be all different.
+
+
+def words_of(name: str) -> list[str]:
+    """The words of a header, however it is written: `PatientID`, `patient_id`, "Patient ID"."""
+    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def names_patients(name: str) -> bool:
+    """Whether the header is that of a patient's number, rather than a site's or a visit's."""
+    words = {"id" if _RUN_TOGETHER.fullmatch(word) else word for word in words_of(name)}
+    if words <= _NUMBER_WORDS or words == {"study"}:
+        return False
+    return words <= _ID_WORDS | _PATIENT_WORDS | _NUMBER_WORDS | {"study"}
+
+
+def unusable(cells: Cells, seen: Floats) -> Reason | None:
+    """Why the column can't be used even on request. `seen` are its values without the gaps."""
+    if not len(seen):
+        return Reason("Empty")
+    if cells.levels is not None and len(cells.levels) > MAX_LEVELS:
+        return Reason("Too many categories", f"{len(cells.levels):,}; the limit is {MAX_LEVELS}")
+    return None
+
+
+def reason_to_leave_out(name: str, cells: Cells, seen: Floats) -> Reason | None:
+    if not len(seen):
+        return Reason("Empty")
+    if cells.origin == "date" or (cells.origin == "text" and cells.levels is not None and _are_dates(cells.levels)):
+        return Reason("Date", "an age or an interval can be analysed")
+    if _is_identifier(name, cells, seen):
+        return Reason(IDENTIFIER)
+    if 2 * len(seen) < len(cells.values):
+        return Reason("Mostly empty", f"{len(cells.values) - len(seen):,} of {len(cells.values):,} rows")
+    # The declared levels of a category count, so that a rare one may be absent from a sample.
+    if len(cells.levels) < 2 if cells.origin == "category" and cells.levels is not None else seen.min() == seen.max():
+        return Reason("Constant")
+    if cells.origin == "text" and cells.levels is not None and (reason := _text_reason(cells.levels, len(seen))):
+        return reason
+    return unusable(cells, seen)
+
+
+def _are_dates(levels: pd.Index) -> bool:
+    return all(np.mean(part.str.fullmatch(_DATE)) > least for part, least in ((levels[:GLANCE], 0), (levels, 0.8)))
+
+
+def _is_identifier(name: str, cells: Cells, seen: Floats) -> bool:
+    words = words_of(name)
+    if names_patients(name) or _ID_WORDS.intersection(words) or any(map(_RUN_TOGETHER.fullmatch, words)):
+        n_distinct = len(pd.unique(seen))
+        if n_distinct > _FEW or n_distinct == len(seen) > 2:
+            return True
+    if len(seen) < _ENOUGH_ROWS or len(pd.unique(seen[:GLANCE])) < len(seen[:GLANCE]):
+        return False
+    if cells.levels is not None:
+        return len(cells.levels) == len(seen) and cells.levels.str.count(" ").to_numpy().mean() < 2
+    if (seen[:GLANCE] % 1).any() or (seen % 1).any() or len(pd.unique(seen)) < len(seen):
+        return False
+    low, high = seen.min(), seen.max()
+    counts_rows = low in (0, 1) and high - low + 1 == len(seen)
+    # A measurement with this range would have given a dozen ties, and there are none.
+    too_distinct = len(seen) ** 2 / 2 > 12 * (high - low + 1)
+    fixed_length = low >= 1e6 and len(f"{low:.0f}") == len(f"{high:.0f}") and (seen % 10).any()
+    return bool(counts_rows or too_distinct or fixed_length)
+
+
+def _text_reason(levels: pd.Index, n_seen: int) -> Reason | None:
+    scattered = len(levels) > MAX_LEVELS or (len(levels) >= _ENOUGH_ROWS and 2 * len(levels) > n_seen)
+    if len(levels) >= _ENOUGH_ROWS and len(words_among(levels[:GLANCE])) < len(levels[:GLANCE]):
+        words = words_among(levels)
+        if 0 < 5 * len(words) <= len(levels):
+            return Reason("Numbers mixed with text", f"such as “{words.min()}”; list the text as missing codes")
+    if scattered and (2 * len(levels) > n_seen or levels.str.len().to_numpy().mean() > 30):
+        return Reason("Free text", f"{len(levels):,} different entries")
+    return None

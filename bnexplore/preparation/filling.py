@@ -1,0 +1,149 @@
+"""Model-based filling: each gap is drawn from a sparse network, given the rest of its row.
+
+The network and the filling are improved in turn, as in structural EM with draws in place of expectations. Values are
+drawn, never set to the likeliest, since a shared likeliest value is what makes columns with shared gaps look linked.
+"""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from bnexplore.arrays import Bools, Codes, Floats, Ints
+from bnexplore.data.column import frequency_ranks, spread_rows
+from bnexplore.data.dataset import Dataset
+from bnexplore.data.gaps import Gaps
+from bnexplore.data.variable import GAP, Variable
+from bnexplore.preparation.evidence import supported_arcs
+from bnexplore.preparation.gibbs import Holes, Model, estimate, find_holes, new_model, redraw
+from bnexplore.search.network import learn_network
+from bnexplore.search.settings import SearchSettings
+
+N_FILLINGS = 20
+_MOST_ROWS = 20_000  # from which the arcs are learned; probabilities come from all rows
+_ROUNDS = 4
+_STEPS = 4  # of estimating and redrawing, in each round
+_FEW_GAPS = 0.02  # Below this share of each column, a second round would see much the same table.
+_SEARCH = SearchSettings(algorithm="tabu", score="bic", max_parents=4, tabu_length=15, patience=30)
+
+
+@dataclass(frozen=True, eq=False)
+class _Chain:
+    """A table being filled. `codes` changes in place."""
+
+    codes: Codes
+    holes: Holes
+    arity: Ints
+    shares: Floats
+
+    def start(self, rng: np.random.Generator) -> None:
+        """Draw each gap from its own column alone."""
+        model = new_model(np.zeros((len(self.arity),) * 2, np.bool_), self.arity, self.shares)
+        model.tables[:] = self.shares[np.arange(self.shares.shape[1]) < self.arity[:, None]]
+        redraw(model, self.codes, self.holes, rng)
+
+    def settle(self, arcs: Bools, weights: Floats, steps: int, rng: np.random.Generator) -> Model:
+        model = new_model(arcs, self.arity, self.shares)
+        for _ in range(steps):
+            estimate(model, self.codes, weights)
+            redraw(model, self.codes, self.holes, rng)
+        return model
+
+    def supported(self, arcs: Bools, weights: Floats) -> Bools:
+        return supported_arcs(arcs, self.codes, self.holes.mask, self.arity, weights)
+
+    def copy(self) -> "_Chain":
+        return _Chain(self.codes.copy(), self.holes, self.arity, self.shares)
+
+
+@dataclass(frozen=True, eq=False)
+class ModelFillings:
+    """Other fillings, each made when first drawn.
+
+    Each tests the arcs and estimates the probabilities anew under random row weights (the Bayesian bootstrap), so
+    they differ by the uncertainty of the model as well as by the luck of the draw.
+    """
+
+    chain: _Chain
+    proposed: Bools
+    levels: Codes  # [variable, rank]: from the chain's numbering of levels to the data set's
+    seed: int
+    made: dict[int, Codes] = field(default_factory=dict)
+
+    @cached_property
+    def digest(self) -> str:
+        digest = hashlib.sha256(str(self.seed).encode())
+        for array in (self.chain.codes, self.chain.holes.rows, self.chain.holes.first, self.proposed, self.levels):
+            digest.update(array.tobytes())
+        return digest.hexdigest()
+
+    def draw(self, rng: np.random.Generator) -> Codes:
+        number = int(rng.integers(N_FILLINGS))
+        if number not in self.made:  # Threads that race here make the same filling.
+            own_rng, chain = np.random.default_rng([self.seed, 1, number]), self.chain.copy()
+            weights = own_rng.exponential(size=chain.codes.shape[1])
+            chain.settle(chain.supported(self.proposed, weights), weights, _STEPS, own_rng)
+            self.made[number] = self.values_in(chain)
+        return self.made[number]
+
+    def values_in(self, chain: _Chain) -> Codes:
+        rows = np.split(chain.holes.rows, chain.holes.first[1:-1])
+        return np.concatenate([self.levels[place][chain.codes[place, rows[place]]] for place in range(len(rows))])
+
+
+def fill_from_model(codes: Codes, variables: Sequence[Variable], seed: int) -> tuple[Codes, Gaps]:
+    """`codes` is [variable, row], with `GAP` in each gap."""
+    mask = codes == GAP
+    chain, order, levels = _canonical_chain(codes, mask, variables)
+    fillings = ModelFillings(chain, _fill(chain, np.random.default_rng([seed, 0])), levels, seed)
+    first = chain.holes.first
+    slots = np.concatenate([np.arange(first[place], first[place + 1]) for place in order.argsort()])
+    filled = codes.copy()
+    filled[mask] = fillings.values_in(chain)[slots]
+    return filled, Gaps(mask, fillings, slots)
+
+
+def _canonical_chain(codes: Codes, mask: Bools, variables: Sequence[Variable]) -> tuple[_Chain, Ints, Codes]:
+    """Variables and levels are renumbered by their counts, so that the order of neither can change a draw."""
+    arity = np.array([len(variable.levels) for variable in variables])
+    sizes = [np.bincount(column, minlength=GAP)[:size] for column, size in zip(codes, arity, strict=True)]
+    keys = [(sorted(sizes[i].tolist()), v.name.casefold(), v.name) for i, v in enumerate(variables)]
+    order = np.array(sorted(range(len(keys)), key=keys.__getitem__))
+    renumbered = np.empty_like(codes)
+    shares, levels = np.zeros((len(arity), arity.max())), np.zeros((len(arity), arity.max()), np.uint8)
+    for place, original in enumerate(order):
+        names = [""] * arity[original] if variables[original].cuts else variables[original].levels
+        ranks, lookup = frequency_ranks(sizes[original], names), np.zeros(GAP + 1, np.uint8)
+        lookup[: len(ranks)], levels[place, ranks] = ranks, np.arange(len(ranks))
+        renumbered[place] = lookup[codes[original]]
+        # A resample may have lost every value of a column.
+        shares[place, ranks] = sizes[original] / sizes[original].sum() if sizes[original].any() else 1 / len(ranks)
+    return _Chain(renumbered, find_holes(mask[order]), arity[order], shares), order, levels
+
+
+def _fill(chain: _Chain, rng: np.random.Generator) -> Bools:
+    """Fill the chain's table, and return the arcs last proposed."""
+    n_rows = chain.codes.shape[1]
+    if n_rows <= _MOST_ROWS:
+        return _learn(chain, rng)[0]
+    rows = spread_rows(n_rows, _MOST_ROWS)
+    sample = _Chain(chain.codes.take(rows, 1), find_holes(chain.holes.mask.take(rows, 1)), chain.arity, chain.shares)
+    proposed, arcs, model = _learn(sample, rng)
+    for _ in range(2):
+        redraw(model, chain.codes, chain.holes, rng)
+    chain.settle(arcs, np.ones(n_rows), 2, rng)
+    return proposed
+
+
+def _learn(chain: _Chain, rng: np.random.Generator) -> tuple[Bools, Bools, Model]:
+    weights = np.ones(chain.codes.shape[1])
+    variables = tuple(Variable(f"{i:06}", "", ("",) * size) for i, size in enumerate(chain.arity))
+    rounds = _ROUNDS if np.diff(chain.holes.first).max() > _FEW_GAPS * len(weights) else 1
+    chain.start(rng)
+    for _ in range(rounds):
+        proposed = learn_network(Dataset(variables, chain.codes), _SEARCH).matrix
+        arcs = chain.supported(proposed, weights)
+        model = chain.settle(arcs, weights, _STEPS, rng)
+    return proposed, arcs, model

@@ -1,0 +1,160 @@
+"""A network's probability tables, and Gibbs sampling of a table's gaps from them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bnexplore.arrays import Bools, Codes, Counts, Floats, Ints
+from bnexplore.bits import scramble
+from bnexplore.jit import inner, kernel
+
+_MOST_JOINT_LEVELS = 128
+_PRIOR_ROWS = 1.0  # Each table row is drawn towards the variable's observed shares with the weight of this many rows.
+
+
+class Holes(NamedTuple):
+    """Where a table's gaps are."""
+
+    mask: Bools  # [variable, row]
+    rows: Ints  # of each gap, variable by variable
+    first: Ints  # [variable], and one more: where its gaps begin in `rows`
+
+
+class Model(NamedTuple):
+    """Each variable's family is itself and then its parents."""
+
+    arity: Ints
+    shares: Floats  # [variable, level], in the observed cells
+    sizes: Ints
+    members: Ints  # [family, member]
+    strides: Ints  # [family, member]
+    starts: Ints  # [family], and one more: where its table begins
+    tables: Floats
+
+
+class _Scratch(NamedTuple):
+    weights: Floats  # of each joint level of the two variables being drawn
+    touched: Ints  # [place]: a family that holds either, and their strides in it
+
+
+def find_holes(mask: Bools) -> Holes:
+    rows = [np.flatnonzero(gaps) for gaps in mask]
+    return Holes(mask, np.concatenate(rows), np.cumsum([0, *map(len, rows)]))
+
+
+def new_model(arcs: Bools, arity: Ints, shares: Floats) -> Model:
+    """Its tables are not yet estimated."""
+    sizes = arcs.sum(axis=0) + 1
+    children, parents = np.nonzero(arcs.T)
+    members = np.repeat(np.arange(len(arity))[:, None], sizes.max(), axis=1)
+    members[children, arcs.cumsum(axis=0)[parents, children]] = parents
+    levels = np.where(np.arange(sizes.max()) < sizes[:, None], arity[members], 1)
+    spans = levels.cumprod(axis=1)
+    starts = np.concatenate([[0], spans[:, -1].cumsum()])
+    return Model(arity, shares, sizes, members, spans // levels, starts, np.zeros(starts[-1]))
+
+
+def estimate(model: Model, codes: Codes, weights: Floats) -> None:
+    """Set the tables to the shares in the completed table, each row counting for its weight."""
+    _estimate(model, codes, weights, np.empty(codes.shape[1], np.uint32))
+
+
+def redraw(model: Model, codes: Codes, holes: Holes, rng: np.random.Generator) -> None:
+    """Draw each gap once, given the rest of its row."""
+    scratch = _Scratch(np.empty(_MOST_JOINT_LEVELS), np.empty((len(codes), 3), np.int64))
+    _sweep(model, codes, holes, scratch, int(rng.integers(2**62)))
+
+
+@kernel
+def _estimate(model: Model, codes: Codes, weights: Floats, cells: Counts) -> None:
+    for family in range(len(codes)):
+        table = model.tables[model.starts[family] : model.starts[family + 1]]
+        levels = model.arity[family]
+        for cell in range(len(table)):
+            table[cell] = _PRIOR_ROWS * model.shares[family, cell % levels]
+        for row in range(len(cells)):
+            cells[row] = 0
+        for member in range(model.sizes[family]):
+            column, stride = codes[model.members[family, member]], np.uint32(model.strides[family, member])
+            for row in range(len(cells)):
+                cells[row] += stride * column[row]
+        for row in range(len(cells)):
+            table[cells[row]] += weights[row]
+        for start in range(0, len(table), levels):
+            _normalise(table[start : start + levels])
+
+
+@inner
+def _normalise(weights: Floats) -> None:
+    total = 0.0
+    for weight in weights:
+        total += weight
+    for place in range(len(weights)):
+        weights[place] /= total
+
+
+@kernel
+def _sweep(model: Model, codes: Codes, holes: Holes, scratch: _Scratch, seed: int) -> None:
+    """A gap is also drawn jointly with a gap in each parent: two that mirror each other could not move one by one."""
+    for variable in range(len(codes)):
+        rows = holes.rows[holes.first[variable] : holes.first[variable + 1]]
+        for member in range(model.sizes[variable] if len(rows) else 0):
+            partner = model.members[variable, member]
+            shape = (model.arity[variable], model.arity[partner] if member else 1)
+            if shape[0] * shape[1] > _MOST_JOINT_LEVELS or holes.first[partner] == holes.first[partner + 1]:
+                continue
+            touched = scratch.touched[: _find_families(model, variable, partner, scratch.touched)]
+            weights = scratch.weights[: shape[0] * shape[1]]
+            for row in rows:
+                if holes.mask[partner, row]:
+                    codes[partner, row] = codes[variable, row] = 0
+                    _weigh(model, codes, row, touched, shape, weights)
+                    seed += 1
+                    drawn = _pick(weights, seed)
+                    codes[partner, row] = drawn // shape[0] if member else 0
+                    codes[variable, row] = drawn - shape[0] * codes[partner, row]
+
+
+@inner
+def _find_families(model: Model, variable: int, partner: int, touched: Ints) -> int:
+    found = 0
+    for family in range(len(model.sizes)):
+        touched[found, 0], touched[found, 1], touched[found, 2] = family, 0, 0
+        for member in range(model.sizes[family]):
+            if model.members[family, member] == variable:
+                touched[found, 1] = model.strides[family, member]
+            elif model.members[family, member] == partner:
+                touched[found, 2] = model.strides[family, member]
+        found += touched[found, 1] + touched[found, 2] > 0
+    return found
+
+
+@inner
+def _weigh(model: Model, codes: Codes, row: int, touched: Ints, shape: tuple[int, int], weights: Floats) -> None:
+    """The probability of the row, up to a factor, at each joint level of two variables whose codes are now 0."""
+    for joint in range(len(weights)):
+        weights[joint] = 1.0
+    for place in range(len(touched)):
+        family = np.uint64(touched[place, 0])
+        cell = model.starts[family]
+        for member in range(model.sizes[family]):
+            cell += model.strides[family, member] * codes[np.uint64(model.members[family, member]), np.uint64(row)]
+        for other in range(shape[1]):
+            for level in range(shape[0]):
+                probability = model.tables[np.uint64(cell + level * touched[place, 1] + other * touched[place, 2])]
+                weights[np.uint64(other * shape[0] + level)] *= probability
+        if place % 16 == 15:  # A variable with hundreds of children would underflow.
+            _normalise(weights)
+
+
+@inner
+def _pick(weights: Floats, seed: int) -> int:
+    total = 0.0
+    for place in range(len(weights)):
+        total += weights[place]
+        weights[place] = total
+    target = total * (scramble(seed) & (2**52 - 1)) / 2.0**52
+    picked = 0
+    for place in range(len(weights) - 1):
+        picked += weights[place] <= target
+    return picked
