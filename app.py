@@ -1,0 +1,13 @@
+"""The dashboard's entry: `streamlit run app.py`."""
+
+import streamlit as st
+
+from bnexplore.ui.shell import run_page
+
+
+def main() -> None:
+    run_page()
+
+
+# With a plain script, a deep link to a fresh server would run the page without the sidebar.
+app = st.App(main)

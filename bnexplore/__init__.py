@@ -1,10 +1,23 @@
 """Which links in a Bayesian network hold, and which came from a choice?"""
 
-from bnexplore.api.networks import learn, score
+from bnexplore.api.networks import compare, learn, score
+from bnexplore.api.stability import bootstrap
 from bnexplore.api.tables import prepare
 from bnexplore.data.examples import example
+from bnexplore.data.reading import read_table
 from bnexplore.errors import InputError
 from bnexplore.graphs.distance import shd
 from bnexplore.graphs.knowledge import Knowledge
 
-__all__ = ["InputError", "Knowledge", "example", "learn", "prepare", "score", "shd"]
+__all__ = [
+    "InputError",
+    "Knowledge",
+    "bootstrap",
+    "compare",
+    "example",
+    "learn",
+    "prepare",
+    "read_table",
+    "score",
+    "shd",
+]

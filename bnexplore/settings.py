@@ -74,7 +74,7 @@ class Settings(BaseModel):
 
 
 Seed = Annotated[
-    int, Field(ge=0, lt=2**32, title="Seed", description="The same seed gives the same random draws, and result.")
+    int, Field(ge=0, le=2**32 - 1, title="Seed", description="The same seed gives the same random draws, and result.")
 ]
 
 

@@ -4,7 +4,7 @@ import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
@@ -16,6 +16,7 @@ Watcher = Callable[[int, int, str], None]
 
 WORKERS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _BATCH_SECONDS = 0.02
+_REPORT_SECONDS = 0.25
 
 _pool = ThreadPoolExecutor(WORKERS, thread_name_prefix="bnexplore")
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
@@ -54,6 +55,8 @@ def run_tasks(task: Callable[[Shared, Item], Result], shared: Shared, items: Seq
                 size = min(batch_size, 1 + (len(items) - submitted) // (2 * WORKERS))
                 queued.append(_pool.submit(_run_batch, task, shared, items[submitted : submitted + size]))
                 submitted += size
+            while not wait([queued[0]], _REPORT_SECONDS).done:
+                report(len(results), len(items), unit)
             batch, seconds = queued.popleft().result()
             results += batch
             batch_size = max(1, int(len(batch) * _BATCH_SECONDS / max(seconds, 1e-5)))

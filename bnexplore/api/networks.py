@@ -1,10 +1,11 @@
-"""Learning and scoring one network."""
+"""Learning, scoring and comparing networks."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pandas as pd
 
+from bnexplore.analysis.comparison import USUAL_ALGORITHMS, USUAL_SCORES, Comparison, compare_methods, method_grid
 from bnexplore.api.tables import as_dataset
 from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.dag import Dag, dag_from_arcs
@@ -25,3 +26,16 @@ def score(data: Dataset | pd.DataFrame, arcs: Dag | Iterable[Arc], **settings: A
     data = as_dataset(data)
     dag = dag_from_arcs(arcs.arcs if isinstance(arcs, Dag) else arcs, data.variables)
     return score_dag(data, dag, ScoreSettings(**settings))
+
+
+def compare(
+    data: Dataset | pd.DataFrame,
+    *,
+    algorithms: Sequence[str] = USUAL_ALGORITHMS,
+    scores: Sequence[str] = USUAL_SCORES,
+    knowledge: Knowledge | None = None,
+    **settings: Any,
+) -> Comparison:
+    """Learn a network with each algorithm under each score. The other `settings` are `learn`'s."""
+    grid = method_grid(SearchSettings(**settings), algorithms, scores)
+    return compare_methods(as_dataset(data), grid, as_knowledge(knowledge))

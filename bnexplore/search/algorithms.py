@@ -1,9 +1,10 @@
 """The table of algorithms. One listed here appears in the library, the command line and the dashboard."""
 
-from bnexplore.search import exact, ges, hc, tabu
+from bnexplore.search import best, exact, ges, hc, tabu
 from bnexplore.search.problem import Algorithm
 
 ALGORITHMS: dict[str, Algorithm] = {
+    "best": best.ALGORITHM,
     "hc": hc.ALGORITHM,
     "tabu": tabu.ALGORITHM,
     "ges": ges.ALGORITHM,

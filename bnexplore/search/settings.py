@@ -8,6 +8,7 @@ from bnexplore.scores.formulas import SCORES
 from bnexplore.scores.settings import MaxParents, ScoreSettings
 from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.settings import OneOf, Option, Seed
+from bnexplore.wording import listed
 
 TIES = {
     "data": Option("By the data", "The order of rows and columns then changes nothing."),
@@ -17,7 +18,7 @@ TIES = {
 
 class SearchSettings(ScoreSettings):
     algorithm: Annotated[str, OneOf("algorithm", ALGORITHMS)] = Field(
-        "tabu", title="Algorithm", description="How networks are searched. A more thorough search finds a better score."
+        "best", title="Algorithm", description="How networks are searched. A more thorough search finds a better score."
     )
     max_parents: MaxParents = 4
     tabu_length: int = Field(
@@ -40,6 +41,11 @@ class SearchSettings(ScoreSettings):
     seed: Seed = 0
 
     @property
+    def search(self) -> "SearchSettings":
+        """These settings alone, without those that a subclass adds."""
+        return SearchSettings(**{name: getattr(self, name) for name in SearchSettings.model_fields})
+
+    @property
     def label(self) -> str:
         """Such as "Tabu search · BIC"."""
         algorithm = ALGORITHMS[self.algorithm]
@@ -51,8 +57,8 @@ class SearchSettings(ScoreSettings):
         algorithm, score = ALGORITHMS[self.algorithm], SCORES[self.score]
         if score.equivalent or not algorithm.needs_equivalent_score:
             return None
-        *others, last = (other.label for other in SCORES.values() if other.equivalent)
+        suitable = listed((other.label for other in SCORES.values() if other.equivalent), "or")
         return (
             f"{algorithm.label} needs a score that rates equivalent networks alike, and {score.label} does not. "
-            f"Use {', '.join(others)} or {last}, or another algorithm."
+            f"Use {suitable}, or another algorithm."
         )

@@ -1,0 +1,3 @@
+from bnexplore.cli import main
+
+main()

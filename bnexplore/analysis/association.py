@@ -1,0 +1,70 @@
+"""The cross-tabulation behind a link, and which way the association runs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from bnexplore.arrays import Floats
+from bnexplore.data.dataset import Dataset, Variable
+from bnexplore.data.selection import cross_tabulate
+
+_CLEAR_TREND = 0.15  # of Goodman and Kruskal's gamma
+_FEWEST_TO_QUOTE = 10  # patients behind a percentage
+
+
+@dataclass(frozen=True, eq=False)
+class Association:
+    """`counts` is [level of `across`, level of `within`], with no adjustment for other variables."""
+
+    across: Variable
+    within: Variable
+    counts: Floats
+
+    @property
+    def shares(self) -> Floats:
+        return self.counts / np.maximum(self.counts.sum(axis=1, keepdims=True), 1)
+
+    @property
+    def table(self) -> pd.DataFrame:
+        rows = pd.Index(self.across.levels, name=self.across.label)
+        return pd.DataFrame(self.counts.astype(np.int64), rows, pd.Index(self.within.levels, name=self.within.label))
+
+    @property
+    def gamma(self) -> float:
+        """Of the pairs of patients that differ on both variables, the share that agree in order less the rest."""
+        signs = [np.sign(np.subtract.outer(np.arange(size), np.arange(size))) for size in self.counts.shape]
+        agreement = np.sum(signs[0] @ self.counts @ signs[1].T * self.counts)
+        pairs = np.sum(abs(signs[0]) @ self.counts @ abs(signs[1]) * self.counts)
+        return float(agreement / pairs) if pairs else 0.0
+
+    @property
+    def summary(self) -> str:
+        across, within, sizes = self.across, self.within, self.counts.sum(axis=1)
+        groups = np.flatnonzero(sizes >= _FEWEST_TO_QUOTE)
+        groups = groups if len(groups) > 1 else np.flatnonzero(sizes)
+        if len(groups) < 2:
+            return f"{across.label} has the same value in every patient with both recorded."
+        spread = np.ptp(self.shares[groups], axis=0).round(9)
+        level = len(spread) - 1 - int(spread[::-1].argmax())
+        low, high = groups[self.shares[groups, level].argsort(kind="stable")[[0, -1]]]
+        return (
+            f"{self._trend}{within.label} is “{within.levels[level]}” in {self.shares[high, level]:.0%} of patients "
+            f"whose {across.label} is “{across.levels[high]}”, against {self.shares[low, level]:.0%} "
+            f"of those with “{across.levels[low]}”."
+        )
+
+    @property
+    def _trend(self) -> str:
+        if not (self.across.ordered and self.within.ordered):
+            return ""
+        if abs(self.gamma) < _CLEAR_TREND:
+            return "There is no steady trend. "
+        return "They rise together. " if self.gamma > 0 else "As one rises, the other falls. "
+
+
+def associate(data: Dataset, a: str, b: str) -> Association:
+    """b's levels within each of a's. The outcome is always the one counted within the other."""
+    first, second = (data.position(name) for name in ((b, a) if a == data.outcome else (a, b)))
+    counts = cross_tabulate(data.codes[first], data.codes[second], (data.arity[first], data.arity[second]))
+    return Association(data.columns[first], data.columns[second], counts)

@@ -1,0 +1,125 @@
+"""Several algorithms and scores on one data set."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from bnexplore.arrays import Ints
+from bnexplore.data.dataset import Dataset
+from bnexplore.display import results_html
+from bnexplore.errors import InputError
+from bnexplore.graphs.distance import DistanceSettings, connections, count_differences
+from bnexplore.graphs.knowledge import Knowledge
+from bnexplore.search.network import Network, learn_network
+from bnexplore.search.settings import SearchSettings
+from bnexplore.tasks import run_tasks
+from bnexplore.wording import counted
+
+Method = TypeVar("Method", bound=SearchSettings)
+
+USUAL_ALGORITHMS = ("hc", "tabu", "ges")
+USUAL_SCORES = ("bic", "bdeu", "k2")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    """`cells` has a network, or the reason why there is none, for each algorithm × score, scores varying fastest."""
+
+    cells: dict[SearchSettings, Network | str]
+    yardsticks: dict[str, Network]  # the best network known under each score
+
+    @cached_property
+    def networks(self) -> list[Network]:
+        """One for each distinct method: an algorithm that uses no score counts once."""
+        return list({cell.settings.label: cell for cell in self.cells.values() if isinstance(cell, Network)}.values())
+
+    @cached_property
+    def support(self) -> Ints:
+        """[a, b]: how many of the networks link the pair."""
+        return np.sum([connections(network, "skeleton") for network in self.networks], axis=0)
+
+    def gap(self, network: Network) -> float:
+        """How far the network's score is below the best known."""
+        return max(self.yardsticks[network.settings.score].score - network.score, 0.0)
+
+    def distances(self, kind: str = "class") -> pd.DataFrame:
+        """The SHD between every two networks."""
+        stack = np.array([connections(network, DistanceSettings(kind=kind).kind) for network in self.networks])
+        names = [network.settings.label for network in self.networks]
+        return pd.DataFrame([count_differences(stack, matrix) for matrix in stack], index=names, columns=names)
+
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        """The pairs that some network links, the most often found first."""
+        names, places = self.networks[0].variables, np.argwhere(np.triu(self.support)).tolist()
+        return [(names[a], names[b]) for a, b in sorted(places, key=lambda pair: -self.support[pair[0], pair[1]])]
+
+    @property
+    def links(self) -> pd.DataFrame:
+        """One row for each pair that some network links: `found_by` how many, then each network's connection."""
+        a, b = np.nonzero(np.triu(self.support))
+        names, signs = np.array(self.networks[0].variables, dtype=object), np.array(["", "→", "←", "—"])
+        each = {net.settings.label: signs[net.pattern[a, b] + 2 * net.pattern[b, a]] for net in self.networks}
+        table = pd.DataFrame({"a": names[a], "b": names[b], "found_by": self.support[a, b], **each})
+        return table.sort_values("found_by", ascending=False, kind="stable", ignore_index=True)
+
+    @property
+    def summary(self) -> str:
+        total, methods = np.count_nonzero(self.support) // 2, len(self.networks)
+        shared = np.count_nonzero(self.support == methods) // 2
+        if methods == 1:
+            return f"This method finds {counted(total, 'link')}. Add another to see which of them depend on the choice."
+        if total == 0:
+            return f"None of the {methods} methods finds a link."
+        if shared == total:
+            return f"All {methods} methods find the same {counted(total, 'link')}."
+        return (
+            f"Of {counted(total, 'link')}, {shared} {'is' if shared == 1 else 'are'} found by all {methods} methods; "
+            f"{total - shared} {'depends' if total - shared == 1 else 'depend'} on the algorithm or the score."
+        )
+
+    def __repr__(self) -> str:
+        return self.summary
+
+    def _repr_html_(self) -> str:
+        return results_html(self, self.links)
+
+
+def method_grid(base: Method, algorithms: Sequence[str], scores: Sequence[str]) -> tuple[Method, ...]:
+    grid = (base.replace(algorithm=algorithm, score=score) for algorithm in algorithms for score in scores)
+    return tuple(dict.fromkeys(grid))
+
+
+def with_yardsticks(grid: Sequence[SearchSettings]) -> list[SearchSettings]:
+    """All the searches that a comparison needs."""
+    return list(dict.fromkeys([*(settings.replace(algorithm="best") for settings in grid), *grid]))
+
+
+def attempt(shared: tuple[Dataset, Knowledge], settings: SearchSettings) -> Network | str:
+    """The network, or why this method can't give one."""
+    try:
+        return learn_network(shared[0], settings, shared[1])
+    except InputError as error:
+        return str(error)
+
+
+def assemble(grid: Sequence[SearchSettings], results: dict[SearchSettings, Network | str]) -> Comparison:
+    """`results` holds the outcome of `attempt` for each of `with_yardsticks(grid)`."""
+    if not grid:
+        raise InputError("Choose at least one algorithm and one score.")
+    cells = {settings: results[settings] for settings in grid}
+    if all(isinstance(cell, str) for cell in cells.values()):
+        raise InputError(str(cells[grid[0]]))
+    learned = [result for result in results.values() if isinstance(result, Network)]
+    learned.sort(key=lambda network: (network.optimal, network.score))
+    return Comparison(cells, {network.settings.score: network for network in learned})
+
+
+def compare_methods(data: Dataset, grid: Sequence[SearchSettings], knowledge: Knowledge) -> Comparison:
+    searches = with_yardsticks(grid)
+    results = run_tasks(attempt, (data, knowledge), searches, "networks")
+    return assemble(grid, dict(zip(searches, results, strict=True)))

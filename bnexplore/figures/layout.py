@@ -1,0 +1,162 @@
+"""Node positions and link routes, from Graphviz's `dot`.
+
+Graphviz sees only numbered boxes, never a user's text. Points are complex numbers, in typographic points, y downward.
+"""
+
+import threading
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from bnexplore.figures.text import text_width, wrap
+
+FONT_SIZE = 11.0
+LINE_HEIGHT = 12.5
+_LABEL_WIDTH = 62.0
+_MARGIN = 5.0
+_MOST_LINKS_TO_TRY_VARIANTS = 120
+_MOST_LINKS_TO_CURVE = 400
+_graphviz = threading.Lock()  # It keeps global state.
+
+Pair = tuple[int, int]
+
+
+class Box(NamedTuple):
+    centre: complex
+    size: complex
+    lines: tuple[str, ...]
+
+
+class Layout(NamedTuple):
+    size: complex
+    boxes: dict[str, Box]
+    routes: dict[tuple[str, str], tuple[complex, ...]]  # cubic Bézier control points, for both orders of each pair
+
+
+class _Geometry(NamedTuple):
+    size: complex
+    centres: list[complex]
+    routes: dict[Pair, tuple[complex, ...]]
+
+
+def lay_out(labels: dict[str, str], links: Iterable[tuple[str, str, bool]], aspect: float, roomy: bool) -> Layout:
+    """`links` are (a, b, directed) and may repeat. Repeated links are kept shorter and straighter."""
+    names = sorted(labels)
+    number = {name: i for i, name in enumerate(names)}
+    lines = [_lines(labels[name]) for name in names]
+    sizes = tuple(_box_size(label) for label in lines)
+    weights: Counter[Pair] = Counter()
+    downward: Counter[Pair] = Counter()
+    for a, b, directed in links:
+        weights[min(number[a], number[b]), max(number[a], number[b])] += 1
+        downward[number[a], number[b]] += 10 if directed else 1
+    heaviest = max(weights.values(), default=1)
+    arcs = tuple(
+        (*((a, b) if downward[a, b] >= downward[b, a] else (b, a)), 1 + 4 * weight // heaviest)
+        for (a, b), weight in sorted(weights.items())
+    )
+    geometry = _best_geometry(sizes, arcs, aspect, roomy)
+    routes = {}
+    for (a, b), points in geometry.routes.items():
+        routes[names[a], names[b]], routes[names[b], names[a]] = points, points[::-1]
+    return Layout(
+        geometry.size, {name: Box(geometry.centres[i], sizes[i], lines[i]) for name, i in number.items()}, routes
+    )
+
+
+def _lines(label: str) -> tuple[str, ...]:
+    return wrap(label, max(_LABEL_WIDTH, text_width(label, FONT_SIZE) / 3), FONT_SIZE)
+
+
+def _box_size(lines: Sequence[str]) -> complex:
+    width = max(text_width(line, FONT_SIZE, bold=True) for line in lines)
+    return complex(max(round(width) + 7, 34), len(lines) * LINE_HEIGHT + 8)
+
+
+@lru_cache(maxsize=128)
+def _best_geometry(
+    sizes: tuple[complex, ...], arcs: tuple[tuple[int, int, int], ...], aspect: float, roomy: bool
+) -> _Geometry:
+    """Of a few ways to stack the graph, the one whose text is largest in a panel of this shape, with short links."""
+    variants = [(arcs, "TB"), (arcs, "LR")]
+    if len(arcs) <= _MOST_LINKS_TO_TRY_VARIANTS:
+        degree = Counter(node for a, b, _ in arcs for node in (a, b))
+        by_degree = [node for node, _ in degree.most_common()]
+        for roots in (by_degree, by_degree[::-1]):
+            outward = _point_outward(arcs, roots)
+            variants += [(outward, "TB"), (outward, "LR")]
+
+    def cost(geometry: _Geometry) -> float:
+        length = sum(abs(q - p) for points in geometry.routes.values() for p, q in pairwise(points))
+        return max(geometry.size.real, aspect * geometry.size.imag) * (1 + length) ** 0.5
+
+    return min((_run_dot(sizes, variant, flow, aspect, roomy) for variant, flow in variants), key=cost)
+
+
+def _point_outward(arcs: Sequence[tuple[int, int, int]], roots: Sequence[int]) -> tuple[tuple[int, int, int], ...]:
+    """The links directed by a breadth-first walk, which stacks a graph in fewer layers than its arrows do."""
+    around = defaultdict(list)
+    for a, b, _ in arcs:
+        around[a].append(b)
+        around[b].append(a)
+    reached: dict[int, int] = {}
+    for root in roots:
+        waiting = deque([root])
+        while waiting:
+            if (node := waiting.popleft()) not in reached:
+                reached[node] = len(reached)
+                waiting += around[node]
+    return tuple((a, b, weight) if reached[a] < reached[b] else (b, a, weight) for a, b, weight in arcs)
+
+
+def _run_dot(
+    sizes: Sequence[complex], arcs: Sequence[tuple[int, int, int]], flow: str, aspect: float, roomy: bool
+) -> _Geometry:
+    import pygraphviz
+
+    linked = sorted({node for a, b, _ in arcs for node in (a, b)})
+    gaps = (0.55, 0.3) if roomy else (0.3, 0.14)
+    splines = "spline" if len(arcs) <= _MOST_LINKS_TO_CURVE else "line"
+    source = (
+        f"digraph {{ rankdir={flow}; ranksep={gaps[0]}; nodesep={gaps[1]}; splines={splines}; nslimit=20; "
+        'node [shape=box, fixedsize=true, label=""]; edge [dir=none]; '
+        + "".join(f"{i} [width={sizes[i].real / 72:.3f}, height={sizes[i].imag / 72:.3f}]; " for i in linked)
+        + "".join(f"{a} -> {b} [weight={weight}]; " for a, b, weight in arcs)
+        + "}"
+    )
+    with _graphviz:
+        plain = pygraphviz.AGraph(string=source).draw(format="plain", prog="dot").decode()
+    return _add_unlinked(_parse_plain(plain, len(sizes)), sizes, sorted(set(range(len(sizes))) - set(linked)), aspect)
+
+
+def _parse_plain(plain: str, n: int) -> _Geometry:
+    header, *rows = (line.split() for line in plain.replace("\\\n", "").splitlines())
+    height = float(header[3])
+
+    def point(x: str, y: str) -> complex:
+        return complex(72 * float(x) + _MARGIN, 72 * (height - float(y)) + _MARGIN)
+
+    centres, routes = [0j] * n, {}
+    for kind, *fields in rows:
+        if kind == "node":
+            centres[int(fields[0])] = point(fields[1], fields[2])
+        elif kind == "edge":
+            numbers = fields[3 : 3 + 2 * int(fields[2])]
+            routes[int(fields[0]), int(fields[1])] = tuple(map(point, numbers[::2], numbers[1::2]))
+    return _Geometry(72 * complex(float(header[2]), height) + 2 * _MARGIN * (1 + 1j), centres, routes)
+
+
+def _add_unlinked(geometry: _Geometry, sizes: Sequence[complex], unlinked: Sequence[int], aspect: float) -> _Geometry:
+    """Variables with no link go in rows under the graph, where `dot` would stretch its first layer with them."""
+    gap = 2 * _MARGIN
+    area = sum((sizes[i].real + gap) * (sizes[i].imag + gap) for i in unlinked)
+    width = max([geometry.size.real, (aspect * area) ** 0.5, *(sizes[i].real + gap for i in unlinked)])
+    left, top, bottom = 0.0, geometry.size.imag, geometry.size.imag
+    for i in unlinked:
+        if left + sizes[i].real + gap > width:
+            left, top = 0.0, bottom
+        geometry.centres[i] = complex(left + _MARGIN, top + _MARGIN) + sizes[i] / 2
+        left, bottom = left + sizes[i].real + gap, max(bottom, top + sizes[i].imag + gap)
+    return geometry._replace(size=complex(width, bottom))

@@ -1,0 +1,95 @@
+"""Puts a figure on the page, with its caption, its numbers and its downloads."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import streamlit as st
+
+from bnexplore.figures.chart import Chart
+from bnexplore.figures.chart_plotly import plotly_figure
+from bnexplore.figures.files import Figure
+from bnexplore.figures.network import NetworkFigure, Panel
+from bnexplore.figures.network_html import network_html
+from bnexplore.figures.network_svg import KEY_SIZE, Painter, svg_element, xml_text
+from bnexplore.figures.style import SCREEN
+from bnexplore.paths import ASSETS
+from bnexplore.ui.downloads import download_buttons
+from bnexplore.ui.text import aside, show_table
+
+_HTML = """<div class="figure">
+<label class="scrubber"><span></span><input type="range" min="0" step="1"><output></output></label>
+<ul class="legend"></ul><div class="panels"></div></div>"""
+_CSS, _JS = ((ASSETS / name).read_text("utf-8") for name in ("network.css", "network.js"))
+
+
+class Scrubber(NamedTuple):
+    """A slider inside the figure that shows one panel at a time, live, where Streamlit's would wait for release."""
+
+    label: str
+    values: Sequence[str]  # one a panel
+    default: int
+
+    def position(self, key: str) -> int:
+        """Where the slider of the figure with this key stands."""
+        value = (st.session_state.get(key) or {}).get("value")
+        return self.values.index(value) if value in self.values else self.default
+
+
+def show_chart(chart: Chart, key: str) -> None:
+    if any(plot.marks for plot in chart.plots):
+        st.plotly_chart(plotly_figure(chart), key=key, config={"displayModeBar": False}, alt=chart.title)
+        _footer(chart, key)
+
+
+def show_network(
+    figure: NetworkFigure,
+    key: str,
+    on_pick: Callable[[str, str], None] | None = None,
+    scrubber: Scrubber | None = None,
+) -> None:
+    """`on_pick(a, b)` is called when the user clicks a link."""
+    painter, size = Painter(figure, SCREEN, interactive=True), figure.layout.size
+    at = scrubber.position(key) if scrubber else 0
+    data = {
+        "panels": [_panel_data(painter, panel) for panel in figure.panels],
+        "legend": [(svg_element(KEY_SIZE, sample, 'aria-hidden="true"'), text) for sample, text in painter.legend()],
+        "columns": figure.columns,
+        "width": size.real,
+        "height": size.imag,
+        "pickable": on_pick is not None,
+        "slider": scrubber and {"label": scrubber.label, "values": list(scrubber.values), "at": at},
+    }
+    component = st.components.v2.component("bnexplore_network", html=_HTML, css=_CSS, js=_JS)
+    events: dict[str, Any] = {f"on_{event}_change": lambda: None for event in ("pick", "drag", "value")}
+    result = component(key=key, data=data, **events)
+    _footer(figure.only(at) if scrubber else figure, key)
+    if result.drag is not None and result.drag < len(figure.panels):
+        _drag_dialog(figure, figure.panels[result.drag])
+    elif on_pick and result.pick:
+        names = dict(enumerate(figure.nodes))
+        a, b = (names.get(int(number)) for number in result.pick.split("-"))
+        if a is not None and b is not None:
+            on_pick(a, b)
+
+
+def _panel_data(painter: Painter, panel: Panel) -> dict[str, Any]:
+    label = f'role="group" aria-label="{xml_text(panel.title or painter.figure.title)}"'
+    svg = svg_element(painter.figure.layout.size, painter.panel(panel), label) if panel.applicable else None
+    texts = {"title": panel.title, "subtitle": panel.subtitle, "note": panel.note}
+    return texts | {"svg": svg, "highlighted": panel.highlighted}
+
+
+@st.dialog("Drag the variables", width="large")
+def _drag_dialog(figure: NetworkFigure, panel: Panel) -> None:
+    aside(f"{panel.title or figure.title}. Scroll to zoom.")
+    st.iframe(network_html(figure, panel), height=480, alt=figure.title)
+
+
+def _footer(figure: Figure, key: str) -> None:
+    if figure.caption:
+        aside(figure.caption)
+    with st.container(horizontal=True, vertical_alignment="center", key=f"{key}-tools"):
+        numbers = st.toggle("Show the numbers", key=f"{key}-numbers")
+        download_buttons(figure, key)
+    if numbers:
+        show_table(figure.table())

@@ -1,0 +1,53 @@
+"""What surrounds every page: navigation, the sidebar, progress, and a sentence in place of a traceback."""
+
+import streamlit as st
+
+from bnexplore.errors import InputError
+from bnexplore.paths import ASSETS, DASHBOARD
+from bnexplore.ui.progress import showing_progress
+from bnexplore.ui.sidebar import sidebar
+from bnexplore.ui.state import workspace
+from bnexplore.ui.text import problem
+
+# Section -> script in pages/ -> title. The first page is the landing page.
+PAGES = {
+    "": {
+        "findings": "Findings",
+        "compare": "Compare",
+        "stability": "Stability",
+        "posterior": "Posterior",
+        "sensitivity": "Sensitivity",
+        "what_if": "What if",
+        "report": "Report",
+    },
+    "Data": {"upload": "Your file", "data": "Table and bins", "variables": "Variables", "knowledge": "Knowledge"},
+    "Learn": {"guide": "Guide", "simulation": "Simulation", "reproduce": "Published studies"},
+}
+_ICON, _LOGO, _STYLE = ((ASSETS / name).read_text("utf-8") for name in ("icon.svg", "logo.svg", "style.css"))
+
+
+def page_path(name: str) -> str:
+    """For `st.page_link` and `st.switch_page`."""
+    return str(DASHBOARD / "pages" / f"{name}.py")
+
+
+def run_page() -> None:
+    st.set_page_config(page_icon=_ICON, layout="wide", initial_sidebar_state=250)
+    sections = {
+        section: [
+            st.Page(page_path(name), title=title)
+            for name, title in pages.items()
+            if (DASHBOARD / "pages" / f"{name}.py").exists()
+        ]
+        for section, pages in PAGES.items()
+    }
+    page = st.navigation({section: pages for section, pages in sections.items() if pages}, position="top")
+    st.logo(_LOGO, icon_image=_ICON)
+    st.html(f"<style>{_STYLE}</style>")
+    with st.sidebar:
+        sidebar(workspace())
+    with showing_progress():
+        try:
+            page.run()
+        except InputError as error:
+            problem(str(error))

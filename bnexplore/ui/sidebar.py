@@ -1,0 +1,49 @@
+"""The choices that hold on every page."""
+
+import streamlit as st
+
+from bnexplore.data.examples import cards
+from bnexplore.data.settings import DataSettings
+from bnexplore.search.settings import SearchSettings
+from bnexplore.ui.controls import control, synced
+from bnexplore.ui.state import Workspace
+
+_USUAL = ("redundancy", "bins", "algorithm", "score")
+
+
+def sidebar(work: Workspace) -> None:
+    titles = {name: card.title for name, card in cards().items()} | {key: it.title for key, it in work.sources.items()}
+    st.selectbox(
+        "Data set",
+        list(titles),
+        format_func=titles.__getitem__,
+        help="An example, or the file that you opened under Data.",
+        **synced("sidebar.data", work.chosen, lambda chosen: setattr(work, "chosen", chosen)),
+    )
+    groups = {name: group for group in (DataSettings, SearchSettings) for name in group.model_fields}
+    for name in _USUAL:
+        control(groups[name], name, place="sidebar")
+    with st.expander("More settings"):
+        choose_outcome(work, "sidebar")
+        for name, group in groups.items():
+            if name not in (*_USUAL, "outcome") and isinstance(group.model_fields[name].default, str | int | float):
+                control(group, name, place="sidebar")
+    st.caption("Runs on this computer. No data leaves it.")
+
+
+def choose_outcome(work: Workspace, place: str) -> None:
+    source, field = work.source, DataSettings.model_fields["outcome"]
+    labels = source.frame.attrs.get("labels", {})
+    names = list(map(str, source.frame.columns))
+    # Streamlit tells options apart by their text, and two columns may share a label.
+    shown = [source.sheet.of(name).label or labels.get(name, name) for name in names]
+    texts = {name: text if shown.count(text) == 1 else name for name, text in zip(names, shown, strict=True)}
+    st.selectbox(
+        field.title or "",
+        names,
+        index=None,
+        format_func=texts.__getitem__,
+        placeholder="None",
+        help=field.description,
+        **synced(f"{place}.outcome", source.outcome, lambda outcome: setattr(source, "outcome", outcome)),
+    )

@@ -1,0 +1,170 @@
+"""Starts the dashboard and uses it as a person would."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from playwright.sync_api import expect
+
+ROOT = Path(__file__).parents[2]
+STREAMLIT_RUN = ["-m", "streamlit", "run", str(ROOT / "app.py"), "--server.headless=true", "--server.port"]
+PATIENCE = 180_000  # milliseconds: a page may have kernels to compile
+
+# Loaded by the server at start-up, to record every connection or look-up that isn't for this machine.
+_AUDIT = """
+import sys
+
+def audit(event, args):
+    if event in ("socket.connect", "socket.sendto", "socket.bind"):
+        host = args[1][0] if isinstance(args[1], tuple) else None
+    else:
+        host = args[0] if event in ("socket.getaddrinfo", "socket.gethostbyname") else None
+    if host not in (None, "127.0.0.1", "::1", "localhost"):
+        with open({path!r}, "a") as record:
+            print(event, repr(host), file=record)
+
+sys.addaudithook(audit)
+"""
+
+
+@dataclass
+class Server:
+    url: str
+    folder: Path  # its working directory, which also holds its log and its temporary files
+    process: subprocess.Popen
+
+    @property
+    def log(self):
+        return (self.folder / "server.log").read_text()
+
+    @property
+    def outside_connections(self):
+        return (self.folder / "outside.txt").read_text().splitlines()
+
+
+@contextmanager
+def serve(folder, arguments=STREAMLIT_RUN, **environment):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    (folder / "outside.txt").touch()
+    (folder / "sitecustomize.py").write_text(_AUDIT.format(path=str(folder / "outside.txt")))
+    environment = os.environ | {"PYTHONPATH": f"{folder}{os.pathsep}{ROOT}", "TMPDIR": str(folder)} | environment
+    with (folder / "server.log").open("w") as log:
+        command = [sys.executable, *arguments, str(port)]
+        process = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
+    server = Server(f"http://127.0.0.1:{port}", folder, process)
+    try:
+        _wait_for(server, port)
+        yield server
+    finally:
+        process.kill()
+        process.wait()
+
+
+def _wait_for(server, port):
+    for _ in range(6000):
+        assert server.process.poll() is None, server.log
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.02)
+    raise TimeoutError(server.log)
+
+
+def launch_chromium(playwright):
+    """The Chromium on PATH, or else Playwright's own."""
+    found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    return playwright.chromium.launch(executable_path=found)
+
+
+class Tab:
+    def __init__(self, browser, url, size=(1280, 720), dark=False):
+        self.url, self.outside_requests, self.script_errors = url, [], []
+        viewport = {"width": size[0], "height": size[1]}
+        self.context = browser.new_context(viewport=viewport, color_scheme="dark" if dark else "light")
+        self.context.route(lambda address: urlsplit(address).hostname != "127.0.0.1", self._refuse)
+        self.page = self.context.new_page()
+        self.page.set_default_timeout(60_000)
+        self.page.on("pageerror", lambda error: self.script_errors.append(str(error)))
+        self.page.on("websocket", lambda it: "//127.0.0.1" in it.url or self.outside_requests.append(it.url))
+
+    def _refuse(self, route):
+        self.outside_requests.append(route.request.url)
+        route.abort()
+
+    def visit(self, path=""):
+        self.page.goto(f"{self.url}/{path}")
+        self.page.locator(".bx-finding, .bx-problem, [data-testid=stException]").first.wait_for(timeout=PATIENCE)
+        return self.settle()
+
+    def settle(self):
+        """Wait until the page has been still for a moment."""
+        self.page.wait_for_function(
+            """(since) => {
+                const idle = document.querySelector('[data-test-script-state="notRunning"]');
+                const loading = document.querySelector('[data-testid="stSkeleton"]');
+                if (!idle || loading || window.settling !== since) [window.settling, window.still] = [since, Date.now()];
+                return Date.now() - window.still > 450;
+            }""",
+            arg=time.time(),
+            timeout=PATIENCE,
+        )
+        expect(self.page.get_by_test_id("stException")).to_have_count(0)
+        return self
+
+    def go_to(self, title, section=None):
+        """Change page through the navigation bar, which keeps the tab's state."""
+        bar = self.page.get_by_test_id("stHeader")
+        if section:
+            bar.get_by_text(section, exact=True).locator("visible=true").first.click()
+        self.page.get_by_role("link", name=title, exact=True).locator("visible=true").first.click()
+        return self.settle()
+
+    def select(self, label, option):
+        box = self.page.get_by_role("combobox", name=label).locator("visible=true").first
+        box.click()
+        box.fill(option)
+        self.page.get_by_role("option", name=option, exact=True).click()
+        return self.settle()
+
+    def slide(self, label, steps):
+        slider = self.page.get_by_role("slider", name=label).first
+        for _ in range(abs(steps)):
+            slider.press("ArrowRight" if steps > 0 else "ArrowLeft")
+        return self.settle()
+
+    def click(self, text):
+        self.page.get_by_text(text, exact=True).locator("visible=true").first.click()
+        return self.settle()
+
+    def download(self, button):
+        with self.page.expect_download() as started:
+            button.click()
+        return Path(started.value.path()).read_bytes()
+
+    @property
+    def finding(self):
+        return self.page.locator(".bx-finding").inner_text()
+
+    @property
+    def text(self):
+        return self.page.get_by_test_id("stMain").inner_text()
+
+    def screenshot(self, path, whole=False):
+        """With `whole`, the window is first made as tall as the page."""
+        if whole:
+            height = self.page.get_by_test_id("stMainBlockContainer").evaluate("block => block.scrollHeight")
+            self.page.set_viewport_size({"width": self.page.viewport_size["width"], "height": max(height, 720)})
+            self.settle()
+        self.page.screenshot(path=path)
+
+    def close(self):
+        self.context.close()
