@@ -20,6 +20,7 @@ MAX_VARIABLES = 2000
 _FEWEST_PATIENTS = 20
 _ROWS_A_VARIABLE = 10
 _FEWEST_EVENTS = 10
+_MANY_LEVELS = 12
 _USUAL_CODES = {-9999, -999, -99, -9, 99, 888, 999, 8888, 9999, 99999}
 _FOLLOW_UP = re.compile(
     r"follow ?up|\bf ?u ?(time|days|months|years)|surv(ival|time|\b)|\btte\b|\b(time|days) (to|until)\b"
@@ -150,10 +151,13 @@ def _column_cautions(column: Column) -> Iterator[str]:
     low, high = seen.min(), seen.max()
     if low == high:
         yield f"“{column.label}” is the same in every row, so it can't be linked to anything."
+    elif column.levels and len(column.levels) > _MANY_LEVELS and len(seen) < 100 * len(column.levels):
+        yield f"“{column.label}” has {len(column.levels)} levels, too many for its links to show. Merge some of them."
     elif column.levels is None:
         for code in sorted(_USUAL_CODES.intersection([low, high])):
             rest = seen[seen != code]
-            if np.abs(rest - code).min() > np.ptp(rest) / 2:
+            repeated = len(seen) - len(rest) > 1
+            if np.abs(rest - code).min() > np.ptp(rest) * (0.5 if repeated else 2):
                 yield (
                     f"“{column.label}” holds {as_text(code)}, far from its other values. "
                     "If that means “not known”, list it as a missing code."

@@ -5,10 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.api import types
 
 from bnexplore.arrays import Floats
 from bnexplore.data.variable import MAX_LEVELS
+from bnexplore.data.reading.distinct import Distinct
+from bnexplore.data.reading.raw import Text
+from bnexplore.data.reading.spellings import text_gaps, unified_text
 from bnexplore.data.sheet import Edit, as_text
 from bnexplore.errors import InputError, unknown_name
 
@@ -41,8 +45,14 @@ def read_cells(series: pd.Series) -> Cells:
         return _numbers(series.to_numpy(np.float64, na_value=np.nan))
     if not isinstance(series.dtype, pd.StringDtype):
         series = series.astype(object).map(as_text, na_action="ignore").astype("str")
-    codes, names = series.factorize(sort=False)
-    cells = _renamed(Cells("text", _floats(codes), names, ordered=False), names.str.strip())
+    return _text(series)
+
+
+def _text(series: pd.Series) -> Cells:
+    """Spellings and gap markers, such as `?`, are read as they are in a file."""
+    distinct = Distinct.of(Text(pa.table({"cells": series})["cells"].cast(pa.large_string())))
+    codes, names = unified_text(distinct, text_gaps(distinct))[0].factorize()
+    cells = Cells("text", _floats(codes), names, ordered=False)
     return _alphabetical(cells) if len(names) <= GLANCE else cells
 
 

@@ -132,7 +132,9 @@ def _collinear(scaled: Floats) -> Iterator[tuple[int, Ints]]:
         for count in range(1, min(_MOST_SOURCES, len(by_weight)) + 1):
             sources = np.sort(left[by_weight[:count]])
             shared = correlation[sources, left[target]]
-            if 1 - shared @ np.linalg.solve(correlation[np.ix_(sources, sources)], shared) < _UNEXPLAINED:
+            unexplained = 1 - shared @ np.linalg.solve(correlation[np.ix_(sources, sources)], shared)
+            # Many related measurements can come close to another by themselves, so a long formula must be exact.
+            if unexplained < (_UNEXPLAINED if count <= 3 else 1e-6):
                 yield int(left[target]), sources
                 break
         left = np.delete(left, target)

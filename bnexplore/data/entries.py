@@ -10,6 +10,7 @@ import pandas as pd
 from bnexplore.arrays import Floats
 from bnexplore.data.cells import Cells, apply_edit, distinct_values, read_cells
 from bnexplore.data.column import Column, Entry, Reason
+from bnexplore.data.reading.columns import unique_names
 from bnexplore.data.screening import BY_CHOICE, IDENTIFIER, names_patients, reason_to_leave_out, unusable
 from bnexplore.data.sheet import NO_EDIT, Edit, Sheet
 from bnexplore.errors import InputError, unknown_name
@@ -48,17 +49,12 @@ def _mapping(texts: object) -> dict[str, str]:
 
 
 def _distinct(headers: Iterable[object]) -> list[str]:
-    typed = [str(header) if str(header).strip() else f"Column {place}" for place, header in enumerate(headers, 1)]
-    taken, uses, names = set(typed), Counter[str](), []
-    for header in typed:
-        uses[header] += 1
-        name = header
-        if uses[header] > 1:
-            while (name := f"{header} ({uses[header]})") in taken:
-                uses[header] += 1
-            taken.add(name)
-        names.append(name)
-    return names
+    """Only repeats and blanks are renamed: the rest must stay just as the user's code spells them."""
+    typed = list(map(str, headers))
+    names: dict[str, None] = {}
+    for header, numbered in zip(typed, unique_names(typed)[0], strict=True):
+        names[header if header.strip() and header not in names else numbered] = None
+    return list(names)
 
 
 def read_column(series: pd.Series, heading: Heading) -> tuple[Entry, Column | None]:

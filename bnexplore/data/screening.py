@@ -19,6 +19,7 @@ _PATIENT_WORDS = {"patient", "pat", "pt", "subject", "subj", "record", "particip
 _NUMBER_WORDS = {"no", "nr", "num", "number", "code", "name"}
 _DATE = r"\d{4}[-/]\d\d?[-/]\d\d?([ T].*)?|\d\d?[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ](\d\d|\d{4})( \d\d?:.*)?"
 _FEW = 5  # So few distinct values are categories, whatever the column is called.
+_MOST_GRADES = 15  # Up to here, numbers mixed with text are grades, such as 0 to 8 and “>8”.
 _ENOUGH_ROWS = 10  # In fewer rows, any column may be all different.
 
 
@@ -87,7 +88,7 @@ def _is_identifier(name: str, cells: Cells, seen: Floats) -> bool:
 
 def _text_reason(levels: pd.Index, n_seen: int) -> Reason | None:
     scattered = len(levels) > MAX_LEVELS or (len(levels) >= _ENOUGH_ROWS and 2 * len(levels) > n_seen)
-    if len(levels) >= _ENOUGH_ROWS and len(words_among(levels[:GLANCE])) < len(levels[:GLANCE]):
+    if len(levels) > _MOST_GRADES and len(words_among(levels[:GLANCE])) < len(levels[:GLANCE]):
         words = words_among(levels)
         if 0 < 5 * len(words) <= len(levels):
             return Reason("Numbers mixed with text", f"such as “{words.min()}”; list the text as missing codes")

@@ -3,16 +3,20 @@
 Filled cells echo the model that drew them, so a chance arc would otherwise grow stronger with each round.
 """
 
+from statistics import NormalDist
+
 import numpy as np
 
 from bnexplore.arrays import Bools, Codes, Floats, Ints
 
-_NORMAL_QUANTILE = 3.09  # p < 0.001
+_CHANCE_ARCS = 0.05  # expected in a whole table of unrelated columns
+_HIGHEST_P = 0.001
 
 
 def supported_arcs(arcs: Bools, codes: Codes, mask: Bools, arity: Ints, weights: Floats) -> Bools:
     """Drop each variable's weakest parent until all pass a G² test, given the others, where both ends were observed."""
     kept, has_gaps = arcs.copy(), mask.any(axis=1)
+    needed = -NormalDist().inv_cdf(min(_HIGHEST_P, 2 * _CHANCE_ARCS / len(arity) ** 2))
     for child in np.flatnonzero(arcs.any(axis=0) & (has_gaps | arcs[has_gaps].any(axis=0))):
         child_known = weights * ~mask[child]
         while len(parents := np.flatnonzero(kept[:, child])):
@@ -26,7 +30,7 @@ def supported_arcs(arcs: Bools, codes: Codes, mask: Bools, arity: Ints, weights:
             for axis, parent in enumerate(parents):
                 counts = np.bincount(cells, child_known * ~mask[parent], shape.prod()).reshape(shape)
                 strengths.append(_strength(counts.swapaxes(axis, -2).reshape(-1, arity[parent], arity[child])))
-            if min(strengths) > _NORMAL_QUANTILE:
+            if min(strengths) > needed:
                 break
             kept[parents[np.argmin(strengths)], child] = False
     return kept

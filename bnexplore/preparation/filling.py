@@ -5,6 +5,7 @@ drawn, never set to the likeliest, since a shared likeliest value is what makes 
 """
 
 import hashlib
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -26,7 +27,8 @@ _MOST_ROWS = 20_000  # from which the arcs are learned; probabilities come from 
 _ROUNDS = 4
 _STEPS = 4  # of estimating and redrawing, in each round
 _FEW_GAPS = 0.02  # Below this share of each column, a second round would see much the same table.
-_SEARCH = SearchSettings(algorithm="tabu", score="bic", max_parents=4, tabu_length=15, patience=30)
+# A lenient score proposes the arcs, since the first filling dilutes every link. The observed cells then decide.
+_SEARCH = SearchSettings(algorithm="tabu", score="aic", max_parents=4, tabu_length=15, patience=30)
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +99,8 @@ def fill_from_model(codes: Codes, variables: Sequence[Variable], seed: int) -> t
     """`codes` is [variable, row], with `GAP` in each gap."""
     mask = codes == GAP
     chain, order, levels = _canonical_chain(codes, mask, variables)
+    # Salted with the data, or one unlucky run of random numbers would put the same chance link in many tables.
+    seed = seed << 32 | zlib.crc32(chain.codes.data)
     fillings = ModelFillings(chain, _fill(chain, np.random.default_rng([seed, 0])), levels, seed)
     first = chain.holes.first
     slots = np.concatenate([np.arange(first[place], first[place + 1]) for place in order.argsort()])
