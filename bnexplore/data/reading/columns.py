@@ -1,7 +1,12 @@
 """From raw columns to the finished frame: names, types, gaps and the notes on all of them."""
 
+import os
 from collections import Counter, defaultdict
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import count
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -15,6 +20,9 @@ from bnexplore.data.reading.settings import ReadSettings
 from bnexplore.data.reading.spellings import text_gaps, unified_text
 from bnexplore.errors import InputError
 
+_MOST_THREADS = 8
+_LISTS = "kept as text, since its commas seem to list several answers. If not, choose the comma as the decimal mark."
+
 
 @dataclass(frozen=True)
 class _Typed:
@@ -25,12 +33,16 @@ class _Typed:
 
 def typed_frame(table: RawTable, settings: ReadSettings) -> pd.DataFrame:
     """Every column is parsed before any is settled, since one column can show how to read another."""
-    parsed = [_parse(column.content) for column in table.columns]
-    marks = {mark for column in parsed if isinstance(column, Numbers) for mark in column.marks}
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as threads:  # Arrow works without the GIL
+        parsed = list(threads.map(_parse, (column.content for column in table.columns)))
+    marks = {mark for column in parsed if isinstance(column, Numbers) and not column.as_lists for mark in column.marks}
+    expects_points = (settings.decimal or max(marks, default=table.usual_decimal, key=",".count)) == "."
     orders = {order for column in parsed if isinstance(column, Dates) for order in column.orders}
 
     def settle(name: str, column: Numbers | Dates | _Typed) -> _Typed:
         if isinstance(column, Numbers):
+            if column.as_lists and expects_points:
+                return _as_text(column.as_lists, [_LISTS])
             values = column.settled(name, settings.decimal, marks, table.usual_decimal)
             return _Typed(pd.Series(values, copy=False), column.gaps, column.notes)
         if isinstance(column, Dates):
@@ -44,8 +56,6 @@ def typed_frame(table: RawTable, settings: ReadSettings) -> pd.DataFrame:
     names, name_notes = unique_names([raw.name for raw, _ in kept])
     frame, row_notes = _without_empty_rows({name: pair[1].values for name, pair in zip(names, kept, strict=True)})
     notes = [*table.notes, *row_notes, *name_notes, *_gap_notes([column for _, column in kept])]
-    if marks == {","}:
-        notes.append("Commas in numbers were read as decimal marks.")
     columns_by_note = defaultdict(list)
     for name, (raw, column) in zip(names, kept, strict=True):
         for note in (*raw.notes, *column.notes):
@@ -58,17 +68,16 @@ def typed_frame(table: RawTable, settings: ReadSettings) -> pd.DataFrame:
 
 def unique_names(typed: list[str]) -> tuple[list[str], list[str]]:
     """Names stay as typed, on one line. A repeat gets a number, and a blank its place, that no other name has."""
-    typed = [" ".join(name.replace("\ufeff", "").split()) for name in typed]
-    taken, times_seen = set(typed), Counter[str]()
+    typed = [" ".join(normalize("NFC", name).replace("\ufeff", "").split()) for name in typed]
+    taken = set(typed)
+    numbers: dict[str, Iterator[int]] = {}
     names = []
     for place, name in enumerate(typed, 1):
         stem = unique = name or f"Column {place}"
-        times_seen[stem] += 1
-        if not name or times_seen[stem] > 1:
-            while unique in taken:
-                times_seen[stem] = max(times_seen[stem], 2)
-                unique = f"{stem} ({times_seen[stem]})"
-                times_seen[stem] += unique in taken
+        is_first_use = bool(name) and name not in numbers
+        numbers.setdefault(stem, count(2))
+        while unique in taken and not is_first_use:
+            unique = f"{stem} ({next(numbers[stem])})"
         taken.add(unique)
         names.append(unique)
     repeats = [new for old, new in zip(typed, names, strict=True) if old and old != new]
@@ -117,9 +126,11 @@ def _whole_if_possible(column: pd.Series) -> pd.Series:
     if column.dtype != np.float64:
         return column
     for values in column.to_numpy()[:100], column.to_numpy():
-        if not ((values == np.rint(values)) & (np.abs(values) < 2**53)).all():
+        with np.errstate(invalid="ignore"):
+            whole = values.astype(np.int64)
+        if not np.array_equal(whole, values):
             return column
-    return column.astype(np.int64)
+    return pd.Series(whole, copy=False)
 
 
 def _gap_notes(columns: list[_Typed]) -> list[str]:

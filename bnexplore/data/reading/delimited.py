@@ -6,16 +6,18 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from statistics import mode
 
 import chardet
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from bnexplore.arrays import Ints
 from bnexplore.data.reading import limits
 from bnexplore.data.reading.formats import SAVE_AS
-from bnexplore.data.reading.layout import HEAD_ROWS, find_header, first_rows, table_below
+from bnexplore.data.reading.layout import HEAD_ROWS, Row, find_header, first_rows, table_below
 from bnexplore.data.reading.raw import RawTable, Text, columns_of, counted
 from bnexplore.data.reading.settings import ReadSettings
 from bnexplore.errors import InputError
@@ -23,6 +25,7 @@ from bnexplore.errors import InputError
 _USUAL_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _SEPARATORS = "\t;|,"  # a tie goes to the first, since commas also stand in numbers and prose
 _BATCH_CELLS = 500_000
+_FOOT_BYTES = 4_000
 
 
 @dataclass(frozen=True)
@@ -35,12 +38,13 @@ class _Block:
 
 def read_delimited(data: bytes, settings: ReadSettings) -> RawTable:
     content, notes = _as_utf8(data, settings.encoding)
+    content = _without_empty_end(content)
     n_lines = content.count(b"\n")
     limits.check_shape(n_lines, 1, limits.SPARE_ROWS)
     separator = _find_separator(content)
     block = _split(content, separator, n_lines)
     head = first_rows(block.columns)
-    if _has_row_names(content, block.widths):
+    if _has_row_names(content, head, block.widths):
         head[0] = ["", *head[0][:-1]]
         block.widths[0] += 1
     header_row = find_header(head, settings.header_row)
@@ -68,9 +72,18 @@ def _as_utf8(data: bytes, chosen: str | None) -> tuple[bytes, list[str]]:
     content = text.removeprefix("\ufeff").removesuffix("\x1a").encode()
     if b"\r" in content:
         content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if not content or content.isspace():
-        raise InputError("The file is empty. Save or export it again.")
     return content, notes
+
+
+def _without_empty_end(content: bytes) -> bytes:
+    """A spreadsheet can export a million empty rows below its table."""
+    blanks = f"{_SEPARATORS} \n".encode()
+    start = max(len(content) - _FOOT_BYTES, 0)
+    foot = content[start:].rstrip(blanks)  # nearly always enough, and saves a copy of the file
+    last_value = start + len(foot) if foot else len(content.rstrip(blanks))
+    if not last_value:
+        raise InputError("The file is empty. Save or export it again.")
+    return content[: content.find(b"\n", last_value) + 1 or None]
 
 
 def _lines(source: io.BytesIO, separator: str) -> Iterator[str]:
@@ -104,15 +117,17 @@ def _find_separator(content: bytes) -> str:
 
 
 def _split(content: bytes, separator: str, n_lines: int) -> _Block:
-    """The head goes row by row. Arrow splits the rest many times faster, if that is one even row a line."""
+    """The head and the foot go row by row. Arrow splits the rest many times faster, if that is one even row a line."""
     source = io.BytesIO(content)
     records = _records(source, separator)
     head = list(islice(records, HEAD_ROWS))
     width = max(map(len, head))
     limits.check_shape(n_lines, width, limits.SPARE_ROWS)
     blocks = [_block_of(head)]
-    if even := _split_even_rows(content, source.tell(), separator, len(head[-1]) or width):
-        return _joined([*blocks, even])
+    foot = content.rfind(b"\n", 0, max(len(content) - _FOOT_BYTES, 0)) + 1
+    if even := _split_even_rows(content, source.tell(), foot, separator, mode(map(len, head))):
+        blocks.append(even)
+        source.seek(foot)
     while rows := list(islice(records, _BATCH_CELLS // width)):
         width = max(width, *map(len, rows))
         limits.check_shape(n_lines, width, limits.SPARE_ROWS)
@@ -138,28 +153,30 @@ def _records(source: io.BytesIO, separator: str) -> Iterator[list[str]]:
             lines.clear()
             yield record
     except csv.Error:
-        line_number = reader.line_num - sum(map(bool, lines)) + 1
+        line_number = source.getvalue().count(b"\n", 0, source.tell() - 1) - sum(map(bool, lines)) + 2
         raise InputError(
             f"Line {line_number:,} opens a quotation mark that is not closed, or holds a cell of more than "
             f"{csv.field_size_limit():,} characters. Mend that line, or export the file again if it was cut off."
         ) from None
 
 
-def _split_even_rows(content: bytes, start: int, separator: str, width: int) -> _Block | None:
-    has_quotes = content.find(b'"', start) >= 0
-    if separator == " " or (has_quotes and (content.count(b'"', start) % 2 or f'{separator} "'.encode() in content)):
+def _split_even_rows(content: bytes, start: int, stop: int, separator: str, width: int) -> _Block | None:
+    if stop <= start or width < 2 or separator == " ":
+        return None
+    has_quotes = content.find(b'"', start, stop) >= 0
+    if has_quotes and (content.count(b'"', start, stop) % 2 or content.find(f'{separator} "'.encode(), start) >= 0):
         return None
     names = [str(place) for place in range(width)]
     try:
         table = pyarrow.csv.read_csv(
-            pa.py_buffer(content).slice(start),
+            pa.py_buffer(content).slice(start, stop - start),
             pyarrow.csv.ReadOptions(column_names=names, block_size=8 * limits.MEGABYTE),
             pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
     except pa.ArrowInvalid:
         return None
-    if has_quotes and table.num_rows != content.count(b"\n", start) + (not content.endswith(b"\n")):
+    if has_quotes and table.num_rows != content.count(b"\n", start, stop):
         return None
     return _Block(table.columns, np.full(table.num_rows, width))
 
@@ -179,16 +196,10 @@ def _joined(blocks: list[_Block]) -> _Block:
     return _Block(columns, np.concatenate([block.widths for block in blocks]))
 
 
-def _has_row_names(content: bytes, widths: Ints) -> bool:
+def _has_row_names(content: bytes, head: list[Row], widths: Ints) -> bool:
     """R's write.table starts each row with a quoted row name, and gives that column no header."""
-    one_more = len(widths) > 1 and bool((widths[1:] == widths[0] + 1).all())
-    first, second = io.BytesIO(content), content.find(b"\n") + 1
-    return one_more and first.read(1) == content[second : second + 1] == b'"' and not _ends_empty(content, second)
-
-
-def _ends_empty(content: bytes, start: int) -> bool:
-    end = content.find(b"\n", start)
-    return content[end - 1 : end].decode(errors="replace") in _SEPARATORS
+    one_more = bool((widths[1:] == widths[0] + 1).all()) and any(row[-1] for row in head[1:])
+    return one_more and content.startswith(b'"') and content.startswith(b'"', content.find(b"\n") + 1)
 
 
 def _check_widths(block: _Block, header_row: int, ends_in_newline: bool) -> list[str]:
@@ -196,14 +207,15 @@ def _check_widths(block: _Block, header_row: int, ends_in_newline: bool) -> list
     widths = block.widths[header_row:]
     expected = block.widths[max(header_row - 1, 0)]
     for cells in block.columns[expected:]:
-        place = pa.compute.index(pa.compute.match_substring_regex(cells[header_row:], r"\S"), True).as_py()
+        place = pc.index(pc.match_substring_regex(cells[header_row:], r"\S"), True).as_py()
         if place >= 0:
             raise InputError(
                 f"Row {header_row + place + 1:,} has {widths[place]} values, but row {max(header_row, 1)} has "
                 f"{expected} columns. A value there probably holds the separator: put it in quotation marks. "
                 "Or choose another header row."
             )
-    expected = min(expected, widths.max())  # the header alone may end in a separator
+    if header_row and not block.columns[expected - 1][header_row - 1].as_py() and widths.max() < expected:
+        expected -= 1  # the header alone ends in a separator
     short = np.flatnonzero((widths > 1) & (widths < expected))
     last_is_cut = 0 < widths[-1] < expected and (widths[-1] > 1 or " " not in block.columns[0][-1].as_py())
     if last_is_cut and not ends_in_newline and not (short < len(widths) - 1).any():

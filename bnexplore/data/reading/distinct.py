@@ -56,6 +56,9 @@ class Distinct:
     def gap_counts(self, which: Bools) -> dict[str, int]:
         """How many cells each marker of a gap filled."""
         counts: dict[str, int] = {}
+        which = which & ~among(self.texts, [""])
+        if not which.any():
+            return counts
         for text, count in zip(self.texts.filter(which).to_pylist(), self.counts[which].tolist(), strict=True):
             counts[text] = counts.get(text, 0) + count
         return counts

@@ -20,12 +20,14 @@ from bnexplore.errors import InputError
 _PROGRAMS = {"sav": "SPSS", "por": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "xport": "SAS"}
 _MOST_UNLABELLED_GRADES = 5
 _XPORT_RECORD = 80
+_WITH_MISSING_CODES = {"sav": {"user_missing": True}}
 
 
 def read_labelled(data: bytes, kind: Format, settings: ReadSettings, catalog: bytes | None) -> RawTable:
     if kind == "xport" and len(data) % _XPORT_RECORD:
         raise damaged("SAS file")
-    _, about = _read(data, kind, settings.encoding, metadataonly=True)
+    _, about = _read(data, kind, settings.encoding, metadataonly=True, **_WITH_MISSING_CODES.get(kind, {}))
+    has_missing_codes = set(about.missing_ranges)
     n_columns = max(about.number_columns, 1)
     limits.check_shape(about.number_rows or 0, n_columns)
     # Some files don't state their rows, so reading stops one past the limit.
@@ -40,10 +42,15 @@ def read_labelled(data: bytes, kind: Format, settings: ReadSettings, catalog: by
     for name, values in frame.items():
         if about.readstat_variable_types[name] == "float" and values.dtype == "float64":
             values = values.astype("float32")
-        content, notes = stored_column(pa.chunked_array([pa.array(values, from_pandas=True)])), []
+        content = stored_column(pa.chunked_array([pa.array(values, from_pandas=True)]))
+        notes: list[str] = []
         if labels := value_labels.get(name):
             is_ordinal = about.variable_measure.get(name) == "ordinal"
             content, notes = _with_labels(content if isinstance(content, pd.Series) else values, labels, is_ordinal)
+        if name in has_missing_codes:
+            notes.append("the codes that the file declares as missing were read as missing.")
+        elif catalog is None and kind == "sas7bdat" and _has_own_format(about.original_variable_types.get(name)):
+            notes.append("the value labels are in a SAS catalog (.sas7bcat). Give that file too, to see them.")
         label = " ".join((about.column_names_to_labels.get(name) or "").split())
         columns.append(RawColumn(str(name), content, label, tuple(notes)))
     return RawTable(columns)
@@ -58,6 +65,12 @@ def _read(data: bytes, kind: str, encoding: str | None, **options: Any) -> tuple
         if isinstance(error, UnicodeError) or "encoding" in str(error) or "character set" in str(error):
             raise InputError("The file's text is not in the expected encoding. Choose its encoding.") from None
         raise damaged(f"{_PROGRAMS[kind]} file" if kind in _PROGRAMS else "SAS catalog") from None
+
+
+def _has_own_format(sas_format: str | None) -> bool:
+    """A format of the user's making has a name and no width, unlike BEST12 or DATE9."""
+    name = (sas_format or "").lstrip("$")
+    return bool(name) and not name[-1].isdigit() and not name.startswith(("BEST", "DATE", "TIME", "MMDD", "DDMM", "YY"))
 
 
 def _with_labels(values: pd.Series, labels: Mapping[Any, str], is_ordinal: bool) -> tuple[pd.Series, list[str]]:

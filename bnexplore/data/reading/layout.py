@@ -93,12 +93,12 @@ def _over_numbers(row: Row, below: list[Row]) -> list[str]:
     return cells
 
 
-def _recurs(row: Row, below: list[Row]) -> bool:
-    return any(cell and cell in column for cell, *column in zip(row, *below, strict=True))
+def _n_recurring(row: Row, below: list[Row]) -> int:
+    return sum(cell in column for cell, *column in zip(row, *below, strict=True) if cell)
 
 
 def _looks_like_names(row: Row, below: list[Row]) -> bool:
-    return len(below) > 1 and not any(map(_is_number, row)) and not _recurs(row, below)
+    return len(below) > 1 and not any(map(_is_number, row)) and not _n_recurring(row, below)
 
 
 def _has_units(rows: list[Row]) -> bool:
@@ -109,9 +109,7 @@ def _has_units(rows: list[Row]) -> bool:
 def _looks_like_data(row: Row, below: list[Row]) -> bool:
     if over_numbers := [cell for cell in _over_numbers(row, below) if not is_gap_word(cell)]:
         return all(map(_is_number, over_numbers))
-    return 2 * sum(cell in column for cell, *column in zip(row, *below, strict=True) if cell) > len(row) and not any(
-        row == other for other in below[:0]
-    )
+    return 2 * _n_recurring(row, [other for other in below if other != row]) > len(row)
 
 
 def _is_second_header(rows: list[Row]) -> bool:
@@ -139,10 +137,12 @@ def _without_footer(body: list[pa.ChunkedArray]) -> tuple[int, list[str]]:
 
 
 def _stands_apart(text: str, place: int, above: list[Row]) -> bool:
-    """Whether a lone cell is unlike the column above: longer by some words, or words under numbers."""
+    """Whether a lone cell is unlike the column above: longer by some words, words under numbers, or a ruled line."""
     rows = [row for row in above if sum(map(bool, row)) > 1]
     if any(any(row[:place]) for row in rows) or is_gap_word(text):
         return False
+    if not any(map(str.isalnum, text)):
+        return True
     return all(len(row[place].split()) < len(text.split()) or _is_number(row[place]) for row in rows)
 
 

@@ -22,6 +22,7 @@ _PARTS = (
     r"^(?P<bound>(?:[<>]=?|[≤≥])?) ?(?P<sign>[-+]?)(?P<currency>[€$£]?) ?"
     rf"(?P<number>[-+]?[.,]?\d(?:[\d.,'’ ]*[\d.])?{_EXPONENT})(?P<unit>(?:{_UNIT})?)$"
 )
+_IN_BRACKETS = r"\(([€$£]?[\d.,]+)\)"  # an accountant's minus
 _EXACT_INTEGERS = 2**53
 _SAMPLE = 1000
 _TOP_GRADE = 10
@@ -38,11 +39,14 @@ class Numbers:
     gaps: dict[str, int]
     notes: list[str] = field(default_factory=list)
     doubtful: dict[str, tuple[str, Bools]] = field(default_factory=dict)  # by mark: an example, and the rows
+    as_lists: Distinct | None = None  # the cells, if 1,3 could as well mean "answers 1 and 3"
 
     def settled(self, name: str, chosen: str | None, marks_in_file: set[str], usual: str | None) -> Floats:
         """The column's own values speak first, then the user, the other columns and the format."""
+        if "," in self.marks:
+            self.notes.append(f"{'both points and ' if '.' in self.marks else ''}commas were read as decimal marks.")
         for mark, (example, rows) in self.doubtful.items():
-            if len(self.marks) == 1:
+            if len(self.marks) == 1 and chosen != mark:
                 (decimal,) = self.marks
             elif chosen:
                 decimal = chosen
@@ -68,7 +72,7 @@ def plain_numbers(column: Text) -> Numbers | None:
     if len(cells) < _SAMPLE or column.stored_numbers is not None:
         return None
     sample = pc.unique(pc.fill_null(cells[:_SAMPLE], ""))
-    markers = [text for text in sample.to_pylist() if is_gap_word(text)]
+    markers = ["", "NA", *(text for text in sample.to_pylist() if is_gap_word(text))]
     sample = sample.filter(~among(sample, markers))
     if len(sample) < _SAMPLE // 4 or not matches(sample, rf"-?\d+(?:[.,]\d+)?{_EXPONENT}").all():
         return None
@@ -77,8 +81,8 @@ def plain_numbers(column: Text) -> Numbers | None:
     if len(marks) > 1 or ("." not in marks and pc.any(pc.match_substring(cells, ".")).as_py()):
         return None
     gaps = {}
-    if markers:
-        is_marker = pc.is_in(cells, pa.array(markers, cells.type))
+    is_marker = pc.is_in(cells, pa.array(markers, cells.type))
+    if pc.any(is_marker).as_py():
         gaps = {entry["values"].strip(): entry["counts"] for entry in cells.filter(is_marker).value_counts().tolist()}
         cells = pc.if_else(is_marker, None, cells)
     try:
@@ -105,14 +109,16 @@ def parse_numbers(column: Distinct) -> Numbers | str | None:
     is_stray = column.is_value & ~is_number
     units = sorted(pc.unique(unit.filter(has_unit)).to_pylist())
     if not _is_numeric(column, values, is_number, is_bound, has_unit, units):
-        if len(np.unique(values[is_number])) <= _TOP_GRADE or column.n_cells(is_stray) > column.n_cells(is_number):
+        if column.n_cells(is_stray | is_bound) > column.n_cells(is_number & ~is_bound):
             return None
         return f"kept as text, since beside numbers it has {column.describe(is_stray | is_bound | has_unit)}."
 
     proves = {".": is_number & ~with_comma & ~column.stored, ",": is_number & ~with_point}
     numbers = Numbers(values, {mark for mark in proves if proves[mark].any()}, column.gap_counts(~column.is_value))
-    if len(numbers.marks) > 1:
-        numbers.notes.append("both points and commas were read as decimal marks.")
+    if (in_brackets := matches(column.texts, _IN_BRACKETS)).any():
+        numbers.notes.append(f"{column.describe(in_brackets)} in brackets read as negative.")
+    if numbers.marks == {","} and _could_be_lists(column):
+        numbers.as_lists = column
     if units:
         numbers.notes.append(f"the unit {quoted(units)} was taken off its numbers.")
     is_below = is_bound & among(bound, ["<", "<=", "≤"]) & (values > 0)
@@ -128,13 +134,23 @@ def parse_numbers(column: Distinct) -> Numbers | str | None:
     return numbers
 
 
+def _could_be_lists(column: Distinct) -> bool:
+    texts = column.texts.filter(column.is_value)
+    if not matches(texts, r"[1-9]\d?(?:,[1-9]\d?)*").all():
+        return False
+    lists = ([int(code) for code in text.split(",")] for text in texts.to_pylist())
+    return all(codes == sorted(set(codes)) for codes in lists)
+
+
 def _parts(texts: pa.Array) -> tuple[pa.Array, pa.Array, pa.Array]:
     """Each text's `<` or `>`, its signed digits, and its unit. All are empty for a text that is no number."""
-    if matches(texts, r"[-+\d.,]*|\D*").all():  # most columns, and far quicker than taking each text apart
+    if matches(texts, r"[-+\d.,]*|\PN*").all():  # most columns, and far quicker than taking each text apart
         nothing = pa.repeat("", len(texts))
         return nothing, texts, nothing
+    is_full_width = matches(texts, ".*[０-９＜＞].*")  # as a Chinese or Japanese keyboard types them
+    texts = pc.if_else(is_full_width, pc.utf8_normalize(texts, "NFKC"), texts) if is_full_width.any() else texts
     texts = pc.replace_substring_regex(texts, "^[−–]", "-")
-    texts = pc.replace_substring_regex(texts, r"^\(([€$£]?[\d.,]+)\)$", r"-\1")  # an accountant's minus
+    texts = pc.replace_substring_regex(texts, f"^{_IN_BRACKETS}$", r"-\1")
     found = pc.extract_regex(texts.cast(pa.string()), _PARTS)
     bound, sign, currency, number, unit = (pc.fill_null(part, "") for part in found.flatten())
     number = pc.if_else(matches(number, _SPACED_THOUSANDS), pc.replace_substring_regex(number, "[ '’]", ""), number)

@@ -17,6 +17,7 @@ def read_parquet(data: bytes) -> RawTable:
         about = file.metadata
         limits.check_shape(about.num_rows, about.num_columns)
         limits.check_unpacked_size(sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups)))
+        _check_text_size(data, file)
         table = file.read()
     except (pa.ArrowException, OSError, UnicodeError):
         raise damaged("Parquet file") from None
@@ -30,6 +31,15 @@ def read_parquet(data: bytes) -> RawTable:
             unreadable.append(name)
     notes = [f"Skipped, since their cells are not single values: {quoted(unreadable)}."] if unreadable else []
     return RawTable(columns, notes)
+
+
+def _check_text_size(data: bytes, file: pyarrow.parquet.ParquetFile) -> None:
+    """Parquet stores a repeated text once, so its stated size says little about the size in memory."""
+    paths = [column.path for column in file.schema if column.physical_type == "BYTE_ARRAY"]
+    encoded = pyarrow.parquet.ParquetFile(pa.BufferReader(data), read_dictionary=paths).read(paths)
+    chunks = [chunk for cells in encoded.columns if pa.types.is_dictionary(cells.type) for chunk in cells.chunks]
+    sizes = (pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)).as_py() or 0 for chunk in chunks)
+    limits.check_unpacked_size(sum(sizes))
 
 
 def stored_column(cells: pa.ChunkedArray) -> Text | pd.Series:

@@ -19,7 +19,7 @@ def read_table(source: Source, *, catalog: Source | None = None, **settings: Any
     """Read delimited text, Excel, ODS, SPSS, Stata, SAS or Parquet, from a path, a binary file or bytes.
 
     Numbers come out numeric, dates as datetimes, labelled values as categories and the rest as text, with gaps as NA.
-    `frame.attrs["labels"]` has the variable labels, and `frame.attrs["notes"]` a sentence on each rule that was applied.
+    `frame.attrs["labels"]` has the variable labels, and `frame.attrs["notes"]` a sentence on each rule applied.
 
     `settings` are those of `ReadSettings`, and are worked out from the file unless given: `sheet` (a name, or a number
     from 1), `header_row` (from 1; 0 for no names), `encoding`, `decimal` ("." or ",") and `date_order` ("dmy" or
@@ -64,7 +64,7 @@ def _bytes_of(source: Source) -> bytes:
         except OSError as error:
             raise InputError(f"“{path}” can't be opened: {error.strerror}. Check the path.") from None
     data: object = source
-    if hasattr(source, "read"):
+    if not isinstance(source, bytes) and hasattr(source, "read"):
         if source.seekable():
             source.seek(0)
         data = source.read(limits.MAX_BYTES + 1)

@@ -6,11 +6,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from xml.etree.ElementTree import ParseError
+from xml.parsers.expat import ExpatError
 from zipfile import BadZipFile
 from zlib import error as ZlibError
 
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from bnexplore.data.reading import limits
 from bnexplore.data.reading.formats import PASSWORD, damaged
@@ -20,7 +28,11 @@ from bnexplore.data.reading.settings import ReadSettings
 from bnexplore.data.reading.sheet_extent import check_archive, check_xlsx_sheet
 from bnexplore.errors import InputError, unknown_name
 
-_BATCH_ROWS = 5_000
+_BATCH_CELLS = 200_000
+_SIGNS_OF_DAMAGE = (
+    *(CalamineError, BadZipFile, ZlibError, ParseError, ExpatError),
+    *(EOFError, LookupError, OSError, NotImplementedError, ValueError),
+)
 
 
 def sheet_names(data: bytes) -> list[str]:
@@ -31,11 +43,8 @@ def sheet_names(data: bytes) -> list[str]:
 def read_workbook(data: bytes, settings: ReadSettings) -> RawTable:
     with _opened(data) as book:
         names = _worksheets(book)
-        if settings.sheet is None:
-            name, columns = _likeliest_sheet(data, book, names)
-        else:
-            name = _named(settings.sheet, names)
-            columns = _cells(data, book, name)
+        name = _likeliest_sheet(data, book, names) if settings.sheet is None else _named(settings.sheet, names)
+        columns = _cells(_sheet(data, book, name))
     if not columns:
         raise InputError(f"The sheet “{name}” is empty. Choose another sheet or file.")
     head = first_rows([column.cells for column in columns])
@@ -54,7 +63,9 @@ def _opened(data: bytes) -> Iterator[CalamineWorkbook]:
             yield book
     except PasswordError:
         raise InputError(PASSWORD) from None
-    except (CalamineError, BadZipFile, ZlibError, ParseError, EOFError, KeyError, OSError, NotImplementedError):
+    except InputError:
+        raise
+    except _SIGNS_OF_DAMAGE:
         raise damaged("workbook") from None
     except BaseException as error:
         if type(error).__name__ == "PanicException":  # Rust's, which can't be imported and is no Exception
@@ -77,28 +88,30 @@ def _named(sheet: str | int, names: list[str]) -> str:
     raise unknown_name("sheet", sheet, names)
 
 
-def _likeliest_sheet(data: bytes, book: CalamineWorkbook, names: list[str]) -> tuple[str, list[Text]]:
-    """The first visible sheet, unless a later one is over twice as large, as the data is after a cover or a codebook."""
+def _likeliest_sheet(data: bytes, book: CalamineWorkbook, names: list[str]) -> str:
+    """The first visible sheet at least half the size of the largest, which passes over a cover or a codebook."""
     visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-    sizes = {}
-    for name in [name for name in names if name in visible] or names:
-        check_xlsx_sheet(data, name)
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-        sizes[name] = sheet.height * sheet.width
-    name = next(name for name, size in sizes.items() if 2 * size >= max(sizes.values()))
-    return name, _cells(data, book, name)
+    candidates = [name for name in names if name in visible] or names
+    if len(candidates) == 1:
+        return candidates[0]
+    sheets = (_sheet(data, book, name) for name in candidates)
+    sizes = {sheet.name: sheet.height * sheet.width for sheet in sheets}
+    return next(name for name, size in sizes.items() if 2 * size >= max(sizes.values()))
 
 
-def _cells(data: bytes, book: CalamineWorkbook, name: str) -> list[Text]:
+def _sheet(data: bytes, book: CalamineWorkbook, name: str) -> CalamineSheet:
     check_xlsx_sheet(data, name)
-    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    return book.get_sheet_by_name(name, load_merged_cells=False)
+
+
+def _cells(sheet: CalamineSheet) -> list[Text]:
     if sheet.end is None:
         return []
-    limits.check_sheet_shape(name, sheet.end[0] + 1, sheet.end[1] + 1)
+    limits.check_sheet_shape(sheet.name, sheet.end[0] + 1, sheet.end[1] + 1)
     chunks: list[list[pa.Array]] = [[] for _ in range(sheet.width)]
     stored: list[set[str]] = [set() for _ in range(sheet.width)]
     rows = sheet.iter_rows()
-    while batch := list(islice(rows, _BATCH_ROWS)):
+    while batch := list(islice(rows, _BATCH_CELLS // sheet.width)):
         for place, cells in enumerate(zip(*(row[-sheet.width :] for row in batch), strict=True)):
             texts = [cell if type(cell) is str else _as_text(cell) for cell in cells]
             chunks[place].append(pa.array(texts, pa.string()))
