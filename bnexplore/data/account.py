@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bnexplore.data.binning import encode
+from bnexplore.data.codes import level_sizes
 from bnexplore.display import results_html
 
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ class Account:
 def account_of(data: "Dataset") -> Account:
     filled = data.filled.sum(axis=1)
     read = {column.name: column for column in data.source.columns} if data.source else {}
-    empty = [int(np.isnan(read[name].values).sum()) if read else 0 for name in data.variables]
+    empty = [int(read[name].gaps.sum()) if read else 0 for name in data.variables]
     gaps = pd.DataFrame({"empty": empty, "filled": filled}, index=pd.Index(data.variables, name="variable"))
     totals = (data.source.n_rows if data.source else data.n_rows, data.n_rows, data.codes.size, int(filled.sum()), gaps)
     if data.outcome is None:
@@ -73,7 +74,7 @@ def account_of(data: "Dataset") -> Account:
     outcome, used = data.columns[place], data.codes[place]
     before = encode(read[data.outcome], outcome) if read else used
     n_levels = len(outcome.levels)
-    sizes = np.array([np.bincount(codes, minlength=n_levels)[:n_levels] for codes in (before, used)], np.float64)
+    sizes = np.array([level_sizes(codes, n_levels) for codes in (before, used)], np.float64)
     rates = pd.DataFrame(sizes.T, index=pd.Index(outcome.levels, name="level"), columns=["read", "used"])
     real = outcome.levels[:-1] if outcome.gap_level else outcome.levels
     rates.loc[~rates.index.isin(real), "read"] = 0

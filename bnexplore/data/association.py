@@ -7,9 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from bnexplore.arrays import Codes, Floats
-from bnexplore.data.column import Column
+from bnexplore.data.column import Column, spread_rows
 from bnexplore.data.variable import GAP, MAX_LEVELS
 from bnexplore.jit import inner, kernel
+
+_MOST_ROWS = 50_000  # These give a correlation to within 0.01.
 
 
 class _Span(NamedTuple):
@@ -26,8 +28,9 @@ def associations(columns: Sequence[Column]) -> Floats:
 
     All three are one quantity: the overlap of the spaces that two columns span, once centred.
     """
-    ones = np.ones(len(columns[0].values))
-    spans = [_span(column, ones) for column in columns]
+    rows = spread_rows(len(columns[0].cells), _MOST_ROWS)
+    ones = np.ones(len(rows))
+    spans = [_span(column.take(rows), ones) for column in columns]
     overlaps = np.eye(len(spans))
     sums = np.empty((3, MAX_LEVELS, MAX_LEVELS))
     for a, b in combinations(range(len(spans)), 2):
@@ -37,12 +40,12 @@ def associations(columns: Sequence[Column]) -> Floats:
 
 def _span(column: Column, ones: Floats) -> _Span:
     if not column.ordered and column.levels:
-        return _Span(np.fmin(column.values, GAP).astype(np.uint8), ones, len(column.levels), False)
-    gaps = np.isnan(column.values)
-    low, high = np.fmin.reduce(column.values), np.fmax.reduce(column.values)
+        return _Span(column.cells, ones, len(column.levels), False)
+    values = column.values
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     # Scaled to lie within ±1, so that sums of squares neither overflow nor cancel.
-    values = (column.values - (low / 2 + high / 2)) / (high / 2 - low / 2 or 1.0)
-    return _Span(gaps * np.uint8(GAP), values, 1, True)
+    values = (values - (low / 2 + high / 2)) / (high / 2 - low / 2 or 1.0)
+    return _Span(column.gaps * np.uint8(GAP), values, 1, True)
 
 
 @kernel

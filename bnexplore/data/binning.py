@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from bnexplore.arrays import Codes, Floats
+from bnexplore.data.codes import recode
 from bnexplore.data.column import Column
 from bnexplore.data.variable import GAP, Variable
 
@@ -59,7 +60,7 @@ def discretise(column: Column, bins: int, binning: str) -> tuple[Variable, Codes
     if column.levels is not None:
         variable = Variable(column.name, column.label, column.levels, column.ordered)
     else:
-        cuts = np.array(column.cuts) if column.cuts else cut_points(column.values, bins, binning)
+        cuts = np.array(column.cuts) if column.cuts else cut_points(column.cells, bins, binning)
         starts = bool(column.cuts) and column.cuts_start_bins
         ends = np.nextafter(cuts, -np.inf) if starts else cuts
         names = _level_names(cuts.tolist(), column.unit, starts)
@@ -71,15 +72,14 @@ def encode(column: Column, variable: Variable) -> Codes:
     """The column's values as levels of a variable that may have been made from other rows."""
     gap = len(variable.levels) - 1 if variable.gap_level else GAP
     if column.levels is None:
-        codes = np.isnan(column.values) * np.uint8(gap)
+        codes = column.gaps * np.uint8(gap)
         for cut in variable.cuts:
-            codes += column.values > cut
+            codes += column.cells > cut
         return codes
     if column.levels == variable.levels:
-        return np.fmin(column.values, GAP).astype(np.uint8)
-    codes = np.fmin(column.values, len(column.levels)).astype(np.uint8)
+        return column.cells
     place = {level: code for code, level in enumerate(variable.levels)}
-    return np.array([*(place.get(level, GAP) for level in column.levels), gap], np.uint8)[codes]
+    return recode(column.cells, np.array([place.get(level, GAP) for level in column.levels]), gap)
 
 
 def _level_names(cuts: list[float], unit: str, cuts_start_bins: bool) -> tuple[str, ...]:

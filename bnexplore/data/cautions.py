@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from bnexplore.data.codes import level_sizes
 from bnexplore.data.column import Column, Entry
 from bnexplore.data.derived import Derivation, find_derivations
 from bnexplore.data.screening import words_of
@@ -117,7 +118,7 @@ def dataset_cautions(data: "Dataset") -> tuple[Caution, ...]:
             )
             found.append(Caution((column.name,), text))
     place = data.position(data.outcome)
-    outcome, sizes = data.columns[place], np.bincount(data.observed[place])[: data.arity[place]]
+    outcome, sizes = data.columns[place], level_sizes(data.codes[place][~data.filled[place]], data.arity[place])
     if (others := sizes.sum() - sizes.max()) < _FEWEST_EVENTS:
         text = (
             f"“{outcome.label}” is “{outcome.levels[sizes.argmax()]}” in all but {others} of the rows where it is "
@@ -147,7 +148,7 @@ def _derivation_caution(derivation: Derivation) -> Caution:
 
 
 def _column_cautions(column: Column) -> Iterator[str]:
-    seen = column.values[~np.isnan(column.values)]
+    seen = column.cells[~column.gaps]
     low, high = seen.min(), seen.max()
     if low == high:
         yield f"“{column.label}” is the same in every row, so it can't be linked to anything."

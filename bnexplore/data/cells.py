@@ -2,47 +2,68 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import NDArray
 from pandas.api import types
 
-from bnexplore.arrays import Floats
-from bnexplore.data.variable import MAX_LEVELS
+from bnexplore.arrays import Bools, Floats, Ints
 from bnexplore.data.reading.distinct import Distinct
 from bnexplore.data.reading.raw import Text
 from bnexplore.data.reading.spellings import text_gaps, unified_text
 from bnexplore.data.sheet import Edit, as_text
+from bnexplore.data.variable import MAX_LEVELS
 from bnexplore.errors import InputError, unknown_name
 
 _MOST_GRADES = 5
+_MOST_TIDIED = 100_000  # More distinct texts than this are identifiers or free text, whatever their spelling.
 GLANCE = 1000  # cells that settle most questions about a column without a pass over all of it
 
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """Numbers, or places in `levels`. Gaps are NaN."""
+    """Numbers, with NaN for gaps; or places in `levels`, with −1 for gaps. `values` may be the user's own array."""
 
     origin: str  # "number", "date", "text" or "category"
-    values: Floats
+    values: NDArray[Any]
     levels: pd.Index | None = None
     ordered: bool = True
     n_infinite: int = 0
+
+    @cached_property
+    def gaps(self) -> Bools:
+        return np.isnan(self.values) if self.levels is None else self.values < 0
+
+    @cached_property
+    def n_known(self) -> int:
+        return len(self.values) - int(np.count_nonzero(self.gaps))
+
+    @cached_property
+    def bounds(self) -> tuple[float, float]:
+        """Of numbers."""
+        return float(np.fmin.reduce(self.values)), float(np.fmax.reduce(self.values))
+
+    def known(self, among_first: int | None = None) -> NDArray[Any]:
+        return self.values[:among_first][~self.gaps[:among_first]]
 
 
 def read_cells(series: pd.Series) -> Cells:
     if isinstance(series.dtype, pd.CategoricalDtype):
         names = pd.Index([as_text(level) for level in series.cat.categories], dtype="str")
-        return _renamed(Cells("category", _floats(series.cat.codes), names, bool(series.cat.ordered)), names)
+        return _renamed(Cells("category", series.cat.codes.to_numpy(), names, bool(series.cat.ordered)), names)
     if types.is_bool_dtype(series):
-        return Cells("text", series.to_numpy(np.float64, na_value=np.nan), pd.Index(["False", "True"]))
+        return Cells("text", series.astype("Int8").to_numpy(np.int8, na_value=-1), pd.Index(["False", "True"]))
     if series.dtype.kind == "M":
         return Cells("date", _years(series))
     if series.dtype.kind == "m":
-        return _numbers((series / pd.Timedelta(days=1)).to_numpy(np.float64, na_value=np.nan))
+        series = series / pd.Timedelta(days=1)
     if series.dtype.kind in "iuf":
-        return _numbers(series.to_numpy(np.float64, na_value=np.nan))
+        cells = _numbers(series.to_numpy() if series.dtype == np.float64 else series.to_numpy(float, na_value=np.nan))
+        return replace(cells, values=_as_written(cells.values)) if series.dtype.kind == "f" else cells
     if not isinstance(series.dtype, pd.StringDtype):
         series = series.astype(object).map(as_text, na_action="ignore").astype("str")
     return _text(series)
@@ -50,14 +71,18 @@ def read_cells(series: pd.Series) -> Cells:
 
 def _text(series: pd.Series) -> Cells:
     """Spellings and gap markers, such as `?`, are read as they are in a file."""
-    distinct = Distinct.of(Text(pa.table({"cells": series})["cells"].cast(pa.large_string())))
-    codes, names = unified_text(distinct, text_gaps(distinct))[0].factorize()
-    cells = Cells("text", _floats(codes), names, ordered=False)
+    typed = pa.table({"cells": series})["cells"].dictionary_encode().combine_chunks()
+    codes = typed.indices.fill_null(-1).to_numpy()
+    if len(typed.dictionary) > _MOST_TIDIED:
+        return Cells("text", codes, pd.Index(typed.dictionary, dtype="str"), ordered=False)
+    distinct = Distinct.of(Text(pa.chunked_array([typed.dictionary.cast(pa.string())])))
+    names = pd.Index(unified_text(distinct, text_gaps(distinct))[0])
+    cells = _renamed(Cells("text", codes.astype(np.min_scalar_type(-len(names) - 1)), names, ordered=False), names)
     return _alphabetical(cells) if len(names) <= GLANCE else cells
 
 
 def apply_edit(cells: Cells, edit: Edit) -> Cells:
-    """Missing codes first, since without them a column may turn out to be numbers, or grades."""
+    """All but the merging of levels. Missing codes first, since without them a column may turn out to be numbers, or grades."""
     if edit.cuts and (edit.merge or edit.kind == "categorical"):
         raise InputError("Cut points are for a numeric variable, and levels for a categorical one. Clear one of them.")
     if edit.merge and edit.kind == "numeric":
@@ -66,26 +91,14 @@ def apply_edit(cells: Cells, edit: Edit) -> Cells:
     cells = _without(cells, edit.missing_codes)
     if cells.levels is not None and (kind == "numeric" or (cells.origin == "text" and _spells_numbers(cells.levels))):
         cells = _as_numbers(cells, cells.levels)
-    if cells.levels is None and (kind == "categorical" or (kind is None and _is_graded(cells))):
-        cells = _as_levels(cells)
-    return _merged(cells, edit) if edit.merge else cells
-
-
-def distinct_values(cells: Cells) -> tuple[str, ...]:
-    """As the sheet spells them. Empty if there are too many to be levels."""
-    if cells.levels is not None:
-        return tuple(cells.levels) if len(cells.levels) <= MAX_LEVELS else ()
-    distinct = _few_distinct(cells.values, MAX_LEVELS)
-    return () if distinct is None else tuple(map(as_text, distinct.tolist()))
+    if cells.levels is None and kind != "numeric":
+        cells = _as_levels(cells) if kind == "categorical" else _graded(cells)
+    return cells
 
 
 def words_among(levels: pd.Index) -> pd.Index:
     """The levels that aren't numbers."""
     return levels[np.isnan(_parsed(levels))]
-
-
-def _floats(codes: pd.Series | np.ndarray) -> Floats:
-    return np.where(codes < 0, np.nan, codes)
 
 
 def _parsed(texts: pd.Index) -> Floats:
@@ -98,27 +111,29 @@ def _years(series: pd.Series) -> Floats:
 
 
 def _numbers(values: Floats) -> Cells:
-    finite = np.isfinite(values)
-    if finite.all():
-        return Cells("number", _as_written(values + 0.0))  # Adding zero turns −0.0 into 0.0.
-    return Cells("number", _as_written(np.where(finite, values + 0.0, np.nan)), n_infinite=int(np.isinf(values).sum()))
+    cells = Cells("number", values)
+    if not np.isinf(cells.bounds).any():
+        return cells
+    infinite = np.isinf(values)
+    return Cells("number", np.where(infinite, np.nan, values), n_infinite=int(infinite.sum()))
 
 
 def _as_written(values: Floats) -> Floats:
     """Single precision holds 5.7 as 5.69999981, which would fall below a cut at 5.7 and miss a missing code."""
     with np.errstate(all="ignore"):
-        for part in (values[:GLANCE], values):
-            if (np.abs(part.astype(np.float32) - part) > 0).any():
-                return values
-        if not (np.abs(np.rint(values) - values) > 0).any():
+        if _beyond_single(values[:GLANCE]) or not (np.floor(values) < values).any() or _beyond_single(values):
             return values
         scale = 10 ** (6 - np.floor(np.log10(np.abs(values)))).clip(0, 22)
         rounded = np.rint(values * scale) / scale
         return np.where(rounded.astype(np.float32) == values, rounded, values)
 
 
-def _look_up(values: Floats, table: Floats) -> Floats:
-    return np.append(table, np.nan)[np.fmin(values, len(table)).astype(np.intp)]
+def _beyond_single(values: Floats) -> bool:
+    return bool((np.abs(values.astype(np.float32) - values) > 0).any())
+
+
+def _moved(codes: NDArray[Any], places: Ints) -> NDArray[Any]:
+    return np.append(places, -1).astype(codes.dtype).take(codes)
 
 
 def _renamed(cells: Cells, names: pd.Index) -> Cells:
@@ -127,8 +142,7 @@ def _renamed(cells: Cells, names: pd.Index) -> Cells:
     if len(levels) == len(names):
         return replace(cells, levels=levels)
     in_order = bool((np.diff(places[places >= 0]) >= 0).all())
-    values = _look_up(cells.values, _floats(places))
-    return replace(cells, values=values, levels=levels, ordered=cells.ordered and in_order)
+    return replace(cells, values=_moved(cells.values, places), levels=levels, ordered=cells.ordered and in_order)
 
 
 def _alphabetical(cells: Cells) -> Cells:
@@ -136,7 +150,7 @@ def _alphabetical(cells: Cells) -> Cells:
     assert cells.levels is not None
     keys = [(re.sub(r"\d+", lambda digits: digits[0].zfill(20), level.casefold()), level) for level in cells.levels]
     order = np.array(sorted(range(len(keys)), key=keys.__getitem__), np.intp)
-    return replace(cells, values=_look_up(cells.values, order.argsort().astype(np.float64)), levels=cells.levels[order])
+    return replace(cells, values=_moved(cells.values, order.argsort()), levels=cells.levels[order])
 
 
 def _without(cells: Cells, codes: tuple[str, ...]) -> Cells:
@@ -160,34 +174,39 @@ def _as_numbers(cells: Cells, levels: pd.Index) -> Cells:
     if len(words := words_among(levels)):
         listed = ", ".join(f"“{word}”" for word in words.sort_values()[:3])
         raise InputError(f"It can't be numeric while it holds {listed}. List such values as missing codes.")
-    return _numbers(_look_up(cells.values, _parsed(levels)))
+    return _numbers(np.append(_parsed(levels), np.nan).take(cells.values))
 
 
-def _few_distinct(values: Floats, most: int) -> Floats | None:
-    for part in (values[:GLANCE], values):
-        distinct = pd.unique(part)
-        distinct = distinct[~np.isnan(distinct)]
-        if len(distinct) > most:
-            return None
-    return np.sort(distinct)
-
-
-def _is_graded(cells: Cells) -> bool:
-    """Whether numbers are codes or grades, such as 0/1 or stages 1 to 4, rather than a measurement."""
-    distinct = _few_distinct(cells.values, _MOST_GRADES)
-    if distinct is None or not len(distinct):
-        return False
-    return len(distinct) <= 2 or (len(cells.values) >= _MOST_GRADES * len(distinct) and not (distinct % 1).any())
+def _graded(cells: Cells) -> Cells:
+    """As levels if the numbers are codes or grades, such as 0/1 or stages 1 to 4, rather than a measurement."""
+    grades: list[float] = []
+    unmatched = cells.known(GLANCE) if not cells.gaps[:GLANCE].all() else cells.known()
+    codes = np.full(len(cells.values), -1, np.int8)
+    while len(unmatched):
+        grades += pd.unique(unmatched).tolist()
+        repeated = len(grades) <= _MOST_GRADES and len(codes) >= _MOST_GRADES * len(grades)
+        if len(grades) > 2 and not (repeated and all(grade.is_integer() for grade in grades)):
+            return cells
+        grades.sort()
+        codes[:] = -1
+        for place, grade in enumerate(grades):
+            codes += (cells.values == grade) * np.int8(place + 1)
+        unmatched = cells.values[(codes < 0) & ~cells.gaps]
+    return _named(cells, codes, grades) if grades else cells
 
 
 def _as_levels(cells: Cells) -> Cells:
     codes, distinct = pd.factorize(cells.values, sort=True)
-    names = pd.Index([as_text(number) for number in distinct.tolist()], dtype="str")
-    return _renamed(replace(cells, values=_floats(codes)), names)
+    return _named(cells, codes, distinct.tolist())
 
 
-def _merged(cells: Cells, edit: Edit) -> Cells:
-    assert cells.levels is not None
+def _named(cells: Cells, codes: NDArray[Any], numbers: list[float]) -> Cells:
+    return _renamed(replace(cells, values=codes), pd.Index([as_text(number) for number in numbers], dtype="str"))
+
+
+def merge_levels(cells: Cells, edit: Edit) -> Cells:
+    if cells.levels is None or not edit.merge:
+        return cells
     new_name: dict[str, str] = {}
     for group, members in edit.merge:
         if not group:

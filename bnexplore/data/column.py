@@ -1,27 +1,44 @@
 """One column of a table as numbers, and its line on the variable sheet."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from bnexplore.arrays import Floats, Ints
+from bnexplore.arrays import Bools, Floats, Ints
+from bnexplore.data.variable import GAP
+from bnexplore.tasks import Item, Result, Shared, run_tasks
+
+_LONG = 100_000
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """A measurement if `levels` is None. Otherwise `values` are level numbers. Gaps are NaN."""
+    """A measurement, with NaN for gaps, if `levels` is None. Otherwise `cells` are level codes, with `GAP` for gaps."""
 
     name: str
     label: str
-    values: Floats
+    cells: NDArray[Any]
     unit: str = ""
     levels: tuple[str, ...] | None = None
     ordered: bool = True
     cuts: tuple[float, ...] = ()  # the user's, in place of automatic bins
     cuts_start_bins: bool = True
     always_keep: bool = False
+
+    @property
+    def gaps(self) -> Bools:
+        return np.isnan(self.cells) if self.levels is None else self.cells == GAP
+
+    @property
+    def values(self) -> Floats:
+        """Measurements or level codes, with NaN for gaps."""
+        return self.cells if self.levels is None else np.where(self.gaps, np.nan, self.cells)
+
+    def take(self, rows: Ints) -> "Column":
+        return replace(self, cells=self.cells.take(rows))
 
 
 class Reason(NamedTuple):
@@ -43,7 +60,7 @@ class Entry:
     kind: str  # "numeric" or "categorical"
     n_gaps: int
     contents: str  # its range, or its first levels
-    choices: tuple[str, ...] = ()  # its distinct values before any edit, if there are few enough to be levels
+    choices: tuple[str, ...] = ()  # its levels before merging, if they are few enough to choose from
     reason: Reason | None = None
     n_patients: int | None = None  # if it identifies patients
     n_infinite: int = 0
@@ -62,3 +79,10 @@ def frequency_ranks(sizes: Ints, names: Sequence[str]) -> Ints:
 def spread_rows(n_rows: int, most: int) -> Ints:
     """At most so many rows. A table's rows are in the order of a hash, so evenly spaced ones are a fair sample."""
     return np.arange(min(most, n_rows)) * n_rows // min(most, n_rows)
+
+
+def each_column(
+    task: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item], n_rows: int
+) -> list[Result]:
+    """On all cores if the columns are long enough to repay it."""
+    return run_tasks(task, shared, items, "columns") if n_rows >= _LONG else [task(shared, item) for item in items]

@@ -70,7 +70,7 @@ class Dataset:
     @property
     def observed(self) -> Codes:
         """`codes`, with `GAP` in each cell that was filled."""
-        return np.where(self.gaps.mask, np.uint8(GAP), self.codes) if self.gaps else self.codes
+        return self.codes | self.gaps.mask * np.uint8(GAP) if self.gaps else self.codes
 
     @cached_property
     def account(self) -> Account:

@@ -27,8 +27,8 @@ def find_derivations(columns: Sequence[Column]) -> list[Derivation]:
         return []
     columns = sorted(columns, key=lambda column: (column.name.casefold(), column.name))
     most_rows = int(np.clip(_MOST_COMPARISONS / len(columns) ** 2, _LEAST_ROWS, _MOST_ROWS))
-    rows = spread_rows(len(columns[0].values), most_rows)
-    values = np.stack([column.values[rows] for column in columns], axis=1)
+    rows = spread_rows(len(columns[0].cells), most_rows)
+    values = np.stack([column.take(rows).values for column in columns], axis=1)
     groups = _groupings(columns, values)
     copies = np.tril((groups & groups.T) | _same_measurement(columns, values), -1)
     originals = np.flatnonzero(~copies.any(axis=1))

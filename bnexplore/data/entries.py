@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from bnexplore.arrays import Floats
-from bnexplore.data.cells import Cells, apply_edit, distinct_values, read_cells
+from bnexplore.data.cells import Cells, apply_edit, merge_levels, read_cells
 from bnexplore.data.column import Column, Entry, Reason
 from bnexplore.data.reading.columns import unique_names
 from bnexplore.data.screening import BY_CHOICE, IDENTIFIER, names_patients, reason_to_leave_out, unusable
 from bnexplore.data.sheet import NO_EDIT, Edit, Sheet
+from bnexplore.data.variable import MAX_LEVELS
 from bnexplore.errors import InputError, unknown_name
 
 _LEVELS_SHOWN = 6
@@ -67,32 +67,29 @@ def read_column(series: pd.Series, heading: Heading) -> tuple[Entry, Column | No
 
 def _read_column(series: pd.Series, heading: Heading) -> tuple[Entry, Column | None]:
     name, label, unit, edit = heading
-    raw = read_cells(series)
-    cells = apply_edit(raw, edit)
-    gaps = np.isnan(cells.values)
-    seen = cells.values[~gaps] if gaps.any() else cells.values
-    found = reason_to_leave_out(name, cells, seen)
-    _check_cuts(edit, seen)
+    unmerged = apply_edit(read_cells(series), edit)
+    cells = merge_levels(unmerged, edit)
+    found = reason_to_leave_out(name, cells)
+    _check_cuts(edit, cells)
     counts_patients = found is not None and found.heading == IDENTIFIER and names_patients(name) and not edit.use
     entry = Entry(
         name,
         label,
         kind="numeric" if cells.levels is None else "categorical",
-        n_gaps=len(gaps) - len(seen),
-        contents=_contents(cells, seen, unit),
-        choices=distinct_values(raw) if cells.levels is not None else (),
-        reason=_decide(found, unusable(cells, seen), edit),
-        n_patients=len(pd.unique(seen)) if counts_patients else None,
+        n_gaps=len(series) - cells.n_known,
+        contents=_contents(cells, unit),
+        choices=() if unmerged.levels is None or len(unmerged.levels) > 2 * MAX_LEVELS else tuple(unmerged.levels),
+        reason=_decide(found, unusable(cells), edit),
+        n_patients=len(pd.unique(cells.known())) if counts_patients else None,
         n_infinite=cells.n_infinite,
     )
     if not entry.used:
         return entry, None
     levels = None if cells.levels is None else tuple(cells.levels)
+    values = cells.values if levels is None else cells.values.astype(np.uint8)  # −1 wraps round to `GAP`.
     # Numbers that were declared categorical are codes, such as those of wards, and their order means nothing.
     ordered = cells.ordered and not (edit.kind == "categorical" and cells.origin == "number")
-    return entry, Column(
-        name, label, cells.values, unit, levels, ordered, edit.cuts, edit.cuts_start_bins, edit.always_keep
-    )
+    return entry, Column(name, label, values, unit, levels, ordered, edit.cuts, edit.cuts_start_bins, edit.always_keep)
 
 
 def _decide(found: Reason | None, obstacle: Reason | None, edit: Edit) -> Reason | None:
@@ -105,20 +102,20 @@ def _decide(found: Reason | None, obstacle: Reason | None, edit: Edit) -> Reason
     return None if insisted else found
 
 
-def _check_cuts(edit: Edit, seen: Floats) -> None:
-    if not edit.cuts or not len(seen):
+def _check_cuts(edit: Edit, cells: Cells) -> None:
+    if not edit.cuts or not cells.n_known:
         return
-    low, high = seen.min(), seen.max()
+    low, high = cells.bounds
     first, last = np.searchsorted(edit.cuts, [low, high], side="right" if edit.cuts_start_bins else "left")
     if first == last:
         raise InputError(f"Its values run from {low:g} to {high:g}, and no cut point divides them. Check the unit.")
 
 
-def _contents(cells: Cells, seen: Floats, unit: str) -> str:
-    if not len(seen):
+def _contents(cells: Cells, unit: str) -> str:
+    if not cells.n_known:
         return ""
     if cells.levels is None:
-        low, high = (seen.min() // 1, seen.max() // 1) if cells.origin == "date" else (seen.min(), seen.max())
+        low, high = (bound // 1 if cells.origin == "date" else bound + 0.0 for bound in cells.bounds)
         return f"{low:.10g} to {high:.10g} {unit}".rstrip()
     if len(cells.levels) > _LEVELS_SHOWN:
         return f"{len(cells.levels):,} different values"

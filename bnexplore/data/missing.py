@@ -7,6 +7,7 @@ import numpy as np
 
 from bnexplore.arrays import Bools, Codes, Ints
 from bnexplore.data.cautions import listed
+from bnexplore.data.codes import level_sizes
 from bnexplore.data.column import Column, frequency_ranks
 from bnexplore.data.variable import GAP, Variable
 from bnexplore.errors import InputError
@@ -35,21 +36,19 @@ MISSING_RULES = {
 
 
 def fill_with_typical(column: Column) -> Column:
-    gaps = np.isnan(column.values)
+    gaps = column.gaps
     if not gaps.any():
         return column
-    seen = column.values[~gaps]
     if column.levels is None:
-        typical = np.median(seen) if len(seen) else 0.0  # A resample may have lost every value.
+        typical = 0.0 if gaps.all() else np.median(column.cells[~gaps])  # A resample may have lost every value.
     else:
-        sizes = np.bincount(seen.astype(np.int64), minlength=len(column.levels))
-        typical = frequency_ranks(sizes, column.levels).argmin()
-    return replace(column, values=np.where(gaps, typical, column.values))
+        typical = np.uint8(frequency_ranks(level_sizes(column.cells, len(column.levels)), column.levels).argmin())
+    return replace(column, cells=np.where(gaps, typical, column.cells))
 
 
 def gaps_of(table: "Table") -> Bools:
     """[column, row]"""
-    return np.stack([np.isnan(column.values) for column in table.columns])
+    return np.stack([column.gaps for column in table.columns])
 
 
 def complete_rows(table: "Table") -> Ints:

@@ -5,7 +5,6 @@ import re
 import numpy as np
 import pandas as pd
 
-from bnexplore.arrays import Floats
 from bnexplore.data.cells import GLANCE, Cells, words_among
 from bnexplore.data.column import Reason
 from bnexplore.data.variable import MAX_LEVELS
@@ -36,49 +35,57 @@ def names_patients(name: str) -> bool:
     return words <= _ID_WORDS | _PATIENT_WORDS | _NUMBER_WORDS | {"study"}
 
 
-def unusable(cells: Cells, seen: Floats) -> Reason | None:
-    """Why the column can't be used even on request. `seen` are its values without the gaps."""
-    if not len(seen):
+def unusable(cells: Cells) -> Reason | None:
+    """Why the column can't be used even on request."""
+    if not cells.n_known:
         return Reason("Empty")
     if cells.levels is not None and len(cells.levels) > MAX_LEVELS:
         return Reason("Too many categories", f"{len(cells.levels):,}; the limit is {MAX_LEVELS}")
     return None
 
 
-def reason_to_leave_out(name: str, cells: Cells, seen: Floats) -> Reason | None:
-    if not len(seen):
+def reason_to_leave_out(name: str, cells: Cells) -> Reason | None:
+    if not cells.n_known:
         return Reason("Empty")
     if cells.origin == "date" or (cells.origin == "text" and cells.levels is not None and _are_dates(cells.levels)):
         return Reason("Date", "an age or an interval can be analysed")
-    if _is_identifier(name, cells, seen):
+    if _is_identifier(name, cells):
         return Reason(IDENTIFIER)
-    if 2 * len(seen) < len(cells.values):
-        return Reason("Mostly empty", f"{len(cells.values) - len(seen):,} of {len(cells.values):,} rows")
-    # The declared levels of a category count, so that a rare one may be absent from a sample.
-    if len(cells.levels) < 2 if cells.origin == "category" and cells.levels is not None else seen.min() == seen.max():
+    if 2 * cells.n_known < len(cells.values):
+        return Reason("Mostly empty", f"{len(cells.values) - cells.n_known:,} of {len(cells.values):,} rows")
+    if _is_constant(cells):
         return Reason("Constant")
-    if cells.origin == "text" and cells.levels is not None and (reason := _text_reason(cells.levels, len(seen))):
+    if cells.origin == "text" and cells.levels is not None and (reason := _text_reason(cells.levels, cells.n_known)):
         return reason
-    return unusable(cells, seen)
+    return unusable(cells)
+
+
+def _is_constant(cells: Cells) -> bool:
+    if cells.levels is None:
+        return cells.bounds[0] == cells.bounds[1]
+    if cells.origin == "category":  # Its declared levels count, so that a rare one may be absent from a sample.
+        return len(cells.levels) < 2
+    return np.count_nonzero(cells.values == cells.values.max()) == cells.n_known
 
 
 def _are_dates(levels: pd.Index) -> bool:
     return all(np.mean(part.str.fullmatch(_DATE)) > least for part, least in ((levels[:GLANCE], 0), (levels, 0.8)))
 
 
-def _is_identifier(name: str, cells: Cells, seen: Floats) -> bool:
+def _is_identifier(name: str, cells: Cells) -> bool:
     words = words_of(name)
     if names_patients(name) or _ID_WORDS.intersection(words) or any(map(_RUN_TOGETHER.fullmatch, words)):
-        n_distinct = len(pd.unique(seen))
-        if n_distinct > _FEW or n_distinct == len(seen) > 2:
+        n_distinct = len(pd.unique(cells.known()))
+        if n_distinct > _FEW or n_distinct == cells.n_known > 2:
             return True
-    if len(seen) < _ENOUGH_ROWS or len(pd.unique(seen[:GLANCE])) < len(seen[:GLANCE]):
+    if cells.n_known < _ENOUGH_ROWS:
         return False
     if cells.levels is not None:
-        return len(cells.levels) == len(seen) and cells.levels.str.count(" ").to_numpy().mean() < 2
-    if (seen[:GLANCE] % 1).any() or (seen % 1).any() or len(pd.unique(seen)) < len(seen):
-        return False
-    low, high = seen.min(), seen.max()
+        return len(cells.levels) == cells.n_known and cells.levels.str.count(" ").to_numpy().mean() < 2
+    for seen in map(cells.known, (GLANCE, None)):
+        if (seen % 1).any() or len(pd.unique(seen)) < len(seen):
+            return False
+    low, high = cells.bounds
     counts_rows = low in (0, 1) and high - low + 1 == len(seen)
     # A measurement with this range would have given a dozen ties, and there are none.
     too_distinct = len(seen) ** 2 / 2 > 12 * (high - low + 1)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from bnexplore.arrays import Codes, Floats
 from bnexplore.data.association import associations
+from bnexplore.data.codes import cross_tabulate
 from bnexplore.data.column import Column
 from bnexplore.data.dataset import Dataset
 
@@ -59,7 +60,9 @@ class Selection:
 def rank_predictors(data: Dataset, raw: Sequence[Column], outcome: str, shortlist: int) -> Ranking:
     """`raw` holds the columns of `data` before binning and filling. Filled cells count for nothing."""
     target, codes = data.position(outcome), data.observed
-    information = np.array([mutual_information(column, codes[target]) for column in codes]).round(_DECIMALS)
+    shapes = [(levels, data.arity[target]) for levels in data.arity]
+    information = np.array([mutual_information(codes[i], codes[target], shapes[i]) for i in range(len(codes))])
+    information = information.round(_DECIMALS)
     predictors = [place for place in range(len(raw)) if place != target]
     predictors.sort(key=lambda i: (not raw[i].always_keep, -information[i], raw[i].name.casefold(), raw[i].name))
     pinned = sum(raw[place].always_keep for place in predictors)
@@ -79,18 +82,12 @@ def select(ranking: Ranking, redundancy: float, keep: int) -> Selection:
     return Selection(ranking, picks)
 
 
-def cross_tabulate(first: Codes, second: Codes, shape: tuple[int, int]) -> Floats:
-    cells = first.astype(np.uint16) * shape[1] + second
-    return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape).astype(np.float64)
-
-
-def mutual_information(first: Codes, second: Codes) -> float:
+def mutual_information(first: Codes, second: Codes, shape: tuple[int, int]) -> float:
     """The plug-in estimate, in nats, from the rows where neither is `GAP`, less the bias that fewer rows add.
 
     Chance alone gives (levels − 1)(levels − 1) / 2n, so a column would otherwise gain by having gaps.
     """
-    first, second = first + np.uint8(1), second + np.uint8(1)  # `GAP` wraps round to 0.
-    counts = cross_tabulate(first, second, (int(first.max()) + 1, int(second.max()) + 1))[1:, 1:]
+    counts = cross_tabulate(first, second, shape)
     if not (known := counts.sum()):
         return 0.0
     by_first, by_second, seen = counts.sum(axis=1, keepdims=True), counts.sum(axis=0), counts > 0

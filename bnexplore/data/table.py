@@ -1,17 +1,17 @@
 """A DataFrame as typed columns, before any binning or filling."""
 
 import hashlib
-from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from bnexplore.arrays import Ints, Words
+from bnexplore.arrays import Ints
 from bnexplore.data.cautions import Caution, table_cautions
-from bnexplore.data.column import Column, Entry, frequency_ranks
-from bnexplore.data.entries import headings_of, read_column
+from bnexplore.data.column import Column, Entry, each_column
+from bnexplore.data.entries import Heading, headings_of, read_column
+from bnexplore.data.row_order import order_by_value
 from bnexplore.data.sheet import EMPTY_SHEET, Sheet
 from bnexplore.errors import InputError, unknown_name
 
@@ -38,10 +38,10 @@ class Table:
     @cached_property
     def digest(self) -> str:
         digest = hashlib.sha256(repr((self.entries, self.remarks)).encode())
-        described = [field.name for field in fields(Column) if field.name != "values"]
+        described = [field.name for field in fields(Column) if field.name != "cells"]
         for column in self.columns:
             digest.update(repr([getattr(column, name) for name in described]).encode())
-            digest.update(column.values.data)
+            digest.update(column.cells.data)
         return digest.hexdigest()
 
     @cached_property
@@ -63,14 +63,14 @@ class Table:
 
     def take(self, rows: Ints) -> "Table":
         """These rows. Kinds, levels and the choice of columns stay those of the whole table."""
-        columns = tuple(replace(column, values=column.values[rows]) for column in self.columns)
+        columns = tuple(column.take(rows) for column in self.columns)
         return replace(self, columns=columns, file_rows=self.file_rows[rows], whole=self.whole or self)
 
     def shuffled(self, rng: np.random.Generator) -> "Table":
         """Each column in a random order of its own, so that nothing is linked."""
         by_name = sorted(self.columns, key=lambda column: (column.name.casefold(), column.name))
-        values = {column.name: rng.permutation(column.values) for column in by_name}
-        columns = tuple(replace(column, values=values[column.name]) for column in self.columns)
+        orders = {column.name: rng.permutation(self.n_rows) for column in by_name}
+        columns = tuple(column.take(orders[column.name]) for column in self.columns)
         return replace(self, columns=columns, whole=self.whole or self)
 
     def __repr__(self) -> str:
@@ -85,38 +85,22 @@ def table_from_frame(frame: pd.DataFrame, sheet: Sheet = EMPTY_SHEET) -> Table:
         raise InputError("The table has no rows or no columns. Give one row a patient and one column a variable.")
     bare = pd.DataFrame(frame, copy=False)  # Each column of the frame itself would get a deep copy of `attrs`.
     bare.attrs = {}
-    headed = zip(bare.items(), headings_of(frame, sheet), strict=True)
-    entries, columns = [], []
-    for (_, series), heading in headed:
-        entry, column = read_column(series, heading)
-        entries.append(entry)
-        columns += [column] if column else []
-    order = _order_by_value(columns, len(frame))
-    for place, column in enumerate(columns):  # One at a time, so that a large table is never held twice.
-        columns[place] = replace(column, values=column.values[order])
+    headed = [(series, heading) for (_, series), heading in zip(bare.items(), headings_of(frame, sheet), strict=True)]
+    entries, found = zip(*each_column(_read, None, headed, len(frame)), strict=True)
+    used = [column for column in found if column]
+    order = order_by_value(used, len(frame))
+    columns = each_column(_reordered, order, used, len(frame))
     notes = frame.attrs.get("notes")
     remarks = tuple(map(str, notes)) if isinstance(notes, list | tuple) else ()
-    return Table(tuple(columns), tuple(entries), order, remarks)
+    return Table(tuple(columns), entries, order, remarks)
 
 
-def _order_by_value(columns: Sequence[Column], n_rows: int) -> Ints:
-    """Each column's hashes are salted with their own total and then added, so the columns' order doesn't count."""
-    key = np.zeros(n_rows, np.uint64)
-    salts: set[int] = set()
-    for column in sorted(columns, key=lambda column: (column.name.casefold(), column.name)):
-        hashes = _hashes(column)
-        salt = int(hashes.sum()) | 1
-        while salt in salts:  # Columns with the same counts of values would otherwise be interchangeable.
-            salt = (salt * 0x9E3779B97F4A7C15 + 2) % 2**64
-        salts.add(salt)
-        hashes *= np.uint64(salt)
-        key += hashes
-    return key.argsort()
+def _read(_: None, headed: tuple[pd.Series, Heading]) -> tuple[Entry, Column | None]:
+    return read_column(*headed)
 
 
-def _hashes(column: Column) -> Words:
+def _reordered(order: Ints, column: Column) -> Column:
+    column = column.take(order)
     if column.levels is None:
-        return pd.util.hash_array(column.values)
-    codes = np.fmin(column.values, len(column.levels)).astype(np.intp)
-    ranks = frequency_ranks(np.bincount(codes, minlength=len(column.levels)), column.levels)
-    return pd.util.hash_array(np.append(ranks + 1.0, np.nan))[codes]
+        np.add(column.cells, 0.0, out=column.cells)  # Turns −0.0 into 0.0.
+    return column

@@ -13,12 +13,13 @@ from functools import cached_property
 import numpy as np
 
 from bnexplore.arrays import Bools, Codes, Floats, Ints
+from bnexplore.data.codes import level_sizes, recode
 from bnexplore.data.column import frequency_ranks, spread_rows
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.gaps import Gaps
 from bnexplore.data.variable import GAP, Variable
 from bnexplore.preparation.evidence import supported_arcs
-from bnexplore.preparation.gibbs import Holes, Model, estimate, find_holes, new_model, redraw
+from bnexplore.preparation.gibbs import Holes, Model, draw_from_parents, estimate, find_holes, new_model, redraw
 from bnexplore.search.network import learn_network
 from bnexplore.search.settings import SearchSettings
 
@@ -77,7 +78,7 @@ class ModelFillings:
     @cached_property
     def digest(self) -> str:
         digest = hashlib.sha256(str(self.seed).encode())
-        for array in (self.chain.codes, self.chain.holes.rows, self.chain.holes.first, self.proposed, self.levels):
+        for array in (self.chain.codes, self.chain.holes.rows, self.chain.holes.marks, self.proposed, self.levels):
             digest.update(array.tobytes())
         return digest.hexdigest()
 
@@ -91,8 +92,8 @@ class ModelFillings:
         return self.made[number]
 
     def values_in(self, chain: _Chain) -> Codes:
-        rows = np.split(chain.holes.rows, chain.holes.first[1:-1])
-        return np.concatenate([self.levels[place][chain.codes[place, rows[place]]] for place in range(len(rows))])
+        gaps = (codes.take(chain.holes.of(place)) for place, codes in enumerate(chain.codes))
+        return np.concatenate([recode(codes, levels) for codes, levels in zip(gaps, self.levels, strict=True)])
 
 
 def fill_from_model(codes: Codes, variables: Sequence[Variable], seed: int) -> tuple[Codes, Gaps]:
@@ -102,26 +103,24 @@ def fill_from_model(codes: Codes, variables: Sequence[Variable], seed: int) -> t
     # Salted with the data, or one unlucky run of random numbers would put the same chance link in many tables.
     seed = seed << 32 | zlib.crc32(chain.codes.data)
     fillings = ModelFillings(chain, _fill(chain, np.random.default_rng([seed, 0])), levels, seed)
-    first = chain.holes.first
-    slots = np.concatenate([np.arange(first[place], first[place + 1]) for place in order.argsort()])
-    filled = codes.copy()
-    filled[mask] = fillings.values_in(chain)[slots]
-    return filled, Gaps(mask, fillings, slots)
+    places = order.argsort()
+    slots = np.concatenate([np.arange(*chain.holes.marks[place, [0, -1]]) for place in places])
+    return np.stack([recode(chain.codes[place], levels[place]) for place in places]), Gaps(mask, fillings, slots)
 
 
 def _canonical_chain(codes: Codes, mask: Bools, variables: Sequence[Variable]) -> tuple[_Chain, Ints, Codes]:
     """Variables and levels are renumbered by their counts, so that the order of neither can change a draw."""
     arity = np.array([len(variable.levels) for variable in variables])
-    sizes = [np.bincount(column, minlength=GAP)[:size] for column, size in zip(codes, arity, strict=True)]
+    sizes = [level_sizes(column, size) for column, size in zip(codes, arity, strict=True)]
     keys = [(sorted(sizes[i].tolist()), v.name.casefold(), v.name) for i, v in enumerate(variables)]
     order = np.array(sorted(range(len(keys)), key=keys.__getitem__))
     renumbered = np.empty_like(codes)
     shares, levels = np.zeros((len(arity), arity.max())), np.zeros((len(arity), arity.max()), np.uint8)
     for place, original in enumerate(order):
         names = [""] * arity[original] if variables[original].cuts else variables[original].levels
-        ranks, lookup = frequency_ranks(sizes[original], names), np.zeros(GAP + 1, np.uint8)
-        lookup[: len(ranks)], levels[place, ranks] = ranks, np.arange(len(ranks))
-        renumbered[place] = lookup[codes[original]]
+        ranks = frequency_ranks(sizes[original], names)
+        levels[place, ranks] = np.arange(len(ranks))
+        renumbered[place] = recode(codes[original], ranks, gap=0)
         # A resample may have lost every value of a column.
         shares[place, ranks] = sizes[original] / sizes[original].sum() if sizes[original].any() else 1 / len(ranks)
     return _Chain(renumbered, find_holes(mask[order]), arity[order], shares), order, levels
@@ -135,16 +134,17 @@ def _fill(chain: _Chain, rng: np.random.Generator) -> Bools:
     rows = spread_rows(n_rows, _MOST_ROWS)
     sample = _Chain(chain.codes.take(rows, 1), find_holes(chain.holes.mask.take(rows, 1)), chain.arity, chain.shares)
     proposed, arcs, model = _learn(sample, rng)
+    draw_from_parents(model, chain.codes, chain.holes, rng)
     for _ in range(2):
         redraw(model, chain.codes, chain.holes, rng)
-    chain.settle(arcs, np.ones(n_rows), 2, rng)
+    chain.settle(arcs, np.ones(n_rows), 1, rng)
     return proposed
 
 
 def _learn(chain: _Chain, rng: np.random.Generator) -> tuple[Bools, Bools, Model]:
     weights = np.ones(chain.codes.shape[1])
     variables = tuple(Variable(f"{i:06}", "", ("",) * size) for i, size in enumerate(chain.arity))
-    rounds = _ROUNDS if np.diff(chain.holes.first).max() > _FEW_GAPS * len(weights) else 1
+    rounds = _ROUNDS if np.ptp(chain.holes.marks, axis=1).max() > _FEW_GAPS * len(weights) else 1
     chain.start(rng)
     for _ in range(rounds):
         proposed = learn_network(Dataset(variables, chain.codes), _SEARCH).matrix

@@ -1,5 +1,6 @@
 """A network's probability tables, and Gibbs sampling of a table's gaps from them."""
 
+from graphlib import TopologicalSorter
 from typing import NamedTuple
 
 import numpy as np
@@ -7,8 +8,10 @@ import numpy as np
 from bnexplore.arrays import Bools, Codes, Counts, Floats, Ints
 from bnexplore.bits import scramble
 from bnexplore.jit import inner, kernel
+from bnexplore.tasks import run_tasks
 
 _MOST_JOINT_LEVELS = 128
+_BLOCK = 1 << 14  # rows that one task redraws
 _PRIOR_ROWS = 1.0  # Each table row is drawn towards the variable's observed shares with the weight of this many rows.
 
 
@@ -17,7 +20,10 @@ class Holes(NamedTuple):
 
     mask: Bools  # [variable, row]
     rows: Ints  # of each gap, variable by variable
-    first: Ints  # [variable], and one more: where its gaps begin in `rows`
+    marks: Ints  # [variable, block], and one more: where its gaps in that block of rows begin in `rows`
+
+    def of(self, variable: int) -> Ints:
+        return self.rows[self.marks[variable, 0] : self.marks[variable, -1]]
 
 
 class Model(NamedTuple):
@@ -32,6 +38,14 @@ class Model(NamedTuple):
     tables: Floats
 
 
+class _Pass(NamedTuple):
+    model: Model
+    codes: Codes
+    holes: Holes
+    order: Ints  # of the variables
+    parents_only: bool
+
+
 class _Scratch(NamedTuple):
     weights: Floats  # of each joint level of the two variables being drawn
     touched: Ints  # [place]: a family that holds either, and their strides in it
@@ -39,7 +53,9 @@ class _Scratch(NamedTuple):
 
 def find_holes(mask: Bools) -> Holes:
     rows = [np.flatnonzero(gaps) for gaps in mask]
-    return Holes(mask, np.concatenate(rows), np.cumsum([0, *map(len, rows)]))
+    edges = np.arange(0, mask.shape[1] + _BLOCK, _BLOCK)
+    marks = np.array([gaps.searchsorted(edges) for gaps in rows])
+    return Holes(mask, np.concatenate(rows), marks + (marks[:, -1].cumsum() - marks[:, -1])[:, None])
 
 
 def new_model(arcs: Bools, arity: Ints, shares: Floats) -> Model:
@@ -56,13 +72,27 @@ def new_model(arcs: Bools, arity: Ints, shares: Floats) -> Model:
 
 def estimate(model: Model, codes: Codes, weights: Floats) -> None:
     """Set the tables to the shares in the completed table, each row counting for its weight."""
-    _estimate(model, codes, weights, np.empty(codes.shape[1], np.uint32))
+    _estimate(model, codes, weights, np.empty(min(codes.shape[1], _BLOCK), np.uint32))
 
 
 def redraw(model: Model, codes: Codes, holes: Holes, rng: np.random.Generator) -> None:
     """Draw each gap once, given the rest of its row."""
-    scratch = _Scratch(np.empty(_MOST_JOINT_LEVELS), np.empty((len(codes), 3), np.int64))
-    _sweep(model, codes, holes, scratch, int(rng.integers(2**62)))
+    _run(_Pass(model, codes, holes, np.arange(len(codes)), False), rng)
+
+
+def draw_from_parents(model: Model, codes: Codes, holes: Holes, rng: np.random.Generator) -> None:
+    """A first value for each gap. Parents are drawn before their children, whose values are ignored."""
+    parents = {child: family[1 : model.sizes[child]] for child, family in enumerate(model.members.tolist())}
+    _run(_Pass(model, codes, holes, np.array([*TopologicalSorter(parents).static_order()]), True), rng)
+
+
+def _run(sweep: _Pass, rng: np.random.Generator) -> None:
+    seeds = rng.integers(2**62, size=sweep.holes.marks.shape[1] - 1).tolist()
+    run_tasks(_run_block, sweep, list(enumerate(seeds)), "blocks of rows")
+
+
+def _run_block(sweep: _Pass, seeded: tuple[int, int]) -> None:
+    _sweep(sweep, _Scratch(np.empty(_MOST_JOINT_LEVELS), np.empty((len(sweep.codes), 3), np.int64)), *seeded)
 
 
 @kernel
@@ -72,14 +102,16 @@ def _estimate(model: Model, codes: Codes, weights: Floats, cells: Counts) -> Non
         levels = model.arity[family]
         for cell in range(len(table)):
             table[cell] = _PRIOR_ROWS * model.shares[family, cell % levels]
-        for row in range(len(cells)):
-            cells[row] = 0
-        for member in range(model.sizes[family]):
-            column, stride = codes[model.members[family, member]], np.uint32(model.strides[family, member])
-            for row in range(len(cells)):
-                cells[row] += stride * column[row]
-        for row in range(len(cells)):
-            table[cells[row]] += weights[row]
+        for first in range(0, len(weights), len(cells)):
+            some = weights[first : first + len(cells)]
+            for row in range(len(some)):
+                cells[row] = 0
+            for member in range(model.sizes[family]):
+                column, stride = codes[model.members[family, member], first:], np.uint32(model.strides[family, member])
+                for row in range(len(some)):
+                    cells[row] += stride * column[row]
+            for row in range(len(some)):
+                table[cells[row]] += some[row]
         for start in range(0, len(table), levels):
             _normalise(table[start : start + levels])
 
@@ -94,16 +126,19 @@ def _normalise(weights: Floats) -> None:
 
 
 @kernel
-def _sweep(model: Model, codes: Codes, holes: Holes, scratch: _Scratch, seed: int) -> None:
+def _sweep(sweep: _Pass, scratch: _Scratch, block: int, seed: int) -> None:
     """A gap is also drawn jointly with a gap in each parent: two that mirror each other could not move one by one."""
-    for variable in range(len(codes)):
-        rows = holes.rows[holes.first[variable] : holes.first[variable + 1]]
-        for member in range(model.sizes[variable] if len(rows) else 0):
+    model, codes, holes = sweep.model, sweep.codes, sweep.holes
+    for variable in sweep.order:
+        rows = holes.rows[holes.marks[variable, block] : holes.marks[variable, block + 1]]
+        families = (variable, variable + 1) if sweep.parents_only else (0, len(codes))
+        for member in range(1 if sweep.parents_only else model.sizes[variable]):
             partner = model.members[variable, member]
             shape = (model.arity[variable], model.arity[partner] if member else 1)
-            if shape[0] * shape[1] > _MOST_JOINT_LEVELS or holes.first[partner] == holes.first[partner + 1]:
+            partner_has_gaps = holes.marks[partner, block] < holes.marks[partner, block + 1]
+            if not len(rows) or not partner_has_gaps or shape[0] * shape[1] > _MOST_JOINT_LEVELS:
                 continue
-            touched = scratch.touched[: _find_families(model, variable, partner, scratch.touched)]
+            touched = scratch.touched[: _find_families(model, families, variable, partner, scratch.touched)]
             weights = scratch.weights[: shape[0] * shape[1]]
             for row in rows:
                 if holes.mask[partner, row]:
@@ -111,14 +146,15 @@ def _sweep(model: Model, codes: Codes, holes: Holes, scratch: _Scratch, seed: in
                     _weigh(model, codes, row, touched, shape, weights)
                     seed += 1
                     drawn = _pick(weights, seed)
-                    codes[partner, row] = drawn // shape[0] if member else 0
-                    codes[variable, row] = drawn - shape[0] * codes[partner, row]
+                    other = drawn // shape[0] if member else 0
+                    codes[partner, row] = other
+                    codes[variable, row] = drawn - shape[0] * other
 
 
 @inner
-def _find_families(model: Model, variable: int, partner: int, touched: Ints) -> int:
+def _find_families(model: Model, families: tuple[int, int], variable: int, partner: int, touched: Ints) -> int:
     found = 0
-    for family in range(len(model.sizes)):
+    for family in range(families[0], families[1]):
         touched[found, 0], touched[found, 1], touched[found, 2] = family, 0, 0
         for member in range(model.sizes[family]):
             if model.members[family, member] == variable:

@@ -4,15 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
+from bnexplore.arrays import Codes
 from bnexplore.data.binning import discretise
 from bnexplore.data.cautions import objection
+from bnexplore.data.column import Column, each_column
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.gaps import Gaps
 from bnexplore.data.missing import complete_rows, fill_with_typical, gaps_of, with_gap_level
 from bnexplore.data.selection import SHORTLIST, Ranking, rank_predictors, select
 from bnexplore.data.settings import BinSettings, DataSettings
 from bnexplore.data.table import Table
-from bnexplore.data.variable import GAP
+from bnexplore.data.variable import GAP, Variable
 from bnexplore.errors import InputError
 from bnexplore.preparation.filling import fill_from_model
 
@@ -32,7 +34,7 @@ def bin_table(table: Table, settings: BinSettings) -> Dataset:
     columns = table.columns if taken is None else table.take(taken).columns
     if settings.missing == "median":
         columns = tuple(map(fill_with_typical, columns))
-    binned = [discretise(column, settings.bins, settings.binning) for column in columns]
+    binned = each_column(_binned, settings, columns, table.n_rows)
     if settings.missing == "level":
         binned = [with_gap_level(*pair) for pair in binned]
     variables, by_variable = zip(*binned, strict=True)
@@ -45,6 +47,10 @@ def bin_table(table: Table, settings: BinSettings) -> Dataset:
     if table.whole is None:  # A resample may lose a rare outcome, and must still give a result.
         _check_outcome(data)
     return data
+
+
+def _binned(settings: BinSettings, column: Column) -> tuple[Variable, Codes]:
+    return discretise(column, settings.bins, settings.binning)
 
 
 def _check_outcome(data: Dataset) -> None:
