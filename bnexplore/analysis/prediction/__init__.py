@@ -1,0 +1,1 @@
+"""Fitted networks: their probability tables, the questions put to them, and how well they predict."""
