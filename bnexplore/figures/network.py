@@ -29,6 +29,7 @@ class Edge(NamedTuple):
     stroke: Stroke = Stroke()
     label: str = ""
     tooltip: str = ""
+    strength: float | None = None  # a frequency or a probability, for the graph formats
 
 
 class Node(NamedTuple):
@@ -53,6 +54,7 @@ class Panel:
     applicable: bool = True  # if not, the note stands in place of the network
     muted: frozenset[str] = frozenset()  # nodes greyed in this panel only
     highlighted: bool = False
+    dag: Dag | None = None  # if the panel shows one network; some file formats need it
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +70,7 @@ class NetworkFigure:
     columns: int = 1
     aspect: float = 2.0  # the width over the height that suits a panel
     also_placed: Sequence[Panel] = field(default=())  # not drawn, but given room, so that positions stay put
+    data: Dataset | None = None  # what the panels' DAGs were learned from, for the formats that hold parameters
 
     @cached_property
     def layout(self) -> Layout:
