@@ -4,8 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from bnexplore.analysis.bootstrap import BootstrapSettings, paired_distances, run_bootstrap
+from bnexplore.analysis.bootstrap import BootstrapSettings, run_bootstrap
 from bnexplore.analysis.comparison import USUAL_ALGORITHMS, method_grid
+from bnexplore.analysis.paired import paired_distances
 from bnexplore.figures.stability import THRESHOLDS, consensus_figure, distance_distributions, frequency_chart
 from bnexplore.graphs.distance import DistanceSettings
 from bnexplore.scores.formulas import SCORES

@@ -1,147 +1,132 @@
-"""How often each link comes back when the patients are resampled (Friedman, Goldszmidt and Wyner, 1999).
+"""How often each link comes back when the patients are resampled (Friedman, Goldszmidt and Wyner, 1999)."""
 
-Resample i depends only on the seed, so every algorithm and score sees the same resamples and comparisons are paired.
-"""
-
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
-from typing import Annotated, NamedTuple
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
 
-from bnexplore.arrays import Bools, Floats, Ints
+from bnexplore.analysis.ensemble import BACKWARD, FORWARD, Ensemble
+from bnexplore.analysis.noise_floor import NoiseFloor, noise_floor
+from bnexplore.analysis.pair_strength import pair_strengths
+from bnexplore.analysis.resampling import BootstrapSettings, Resampler, draw_rows, learn_resample
+from bnexplore.arrays import Bools, Floats
 from bnexplore.data.dataset import Dataset
 from bnexplore.display import results_html
+from bnexplore.errors import InputError
 from bnexplore.graphs.consensus import Link, consensus_links
-from bnexplore.graphs.distance import DistanceSettings, count_differences
-from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Knowledge
-from bnexplore.search.network import learn_network
-from bnexplore.search.settings import SearchSettings
-from bnexplore.settings import OneOf, Option
+from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Knowledge, arc_matrix
+from bnexplore.preparation.stages import bin_table
 from bnexplore.tasks import run_tasks
 
-SCHEMES = {
-    "bootstrap": Option("Bootstrap", "Draws as many patients as there are, with repeats."),
-    "half": Option("Half-sampling", "Draws half of the patients, without repeats. Stricter."),
-}
+__all__ = ["MAJORITY", "Bootstrap", "BootstrapSettings", "draw_rows", "run_bootstrap", "wilson_interval"]
+
+MAJORITY = 0.5
 _Z_95 = 1.959963984540054
-
-
-class BootstrapSettings(SearchSettings):
-    resamples: int = Field(
-        100, ge=1, le=10_000, title="Resamples", description="More resamples make the frequencies more precise."
-    )
-    scheme: Annotated[str, OneOf("resampling scheme", SCHEMES)] = Field(
-        "bootstrap", title="Resampling", description="How the patients of each resample are drawn."
-    )
-
-
-class Replicate(NamedTuple):
-    """One resample's network, as places in the flattened [parent, child] matrix."""
-
-    dag: Ints
-    pattern: Ints
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Bootstrap:
-    variables: Sequence[str]
-    replicates: list[Replicate]
+    """Matrices are [variable, variable], in the order of `variables`."""
+
+    data: Dataset
+    networks: Ensemble  # one member a resample
     settings: BootstrapSettings
     knowledge: Knowledge
 
+    @property
+    def variables(self) -> list[str]:
+        """With `reprepare`, those that some resample selected. Otherwise the data set's."""
+        return self.networks.variables
+
     @cached_property
     def frequency(self) -> Floats:
-        """[a, b]: the share of resamples that link the pair."""
-        arcs = self._tally([replicate.dag for replicate in self.replicates])
-        return (arcs + arcs.T) / len(self.replicates)
+        """The share of all resamples that link the pair."""
+        share = (self.networks.connections() > 0).mean(axis=0)
+        return self.networks.square(share, share)
+
+    @cached_property
+    def selected(self) -> Floats:
+        """The share of resamples that selected both. The diagonal is each variable's own share."""
+        selected = self.networks.selected.astype(np.float64)
+        return selected.T @ selected / len(selected)
 
     @cached_property
     def direction(self) -> Floats:
         """[a, b]: of the resamples that link the pair, the share that settle it as a → b."""
-        linked = np.rint(self.frequency * len(self.replicates))
-        may_reverse = self._tally([replicate.pattern for replicate in self.replicates]).T
-        return (linked - may_reverse) / np.maximum(linked, 1)
+        connections = self.networks.connections()
+        linked = (connections > 0).sum(axis=0)
+        return self.networks.square(*((connections == way).sum(axis=0) / linked for way in (FORWARD, BACKWARD)))
 
     @property
     def links(self) -> pd.DataFrame:
         """One row a pair, most frequent first.
 
-        `low` and `high` are a 95% Wilson interval for the frequency that endless resampling would give.
+        `frequency`, `not_linked` (though both were selected) and `not_selected` are shares of all resamples, and add
+        up to one. `low` and `high` are a 95% Wilson interval for the frequency that endless resampling would give.
         `a_to_b`, `b_to_a` and `unsettled` are shares of the resamples that link the pair.
         """
-        a, b = np.triu_indices(len(self.variables), 1)
-        names, frequency = np.array(self.variables, dtype=object), self.frequency[a, b]
-        low, high = wilson_interval(frequency, len(self.replicates))
+        a, b = np.nonzero(np.triu(self.selected, 1))
+        names, frequency, selected = np.array(self.variables, dtype=object), self.frequency[a, b], self.selected[a, b]
+        low, high = wilson_interval(frequency, self.settings.resamples)
         forward, backward = self.direction[a, b], self.direction[b, a]
         table = pd.DataFrame(
             {"a": names[a], "b": names[b], "frequency": frequency, "low": low, "high": high}
+            | {"not_linked": selected - frequency, "not_selected": 1 - selected}
             | {"a_to_b": forward, "b_to_a": backward, "unsettled": ((frequency > 0) - forward - backward).clip(0)}
         )
         return table.sort_values("frequency", ascending=False, kind="stable", ignore_index=True)
 
-    def consensus(self, threshold: float) -> list[Link]:
-        """The links at or above `threshold`, directed where most resamples settle them and no cycle results."""
-        return consensus_links(self.variables, self.frequency, self.direction > 0.5, threshold)
+    @cached_property
+    def floor(self) -> NoiseFloor:
+        """Measured when first asked for."""
+        return noise_floor(self.data, self.settings, self.knowledge)
 
-    def connections(self, resample: int, kind: str) -> Bools:
-        """The matrix of one resample that a distance compares."""
-        replicate, matrix = self.replicates[resample], np.zeros((len(self.variables),) * 2, np.bool_)
-        matrix.flat[replicate.pattern if kind == "class" else replicate.dag] = True
-        return matrix | matrix.T if kind == "skeleton" else matrix
+    def above_noise(self, floor: NoiseFloor | None = None) -> Bools:
+        """The links that are more frequent than any in the shuffled copies, and those that the knowledge requires.
 
-    def _tally(self, places: list[Ints]) -> Ints:
-        n = len(self.variables)
-        return np.bincount(np.concatenate(places), minlength=n * n).reshape(n, n)
+        A lenient score finds even chance links in every resample. So a link that equals the floor clears it if its
+        two variables also go together more strongly than any two did by chance.
+        """
+        floor = floor or self.floor
+        required = arc_matrix(self.knowledge.required, self.variables)
+        clear = (self.frequency > floor.frequency) | required | required.T
+        if (level := (self.frequency == floor.frequency) & (self.frequency > 0)).any():
+            clear |= level & (self._association > floor.association)
+        return clear & (self.frequency > 0)
+
+    def consensus(self, threshold: float | None = None, floor: NoiseFloor | None = None) -> list[Link]:
+        """The links found in most resamples and above the noise floor, or else those at or above `threshold`.
+
+        A link is directed if most of the resamples that have it settle that direction, and no cycle results.
+        """
+        if threshold is None:
+            frequency, threshold = self.frequency * ((self.frequency > MAJORITY) & self.above_noise(floor)), 0
+        elif 0 <= threshold <= 1:
+            frequency = self.frequency
+        else:
+            raise InputError(f"The threshold can't be {threshold!r}. Give a share of the resamples, from 0 to 1.")
+        return consensus_links(self.variables, frequency, self.direction > MAJORITY, threshold)
+
+    @cached_property
+    def _association(self) -> Floats:
+        data = self.data
+        if self.variables != data.variables and data.source and data.settings:
+            data = bin_table(data.source, data.settings).keep(self.variables)
+        association = pair_strengths(data, self.settings).association
+        return np.minimum(association, association.T)
 
     def __repr__(self) -> str:
-        return f"{self.settings.label} on {len(self.replicates)} resamples of {len(self.variables)} variables"
+        return f"{self.settings.label} on {self.settings.resamples} resamples of {len(self.variables)} variables"
 
     def _repr_html_(self) -> str:
-        return results_html(self, self.links.query("frequency > 0"), self.knowledge.notes(self.variables))
+        notes = (repr(self.floor), *self.knowledge.notes(self.variables))
+        return results_html(self, self.links.query("frequency > 0"), notes)
 
 
 def run_bootstrap(data: Dataset, settings: BootstrapSettings, knowledge: Knowledge = NO_KNOWLEDGE) -> Bootstrap:
-    replicates = run_tasks(_replicate, (data, settings, knowledge), range(settings.resamples), "resamples")
-    return Bootstrap(data.variables, replicates, settings, knowledge)
-
-
-def draw_rows(n_rows: int, scheme: str, rng: np.random.Generator) -> Ints:
-    return rng.integers(n_rows, size=n_rows) if scheme == "bootstrap" else rng.permutation(n_rows)[: (n_rows + 1) // 2]
-
-
-def _replicate(shared: tuple[Dataset, BootstrapSettings, Knowledge], index: int) -> Replicate:
-    data, settings, knowledge = shared
-    rng = np.random.default_rng([settings.seed, index])
-    resample = data.resample(draw_rows(data.n_rows, settings.scheme, rng), rng)
-    if settings.ties == "random":
-        settings = settings.replace(seed=int(rng.integers(2**32)))
-    network = learn_network(resample, settings, knowledge)
-    return Replicate(np.flatnonzero(network.matrix), np.flatnonzero(network.pattern))
-
-
-def paired_distances(runs: Sequence[Bootstrap], kind: str = "class") -> pd.DataFrame:
-    """The SHD between every two methods on each resample: columns `first`, `second`, `resample` and `shd`."""
-    kind = DistanceSettings(kind=kind).kind
-    pairs, rows = list(combinations(range(len(runs)), 2)), []
-    for resample in range(len(runs[0].replicates)):
-        stack = np.array([run.connections(resample, kind) for run in runs])
-        distances = count_differences(stack[[i for i, _ in pairs]], stack[[j for _, j in pairs]])
-        rows += [(*pair, resample, distance) for pair, distance in zip(pairs, distances.tolist(), strict=True)]
-    table = pd.DataFrame(rows, columns=["first", "second", "resample", "shd"])
-    labels = dict(enumerate(run.settings.label for run in runs))
-    return table.assign(first=table["first"].map(labels), second=table["second"].map(labels))
-
-
-def summarise_distances(distances: pd.DataFrame) -> pd.DataFrame:
-    """For each two methods, the mean and median SHD and the range that holds 95% of the resamples."""
-    shd = distances.groupby(["first", "second"], sort=False)["shd"]
-    columns = {"mean": shd.mean(), "median": shd.median(), "low": shd.quantile(0.025), "high": shd.quantile(0.975)}
-    return pd.DataFrame(columns).reset_index()
+    sketches = run_tasks(learn_resample, Resampler(data, settings, knowledge), range(settings.resamples), "resamples")
+    return Bootstrap(data, Ensemble(sketches, data.known_names), settings, knowledge)
 
 
 def wilson_interval(share: Floats, trials: int) -> tuple[Floats, Floats]:

@@ -11,5 +11,10 @@ from bnexplore.graphs.knowledge import Knowledge, as_knowledge
 
 
 def bootstrap(data: Dataset | pd.DataFrame, *, knowledge: Knowledge | None = None, **settings: Any) -> Bootstrap:
-    """Relearn the network on resampled patients. `settings` are `learn`'s, with `resamples`, `scheme` and `seed`."""
+    """Relearn the network on resampled patients.
+
+    `settings` are `learn`'s, with `resamples`, `scheme` and `reprepare`.
+
+    The result's `links` has each pair's frequency, and `consensus()` the links that are above its noise `floor`.
+    """
     return run_bootstrap(as_dataset(data), BootstrapSettings(**settings), as_knowledge(knowledge))

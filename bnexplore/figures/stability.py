@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from bnexplore.analysis.bootstrap import Bootstrap, summarise_distances, wilson_interval
+from bnexplore.analysis.bootstrap import Bootstrap, wilson_interval
+from bnexplore.analysis.paired import summarise_distances
 from bnexplore.data.dataset import Dataset
 from bnexplore.figures.chart import Axis, Bars, Chart, Plot, Points
 from bnexplore.figures.network import Edge, Key, NetworkFigure, Panel, Stroke, nodes_of, width_for, with_labels
@@ -41,7 +42,7 @@ def consensus_figure(data: Dataset, run: Bootstrap, thresholds: Sequence[float] 
         panels,
         lambda: with_labels(run.links.query("frequency > 0"), data.labels, **_HEADERS, **_DIRECTION_HEADERS),
         keys=[Key(f"{share:.0%} of resamples", Stroke(width=width_for(share))) for share in (1.0, 0.75, 0.5)],
-        caption=f"{run.settings.label}, {counted(len(run.replicates), 'resample')}. Numbers are percentages. "
+        caption=f"{run.settings.label}, {counted(run.settings.resamples, 'resample')}. Numbers are percentages. "
         "An arrowhead needs most of the resamples that have the link to settle that direction.",
     )
 
@@ -65,7 +66,7 @@ def frequency_chart(data: Dataset, runs: Sequence[Bootstrap]) -> Chart:
                 hover=[f"{label}: {share:.0%}" for share in frequency],
                 horizontal=True,
                 thickness=thickness,
-                interval=wilson_interval(frequency, len(run.replicates)),
+                interval=wilson_interval(frequency, run.settings.resamples),
             )
         )
 

@@ -1,0 +1,107 @@
+"""The noise floor: how often resampling finds a link in copies of the table whose columns were shuffled apart.
+
+The floor is the highest frequency that any link reaches in any copy, so a table with no real link rarely tops it.
+Only the luckiest copies can set a maximum, and only they are resampled in full: all are ranked by their strongest
+pair, the leaders run a short heat with a quick search, and the winners get the user's own procedure.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from bnexplore.analysis.ensemble import Sketch
+from bnexplore.analysis.pair_strength import pair_strengths
+from bnexplore.analysis.resampling import BootstrapSettings, Resampler, learn_resample
+from bnexplore.data.dataset import Dataset
+from bnexplore.data.settings import DataSettings
+from bnexplore.errors import InputError
+from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Knowledge
+from bnexplore.preparation.stages import prepare_table
+from bnexplore.search.algorithms import ALGORITHMS
+from bnexplore.tasks import run_tasks
+
+COPIES = 100
+_IN_HEAT, _HEAT_RESAMPLES = 10, 20
+_FINALISTS = 3
+_STREAM = 1  # Keeps the shuffles' random numbers apart from the resamples'.
+
+
+@dataclass(frozen=True)
+class NoiseFloor:
+    frequency: float  # the highest that a link reached by chance
+    association: float  # the strongest that two variables had by chance, as a z-score
+    copies: int = COPIES
+
+    def __repr__(self) -> str:
+        return f"Noise floor: {self.frequency:.0%} of resamples, the most in {self.copies} shuffled copies"
+
+
+class _Screened(NamedTuple):
+    promise: float
+    association: float
+
+
+def noise_floor(data: Dataset, settings: BootstrapSettings, knowledge: Knowledge = NO_KNOWLEDGE) -> NoiseFloor:
+    """It does not depend on λ: see `before_redundancy`."""
+    if objection := settings.objection:
+        raise InputError(objection)
+    original = Resampler(data, settings, knowledge)
+    screened = run_tasks(_screen, original, range(COPIES), "shuffled copies")
+    leaders = sorted(range(COPIES), key=lambda number: -screened[number].promise)[:_IN_HEAT]
+    copies = [shuffled_copy(data, settings, number) for number in leaders]
+    quick = settings.replace(algorithm="hc") if ALGORITHMS[settings.algorithm].uses_score else settings
+    heat = _highest_frequencies(copies, quick.replace(resamples=_HEAT_RESAMPLES), knowledge)
+    finalists = [copies[place] for place in np.argsort(np.negative(heat), kind="stable")[:_FINALISTS]]
+    highest = max(_highest_frequencies(finalists, settings, knowledge))
+    return NoiseFloor(highest, max(copy.association for copy in screened))
+
+
+def before_redundancy(settings: DataSettings) -> DataSettings:
+    """How shuffled copies are prepared. With λ = 0 selection keeps the most chance links, so one floor serves any λ."""
+    return settings.replace(redundancy=0)
+
+
+def shuffled_copy(data: Dataset, settings: BootstrapSettings, number: int) -> Dataset:
+    """Selection is redone on the copy, since picking the best of many predictors is itself a source of chance links."""
+    if data.source and data.settings and (data.selection or settings.reprepare):
+        table = data.source if data.taken is None else data.source.take(data.taken)
+        rng = np.random.default_rng([settings.seed, number, _STREAM])
+        return prepare_table(table.shuffled(rng), before_redundancy(data.settings))
+    return data.shuffled(np.random.default_rng([settings.seed, number, _STREAM]))
+
+
+def _screen(original: Resampler, number: int) -> _Screened:
+    data, settings, knowledge = original
+    copy = shuffled_copy(data, settings, number)
+    allowed, required, _ = knowledge.constraints(copy.variables, settings.max_parents)
+    free = (allowed | allowed.T) & ~(required | required.T)
+    strengths = pair_strengths(copy, settings)
+    return _Screened(
+        *(float(values[free].max(initial=-np.inf)) for values in (strengths.margin, strengths.association))
+    )
+
+
+def _highest_frequencies(copies: Sequence[Dataset], settings: BootstrapSettings, knowledge: Knowledge) -> list[float]:
+    resamplers, size = [Resampler(copy, settings, knowledge) for copy in copies], settings.resamples
+    sketches = run_tasks(_learn_one, resamplers, range(len(copies) * size), "resamples of shuffled copies")
+    return [_most_often(sketches[start : start + size], knowledge) / size for start in range(0, len(sketches), size)]
+
+
+def _learn_one(resamplers: Sequence[Resampler], number: int) -> Sketch:
+    copy, index = divmod(number, resamplers[0].settings.resamples)
+    return learn_resample(resamplers[copy], index)
+
+
+def _most_often(sketches: Sequence[Sketch], knowledge: Knowledge) -> int:
+    """How many of the networks have the commonest link that isn't required."""
+    counts = Counter(
+        frozenset((names[arc // len(names)], names[arc % len(names)]))
+        for names, dag, _ in sketches
+        for arc in dag.tolist()
+    )
+    for arc in knowledge.required:
+        del counts[frozenset(arc)]
+    return max(counts.values(), default=0)

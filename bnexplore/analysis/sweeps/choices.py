@@ -1,0 +1,201 @@
+"""The choices that can be varied, their usual values, and when each makes no difference."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from bnexplore.data.binning import BINNINGS
+from bnexplore.data.dataset import Dataset
+from bnexplore.data.missing import MISSING_RULES
+from bnexplore.data.settings import DataSettings
+from bnexplore.errors import InputError, unknown_name
+from bnexplore.scores.formulas import SCORES
+from bnexplore.search.algorithms import ALGORITHMS
+from bnexplore.search.settings import TIES, SearchSettings
+from bnexplore.settings import OneOf, annotation_of
+from bnexplore.wording import listed
+
+Value = Any  # a number or a name
+
+SELECTING = ("redundancy", "keep")
+_FEWEST_PATIENTS = 2
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One that is a field of `DataSettings` or `SearchSettings`."""
+
+    name: str
+    phrase: str  # as in "depends on the number of bins"
+    many: Sequence[Value]  # for a sweep
+    few: Sequence[Value]  # for the grid and the ranking
+    idle: Callable[[Dataset, SearchSettings], str | None] = lambda data, search: None  # why it changes nothing
+
+    @property
+    def label(self) -> str:
+        return self._group.model_fields[self.name].title or self.name
+
+    @property
+    def description(self) -> str:
+        return self._group.model_fields[self.name].description or ""
+
+    @property
+    def prepares(self) -> bool:
+        """Whether it acts before the search."""
+        return self.name in DataSettings.model_fields
+
+    def current(self, data: Dataset, search: SearchSettings) -> Value:
+        return getattr((data.settings or DataSettings()) if self.prepares else search, self.name)
+
+    def values(self, data: Dataset, search: SearchSettings, few: bool = False) -> tuple[Value, ...]:
+        """The usual values, in order, with the current one among them."""
+        return self.with_current(self._usual(data, self.few if few else self.many), data, search)
+
+    def with_current(self, values: Iterable[Value], data: Dataset, search: SearchSettings) -> tuple[Value, ...]:
+        every = dict.fromkeys([*values, self.current(data, search)])
+        return tuple(every if any(isinstance(value, str) for value in every) else sorted(every))
+
+    def checked(self, values: Iterable[Value], data: Dataset) -> tuple[Value, ...]:
+        """A user's values, validated and without repeats."""
+        given = [] if isinstance(values, str) or not isinstance(values, Iterable) else list(values)
+        if not given:
+            raise InputError(f"Give the values of “{self.name}” as a list of one or more.")
+        return tuple(dict.fromkeys(self._check(value, data) for value in given))
+
+    def text(self, value: Value) -> str:
+        options = annotation_of(self._group.model_fields[self.name], OneOf)
+        return options.options[value].label if options else f"{value:g}"
+
+    def changes(self, value: Value) -> dict[str, Value]:
+        """The settings that the value stands for."""
+        return {self.name: value}
+
+    def _usual(self, data: Dataset, values: Sequence[Value]) -> Iterable[Value]:
+        return values
+
+    def _check(self, value: Value, data: Dataset) -> Value:
+        return getattr(self._group(**{self.name: value}), self.name)
+
+    @property
+    def _group(self) -> type[DataSettings] | type[SearchSettings]:
+        return DataSettings if self.prepares else SearchSettings
+
+
+class _Keep(Choice):
+    def _usual(self, data: Dataset, values: Sequence[Value]) -> Iterable[Value]:
+        predictors = len(data.source.columns if data.source else data.columns) - 1
+        most = max(predictors, 1)
+        current = data.settings.keep if data.settings else most
+        return (value if value < most else max(most, current) for value in values)  # All from `most` up are alike.
+
+
+class _Ties(Choice):
+    """A value is "data", or the seed of a random order."""
+
+    def current(self, data: Dataset, search: SearchSettings) -> Value:
+        return "data" if search.ties == "data" else search.seed
+
+    def text(self, value: Value) -> str:
+        return TIES["data"].label if value == "data" else f"Random, seed {value}"
+
+    def changes(self, value: Value) -> dict[str, Value]:
+        return {"ties": "data"} if value == "data" else {"ties": "random", "seed": value}
+
+    def _check(self, value: Value, data: Dataset) -> Value:
+        if isinstance(value, str) and value != "data":
+            raise InputError(f"A value of “ties” is “data” or the seed of a random order, such as 1, not “{value}”.")
+        return value if value == "data" else SearchSettings(seed=value).seed
+
+
+class _SampleSize(Choice):
+    """A value is a number of patients. `many` and `few` are shares of the table."""
+
+    label = "Sample size"
+    description = "Uses only some of the patients. Links that appear late need many patients to show."
+    prepares = True
+
+    def current(self, data: Dataset, search: SearchSettings) -> Value:
+        return n_patients(data)
+
+    def text(self, value: Value) -> str:
+        return f"{value:,}"
+
+    def _usual(self, data: Dataset, values: Sequence[Value]) -> Iterable[Value]:
+        return (size for share in values if (size := round(share * n_patients(data))) >= _FEWEST_PATIENTS)
+
+    def _check(self, value: Value, data: Dataset) -> Value:
+        if value not in range(_FEWEST_PATIENTS, n_patients(data) + 1):
+            raise InputError(
+                f"A sample size can't be {value!r}. Give a number of patients, from {_FEWEST_PATIENTS} to "
+                f"{n_patients(data):,}."
+            )
+        return int(value)
+
+
+def n_patients(data: Dataset) -> int:
+    """Before any missing-value rule drops rows."""
+    return data.source.n_rows if data.source else data.n_rows
+
+
+def _without_outcome(data: Dataset, search: SearchSettings) -> str | None:
+    return None if data.outcome and data.source else "No outcome is chosen, so every variable is analysed."
+
+
+def _without_selection(data: Dataset, search: SearchSettings) -> str | None:
+    every = None if data.selection else "There are no more predictors than are kept, so every variable is analysed."
+    return _without_outcome(data, search) or every
+
+
+def _without_measurements(data: Dataset, search: SearchSettings) -> str | None:
+    binned = data.source and any(column.levels is None and not column.cuts for column in data.source.columns)
+    return None if binned else "No variable is a measurement that is binned automatically."
+
+
+def _without_gaps(data: Dataset, search: SearchSettings) -> str | None:
+    gaps = data.source and any(entry.used and entry.n_gaps for entry in data.source.entries)
+    return None if gaps else "The table has no empty cells."
+
+
+def _without_score(data: Dataset, search: SearchSettings) -> str | None:
+    algorithm = ALGORITHMS[search.algorithm]
+    return None if algorithm.uses_score else f"{algorithm.label} uses no score."
+
+
+def _without_prior(data: Dataset, search: SearchSettings) -> str | None:
+    score, users = SCORES[search.score], listed(other.label for other in SCORES.values() if other.uses_ess)
+    unused = None if score.uses_ess else f"Only {users} use it, and the score is {score.label}."
+    return _without_score(data, search) or unused
+
+
+CHOICES: dict[str, Choice] = {
+    choice.name: choice
+    for choice in (
+        Choice(
+            "redundancy", "λ", (0.0, 0.25, 0.5, 0.75, 1.0, 1.3, 1.5, 2.0, 2.5, 3.0), (0.0, 1.3, 3.0), _without_selection
+        ),
+        Choice("bins", "the number of bins", range(2, 9), (2, 3, 4), _without_measurements),
+        Choice("binning", "the binning method", tuple(BINNINGS), tuple(BINNINGS), _without_measurements),
+        _Keep("keep", "the number of predictors", (3, 5, 7, 9, 11, 13, 15, 20), (8, 11, 14), _without_outcome),
+        Choice(
+            "missing", "the missing-value rule", tuple(MISSING_RULES), ("model", "median", "complete"), _without_gaps
+        ),
+        Choice("algorithm", "the algorithm", tuple(ALGORITHMS), ("hc", "tabu", "ges")),
+        Choice("score", "the score", tuple(SCORES), ("bic", "bdeu", "k2", "qnml"), _without_score),
+        Choice(
+            "ess",
+            "the equivalent sample size",
+            (0.1, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0),
+            (1.0, 10.0, 50.0),
+            _without_prior,
+        ),
+        Choice("max_parents", "the parent limit", range(1, 7), (2, 3, 4)),
+        _Ties("ties", "how ties are broken", ("data", *range(1, 10)), ("data", 1, 2)),
+        _SampleSize("sample_size", "the sample size", tuple(tenths / 10 for tenths in range(1, 11)), (0.5, 0.75, 1)),
+    )
+}
+
+
+def choice_named(name: str) -> Choice:
+    if name not in CHOICES:
+        raise unknown_name("choice", name, CHOICES)
+    return CHOICES[name]

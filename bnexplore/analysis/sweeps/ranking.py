@@ -1,0 +1,175 @@
+"""Which choice moves the network most, with every choice tried on the same resamples."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from bnexplore.analysis.ensemble import Ensemble, Sketch
+from bnexplore.analysis.resampling import Scheme, draw_rows
+from bnexplore.analysis.sweeps.choices import CHOICES, Value, choice_named, n_patients
+from bnexplore.analysis.sweeps.grid import Axes, grid_axes
+from bnexplore.analysis.sweeps.variants import Changes, Variants
+from bnexplore.arrays import Floats
+from bnexplore.data.dataset import Dataset
+from bnexplore.display import results_html
+from bnexplore.errors import InputError
+from bnexplore.graphs.distance import DistanceSettings
+from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Knowledge
+from bnexplore.search.settings import SearchSettings
+from bnexplore.tasks import run_tasks
+
+
+class RankingSettings(SearchSettings):
+    resamples: int = Field(
+        30, ge=5, le=10_000, title="Resamples", description="More resamples make the intervals narrower."
+    )
+    scheme: Scheme = "bootstrap"
+
+
+class Contrast(NamedTuple):
+    """How much further the `first` choice moves the network than the `second`, resample by resample."""
+
+    first: str
+    second: str
+    mean: float
+    low: float  # a 95% interval for the mean
+    high: float
+    further: float  # the share of resamples in which the first moves it further
+    less_far: float
+
+    @property
+    def summary(self) -> str:
+        first, second = CHOICES[self.first].phrase, CHOICES[self.second].phrase
+        if self.mean < 0:
+            reverse = Contrast(self.second, self.first, -self.mean, -self.high, -self.low, self.less_far, self.further)
+            return reverse.summary
+        amount = f"{self.mean:.1f} pairs (95% interval {self.low:.1f} to {self.high:.1f})".replace("-", "−")
+        if self.low <= 0:
+            return f"Changing {first} and changing {second} move the network about as far: they differ by {amount}."
+        return (
+            f"Changing {first} moves the network further than changing {second}, by {amount}. "
+            f"It does so in {self.further:.0%} of resamples."
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ChoiceRanking:
+    """For each resample, `networks` has the network under the current settings and then one for each of `changes`."""
+
+    changes: list[tuple[str, Value]]
+    networks: Ensemble
+    settings: RankingSettings
+    knowledge: Knowledge
+
+    def distances(self, kind: str = "class") -> pd.DataFrame:
+        """[resample, choice]: the mean SHD from the current settings to the choice's other values."""
+        places = self._places
+        return self._by_choice(self.networks.distances(places[:, 1:], places[:, :1], DistanceSettings(kind=kind).kind))
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.measures()
+
+    def measures(self, kind: str = "class") -> pd.DataFrame:
+        """One row a choice, the one that moves the network most first.
+
+        `low` and `high` are a 95% interval for the `mean` SHD. `range_low` to `range_high` holds 95% of the resamples.
+        SHD is over shared variables, so `swapped` adds the mean number of variables that enter or leave.
+        """
+        distances, selected = self.distances(kind), self.networks.selected[self._places]
+        swapped = self._by_choice((selected[:, 1:] != selected[:, :1]).sum(axis=-1)).mean()
+        rows = [
+            (name, *_mean_with_interval(shd.dropna().to_numpy()), *shd.quantile([0.025, 0.975]), swapped[name])
+            for name, shd in distances.items()
+        ]
+        table = pd.DataFrame(rows, columns=["choice", "mean", "low", "high", "range_low", "range_high", "swapped"])
+        table["low"] = table["low"].clip(lower=0)
+        return table.sort_values("mean", ascending=False, kind="stable", ignore_index=True)
+
+    def contrast(self, first: str = "score", second: str = "algorithm", kind: str = "class") -> Contrast:
+        """The matched comparison of two choices."""
+        distances = self.distances(kind)
+        for choice in map(choice_named, (first, second)):
+            if choice.name not in distances:
+                raise InputError(f"Under these settings {choice.phrase} has no other value that gives a network.")
+        gaps = (distances[first] - distances[second]).dropna().to_numpy()
+        return Contrast(first, second, *_mean_with_interval(gaps), float((gaps > 0).mean()), float((gaps < 0).mean()))
+
+    def describe(self, kind: str = "class") -> str:
+        table = self.measures(kind)
+        if table.empty or table["mean"].iloc[0] == 0:
+            return "None of these choices moves the network."
+        top, *rest = table["choice"]
+        text = f"Changing {CHOICES[top].phrase} moves the network most: {table['mean'].iloc[0]:.1f} pairs on average"
+        close = rest and self.contrast(top, rest[0], kind).low <= 0
+        return text + (f", though not clearly more than {CHOICES[rest[0]].phrase}." if close else ".")
+
+    @property
+    def _places(self) -> np.ndarray:
+        return np.arange(len(self.networks.members)).reshape(self.settings.resamples, -1)
+
+    def _by_choice(self, amounts: np.ndarray) -> pd.DataFrame:
+        """From [resample, change] to [resample, choice], leaving out whatever gave no network."""
+        ran = self.networks.selected.any(axis=1)[self._places]
+        table = pd.DataFrame(np.where(ran[:, 1:] & ran[:, :1], amounts, np.nan).T)
+        means = table.groupby(np.array([name for name, _ in self.changes]), sort=False).mean().T
+        return means.dropna(axis=1, thresh=2)
+
+    def __repr__(self) -> str:
+        return self.describe()
+
+    def _repr_html_(self) -> str:
+        return results_html(self, self.table)
+
+
+class _Job(NamedTuple):
+    data: Dataset
+    settings: RankingSettings
+    knowledge: Knowledge
+    changes: list[Changes]
+
+
+def ranking_axes(
+    data: Dataset, search: SearchSettings, choices: Iterable[str] | Mapping[str, Iterable[Value]] | None = None
+) -> Axes:
+    """By default every choice that can make a difference, at the values that the grid uses."""
+    active = [name for name, choice in CHOICES.items() if not choice.idle(data, search)]
+    return grid_axes(data, search, active if choices is None else choices)
+
+
+def rank_choices(
+    data: Dataset, settings: RankingSettings, knowledge: Knowledge = NO_KNOWLEDGE, axes: Axes | None = None
+) -> ChoiceRanking:
+    """Each resample is prepared from its raw values, under the current settings and with one choice changed."""
+    if objection := settings.objection:
+        raise InputError(objection)
+    changes = [
+        (name, value)
+        for name, values in (ranking_axes(data, settings) if axes is None else axes)
+        for value in values
+        if value != CHOICES[name].current(data, settings)
+    ]
+    changes.sort(key=lambda change: CHOICES[change[0]].prepares)  # Searches first, while their data set is held.
+    job = _Job(data, settings, knowledge, [{}, *({name: value} for name, value in changes)])
+    learned = run_tasks(_learn_all, job, range(settings.resamples), "resamples")
+    if all(refusals := [resample[0][1] for resample in learned]):
+        raise InputError(refusals[0])
+    sketches = [sketch for resample in learned for sketch, _ in resample]
+    return ChoiceRanking(changes, Ensemble(sketches, data.known_names), settings, knowledge)
+
+
+def _learn_all(job: _Job, index: int) -> list[tuple[Sketch, str]]:
+    rows = draw_rows(n_patients(job.data), job.settings.scheme, np.random.default_rng([job.settings.seed, index]))
+    variants = Variants(job.data, job.settings.search, job.knowledge, rows)
+    return [variants.learn(changes) for changes in job.changes]
+
+
+def _mean_with_interval(values: Floats) -> tuple[float, float, float]:
+    from scipy.special import stdtrit  # Slow to import.
+
+    mean, reach = values.mean(), stdtrit(len(values) - 1, 0.975) * values.std(ddof=1) / np.sqrt(len(values))
+    return float(mean), float(mean - reach), float(mean + reach)
