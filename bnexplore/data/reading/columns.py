@@ -1,9 +1,7 @@
 """From raw columns to the finished frame: names, types, gaps and the notes on all of them."""
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import count
 from unicodedata import normalize
@@ -14,13 +12,14 @@ import pandas as pd
 from bnexplore.data.reading import limits
 from bnexplore.data.reading.dates import Dates, parse_dates
 from bnexplore.data.reading.distinct import Distinct
-from bnexplore.data.reading.numbers import Numbers, parse_numbers, plain_numbers
-from bnexplore.data.reading.raw import RawTable, Text, counted, quoted
+from bnexplore.data.reading.numbers import Numbers, parse_numbers
+from bnexplore.data.reading.raw import RawTable, Text, quoted
 from bnexplore.data.reading.settings import ReadSettings
 from bnexplore.data.reading.spellings import text_gaps, unified_text
 from bnexplore.errors import InputError
+from bnexplore.tasks import run_tasks
+from bnexplore.wording import counted
 
-_MOST_THREADS = 8
 _LISTS = "kept as text, since its commas seem to list several answers. If not, choose the comma as the decimal mark."
 
 
@@ -33,8 +32,7 @@ class _Typed:
 
 def typed_frame(table: RawTable, settings: ReadSettings) -> pd.DataFrame:
     """Every column is parsed before any is settled, since one column can show how to read another."""
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as threads:  # Arrow works without the GIL
-        parsed = list(threads.map(_parse, (column.content for column in table.columns)))
+    parsed = run_tasks(_parse, None, [column.content for column in table.columns], "columns")
     marks = {mark for column in parsed if isinstance(column, Numbers) and not column.as_lists for mark in column.marks}
     expects_points = (settings.decimal or max(marks, default=table.usual_decimal, key=",".count)) == "."
     orders = {order for column in parsed if isinstance(column, Dates) for order in column.orders}
@@ -74,7 +72,7 @@ def unique_names(typed: list[str]) -> tuple[list[str], list[str]]:
     names = []
     for place, name in enumerate(typed, 1):
         stem = unique = name or f"Column {place}"
-        is_first_use = bool(name) and name not in numbers
+        is_first_use = bool(name) and name not in names
         numbers.setdefault(stem, count(2))
         while unique in taken and not is_first_use:
             unique = f"{stem} ({next(numbers[stem])})"
@@ -86,11 +84,11 @@ def unique_names(typed: list[str]) -> tuple[list[str], list[str]]:
     return names, notes + ([f"Columns without a name were called {quoted(blanks)}."] if blanks else [])
 
 
-def _parse(content: Text | pd.Series) -> Numbers | Dates | _Typed:
+def _parse(_: None, content: Text | pd.Series) -> Numbers | Dates | _Typed:
     if isinstance(content, pd.Series):
         return _Typed(content, {}, [])
-    if plain := plain_numbers(content):
-        return plain
+    if plain := content.plain:
+        return Numbers(plain.values, plain.marks, plain.gaps)
     column = Distinct.of(content)
     if column.is_gap.all():
         return Numbers(np.full(len(column.codes), np.nan), set(), column.gap_counts(column.is_gap))

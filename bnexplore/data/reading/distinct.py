@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 
 from bnexplore.arrays import Bools, Ints
 from bnexplore.data.reading.gaps import GAP_WORDS, GAPS
-from bnexplore.data.reading.raw import Text, counted, quoted
+from bnexplore.data.reading.raw import Text, quoted
+from bnexplore.wording import counted
 
 
 @dataclass(frozen=True)
@@ -18,14 +19,16 @@ class Distinct:
     codes: Ints  # for each row, its place in `texts`
     stored: Bools  # held as a number by a workbook
     had_stray_spaces: bool
+    cells: pa.ChunkedArray  # as typed
 
     @classmethod
     def of(cls, column: Text) -> "Distinct":
-        encoded = pc.fill_null(column.cells, "").dictionary_encode().combine_chunks()
-        typed = encoded.dictionary
+        cells = pc.fill_null(column.cells, "") if column.cells.null_count else column.cells
+        encoded = cells.dictionary_encode().combine_chunks()
+        typed = encoded.dictionary.cast(pa.string())
         texts = tidy(typed)
         stored = np.zeros(len(typed), bool) if column.stored_numbers is None else among(typed, column.stored_numbers)
-        return cls(texts, encoded.indices.to_numpy(), stored, not texts.equals(typed))
+        return cls(texts, encoded.indices.to_numpy(), stored, not texts.equals(typed), cells)
 
     @cached_property
     def counts(self) -> Ints:

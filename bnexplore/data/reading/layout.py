@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from bnexplore.data.reading.gaps import is_gap_word
-from bnexplore.data.reading.raw import RawColumn, RawTable, Text, counted, quoted
+from bnexplore.data.reading.raw import RawColumn, RawTable, Text, quoted
 from bnexplore.errors import InputError
+from bnexplore.wording import counted
 
 HEAD_ROWS = 200
-_FOOT_ROWS = 20
+FOOT_ROWS = 20
 _NUMBER_OR_DATE = re.compile(r"[-+−]?[.,]?\d[\d.,/:\s-]*([eE][-+]?\d+)?%?")
 _SUMMARY = re.compile(
     r"(grand |sub)?totals?|totale|sum|summe|gesamt|mean|average|median|sd|min|max|count|合计|总计", re.IGNORECASE
@@ -65,18 +65,17 @@ def table_below(columns: list[Text], head: list[Row], header_row: int) -> RawTab
     n_rows, footer = _without_footer(body)
     if footer:
         notes.append(f"Skipped below the table, as totals or footnotes: {quoted(footer)}.")
-    body = [cells[:n_rows] for cells in body]
-    if header_row and len(repeats := _rows_equal_to(names, body)):
+    columns = [column[start : start + n_rows] for column in columns]
+    if header_row and len(repeats := _rows_equal_to(names, [column.cells for column in columns])):
         notes.append(f"Skipped {counted(len(repeats), 'row')} that repeated the column names.")
-        others = pa.array(np.isin(np.arange(n_rows), repeats, invert=True))
-        body = [cells.filter(others) for cells in body]
-    named = zip(names, columns, body, strict=True)
-    return RawTable([RawColumn(name, replace(column, cells=cells)) for name, column, cells in named], notes)
+        others = np.isin(np.arange(n_rows), repeats, invert=True)
+        columns = [column[others] for column in columns]
+    return RawTable([RawColumn(name, column) for name, column in zip(names, columns, strict=True)], notes)
 
 
 def _rows(columns: Sequence[pa.ChunkedArray], start: int, stop: int) -> list[Row]:
     cells = (column[start:stop].to_pylist() for column in columns)
-    return [[cell.strip() for cell in row] for row in zip(*cells, strict=True)]
+    return [[(cell or "").strip() for cell in row] for row in zip(*cells, strict=True)]
 
 
 def _is_number(cell: str) -> bool:
@@ -121,13 +120,18 @@ def _is_second_header(rows: list[Row]) -> bool:
 def _without_footer(body: list[pa.ChunkedArray]) -> tuple[int, list[str]]:
     """How many rows are data, and how each row after them begins."""
     n_rows = len(body[0])
-    rows = _rows(body, max(n_rows - _FOOT_ROWS, 0), n_rows)
+    rows = _rows(body, max(n_rows - FOOT_ROWS, 0), n_rows)
     footer: list[str] = []
     while len(rows) > 1:
         row = rows.pop()
         if filled := [place for place, cell in enumerate(row) if cell]:
             text, column = row[filled[0]], body[filled[0]]
-            is_remark = len(filled) == 1 and not _is_number(text) and _stands_apart(text, filled[0], rows)
+            is_remark = (
+                len(filled) == 1
+                and not is_gap_word(text)
+                and not _is_number(text)
+                and _stands_apart(text, filled[0], rows)
+            )
             is_summary = _SUMMARY.fullmatch(text.rstrip(": ")) and all(_is_number(row[place]) for place in filled[1:])
             if not (is_remark or is_summary) or pc.sum(pc.equal(column, text)).as_py() > 1:
                 break
@@ -139,16 +143,21 @@ def _without_footer(body: list[pa.ChunkedArray]) -> tuple[int, list[str]]:
 def _stands_apart(text: str, place: int, above: list[Row]) -> bool:
     """Whether a lone cell is unlike the column above: longer by some words, words under numbers, or a ruled line."""
     rows = [row for row in above if sum(map(bool, row)) > 1]
-    if any(any(row[:place]) for row in rows) or is_gap_word(text):
+    if any(any(row[:place]) for row in rows):
         return False
     if not any(map(str.isalnum, text)):
         return True
+    if text[0] in "<>≤≥" and _is_number(text.lstrip("<>≤≥= ")):
+        return False
     return all(len(row[place].split()) < len(text.split()) or _is_number(row[place]) for row in rows)
 
 
 def _rows_equal_to(names: Row, body: list[pa.ChunkedArray]) -> np.ndarray:
     """Files joined end to end repeat their header."""
-    (name, cells), *others = [pair for pair in zip(names, body, strict=True) if pair[0]] or [("\n", body[0])]
+    named = [pair for pair in zip(names, body, strict=True) if pair[0]]
+    if not named or any(cells.null_count for _, cells in named):  # no name stands among plain numbers
+        return np.empty(0, int)
+    (name, cells), *others = named
     places = np.flatnonzero(pc.equal(pc.utf8_trim(cells, " \t\ufeff"), name).to_numpy())
     for name, cells in others:
         if len(places):

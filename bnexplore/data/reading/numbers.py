@@ -8,23 +8,19 @@ import pyarrow.compute as pc
 
 from bnexplore.arrays import Bools, Floats
 from bnexplore.data.reading.distinct import Distinct, among, as_numpy, matches
-from bnexplore.data.reading.gaps import is_gap_word
-from bnexplore.data.reading.raw import Text, quoted
+from bnexplore.data.reading.raw import quoted
 from bnexplore.errors import InputError
 
 _EXPONENT = r"(?:[eE][-+]?\d{1,3})?"
 _WITH_POINT = rf"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:,\d{{2,3}})*,\d{{3}})(?:\.\d*)?|\.\d+){_EXPONENT}"
 _WITH_COMMA = rf"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:\.\d{{3}})+)(?:,\d+)?|,\d+){_EXPONENT}"
 _SPACED_THOUSANDS = r"[-+]?\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?"
-_EITHER_WAY = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
 _UNIT = r" ?(?:[%‰€$£]|°[CF]?|[kmµμ]?g|[cm]m|m[lL]|mmHg|lbs?|bpm)| [\pLµ][\pL/²³]*(?:/\pL+\d)?"
 _PARTS = (
     r"^(?P<bound>(?:[<>]=?|[≤≥])?) ?(?P<sign>[-+]?)(?P<currency>[€$£]?) ?"
     rf"(?P<number>[-+]?[.,]?\d(?:[\d.,'’ ]*[\d.])?{_EXPONENT})(?P<unit>(?:{_UNIT})?)$"
 )
 _IN_BRACKETS = r"\(([€$£]?[\d.,]+)\)"  # an accountant's minus
-_EXACT_INTEGERS = 2**53
-_SAMPLE = 1000
 _TOP_GRADE = 10
 _MOST_WORDS = 0.2  # of a column's cells, such as "haemolysed"
 _MOST_TYPOS = 0.02  # cells with digits that are no number. More suggests codes, such as V45.8 among 250.1
@@ -64,34 +60,6 @@ class Numbers:
                 self.values[rows] = np.round(self.values[rows] * 1000, 6)
                 self.notes.append(f"{quoted([example])} was read as {example.replace(mark, '')}, and others likewise.")
         return self.values
-
-
-def plain_numbers(column: Text) -> Numbers | None:
-    """A short cut for a long column of measurements: one cast, where finding its distinct values would cost more."""
-    cells = column.cells
-    if len(cells) < _SAMPLE or column.stored_numbers is not None:
-        return None
-    sample = pc.unique(pc.fill_null(cells[:_SAMPLE], ""))
-    markers = ["", "NA", *(text for text in sample.to_pylist() if is_gap_word(text))]
-    sample = sample.filter(~among(sample, markers))
-    if len(sample) < _SAMPLE // 4 or not matches(sample, rf"-?\d+(?:[.,]\d+)?{_EXPONENT}").all():
-        return None
-    decisive = sample.filter(~matches(sample, _EITHER_WAY))
-    marks = {mark for mark in ".," if pc.any(pc.match_substring(decisive, mark)).as_py()}
-    if len(marks) > 1 or ("." not in marks and pc.any(pc.match_substring(cells, ".")).as_py()):
-        return None
-    gaps = {}
-    is_marker = pc.is_in(cells, pa.array(markers, cells.type))
-    if pc.any(is_marker).as_py():
-        gaps = {entry["values"].strip(): entry["counts"] for entry in cells.filter(is_marker).value_counts().tolist()}
-        cells = pc.if_else(is_marker, None, cells)
-    try:
-        numbers = (pc.replace_substring(cells, ",", ".") if "," in marks else cells).cast(pa.float64())
-    except pa.ArrowInvalid:
-        return None
-    if not pc.all(pc.less(pc.abs(numbers), float(_EXACT_INTEGERS))).as_py():
-        return None
-    return Numbers(as_numpy(numbers), marks, gaps)
 
 
 def parse_numbers(column: Distinct) -> Numbers | str | None:

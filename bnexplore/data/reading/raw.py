@@ -1,11 +1,25 @@
 """What a format's reader hands on: columns of text still to be typed, and columns that the file had typed itself."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+
+from bnexplore.arrays import Bools
+
+TEXT = pa.large_string()  # as pandas holds it
+
+
+@dataclass(frozen=True)
+class PlainNumbers:
+    """A column that was parsed on the way in, since no rule had anything to do."""
+
+    values: np.ndarray
+    marks: set[str]
+    gaps: dict[str, int]
 
 
 @dataclass(frozen=True)
@@ -13,10 +27,16 @@ class Text:
     """A column of cells as typed.
 
     `stored_numbers` are those of its texts that a workbook held as numbers, so that their decimal mark is not in doubt.
+    With `plain` numbers, only the first and last cells are sure to be there as text.
     """
 
     cells: pa.ChunkedArray
     stored_numbers: pa.Array | None = None
+    plain: PlainNumbers | None = None
+
+    def __getitem__(self, rows: slice | Bools) -> "Text":
+        cells = self.cells[rows] if isinstance(rows, slice) else self.cells.filter(rows)
+        return replace(self, cells=cells, plain=self.plain and replace(self.plain, values=self.plain.values[rows]))
 
 
 @dataclass(frozen=True)
@@ -36,7 +56,7 @@ class RawTable:
 
 def columns_of(rows: Sequence[Sequence[str]]) -> list[pa.Array]:
     """Rows turned into columns. Short rows end in empty cells."""
-    return [pa.array(cells, pa.string()) for cells in zip_longest(*rows, fillvalue="")]
+    return [pa.array(cells, TEXT) for cells in zip_longest(*rows, fillvalue="")]
 
 
 def quoted(texts: Iterable[object], most: int = 4) -> str:
@@ -44,7 +64,3 @@ def quoted(texts: Iterable[object], most: int = 4) -> str:
     shown = [text if len(text) <= 80 else text[:79] + "…" for text in map(str, texts)]
     rest = f" and {len(shown) - most:,} more" if len(shown) > most else ""
     return ", ".join(f"“{text}”" for text in shown[:most]) + rest
-
-
-def counted(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'' if n == 1 else 's'}"

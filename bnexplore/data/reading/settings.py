@@ -39,19 +39,21 @@ ENCODINGS = {
 class ReadSettings(Settings):
     """Whatever is None is worked out from the file."""
 
-    sheet: str | int | None = Field(None, title="Sheet", description="The sheet of the workbook that holds the table.")
+    sheet: str | int | None = Field(
+        default=None, title="Sheet", description="The sheet of the workbook that holds the table."
+    )
     header_row: int | None = Field(
-        None,
+        default=None,
         ge=0,
         title="Header row",
         description="The row that holds the column names, counted from 1. Rows above it are skipped. 0 means no names.",
     )
     encoding: str | None = Field(
-        None, title="Encoding", description="Change this if accents or non-Latin letters look wrong."
+        default=None, title="Encoding", description="Change this if accents or non-Latin letters look wrong."
     )
     decimal: Annotated[str, OneOf("decimal mark", DECIMAL_MARKS)] | None = Field(
-        None, title="Decimal mark", description="Settles numbers such as 1,234 that can be read in two ways."
+        default=None, title="Decimal mark", description="Settles numbers such as 1,234 that can be read in two ways."
     )
     date_order: Annotated[str, OneOf("date order", DATE_ORDERS)] | None = Field(
-        None, title="Date order", description="Settles dates such as 01/02/2024 that can be read in two ways."
+        default=None, title="Date order", description="Settles dates such as 01/02/2024 that can be read in two ways."
     )

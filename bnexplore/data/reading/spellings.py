@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from bnexplore.arrays import Bools
 from bnexplore.data.reading.distinct import Distinct, among, as_numpy, matches
 from bnexplore.data.reading.gaps import DASHES
-from bnexplore.data.reading.raw import quoted
+from bnexplore.data.reading.raw import TEXT, quoted
 
 
 def text_gaps(column: Distinct) -> Bools:
@@ -30,7 +30,8 @@ def unified_text(column: Distinct, is_gap: Bools) -> tuple[pd.Series, list[str]]
         if changed.any():
             kept = sorted(pc.unique(texts.filter(changed)).to_pylist())
             notes.append(f"{column.describe(changed)} respelt as {quoted(kept, 3)}.")
-    cells = pc.if_else(is_gap, None, texts).cast(pa.large_string()).take(column.codes)
+    unchanged = not notes and not is_gap.any()
+    cells = column.cells if unchanged else pc.if_else(is_gap, None, texts).cast(TEXT).take(column.codes)
     return pd.Series(cells, dtype="str"), notes
 
 

@@ -1,0 +1,74 @@
+"""Reading 1,000,000 × 40, as a multiple of the time of a bare `pandas.read_csv` on the same bytes.
+
+Run: python benchmarks/reading.py [ROWS]
+"""
+
+import io
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from bnexplore.data.reading import read_table
+
+REPEATS = 3
+MOST_RATIO = 1.5  # reading and preparing together may take 3
+
+
+def cohort(n_rows: int) -> pd.DataFrame:
+    """An identifier, 20 measurements with 2% gaps, 9 counts and 10 categories."""
+    random = np.random.default_rng(0)
+    columns: dict[str, object] = {"id": np.arange(n_rows)}
+    for place in range(20):
+        values = random.normal(50, 15, n_rows).round(1 + place % 4)
+        columns[f"lab{place}"] = np.where(random.random(n_rows) < 0.02, np.nan, values)
+    for place in range(9):
+        columns[f"count{place}"] = random.poisson(1 + 10 * place, n_rows)
+    for place in range(10):
+        levels = pd.array(["no", "yes", "mild", "severe"])
+        columns[f"sign{place}"] = levels.take(random.integers(0, 2 + place % 3, n_rows))
+    return pd.DataFrame(columns)
+
+
+def best_seconds(work: Callable[[], object]) -> float:
+    times = []
+    for _ in range(REPEATS):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def bare_read(data: bytes, options: dict[str, Any]) -> object:
+    return pd.read_csv(io.BytesIO(data), **options)
+
+
+def main(n_rows: int) -> int:
+    file = io.BytesIO()
+    pyarrow.csv.write_csv(pa.table(cohort(n_rows)), file, pyarrow.csv.WriteOptions(quoting_style="none"))
+    clean = file.getvalue()
+    european = clean.replace(b",", b";").replace(b".", b",").replace(b"\n", b"\r\n")
+    files: dict[str, tuple[bytes, dict[str, Any]]] = {
+        "clean": (clean, {}),
+        "semicolons, decimal commas, CRLF": (european, {"sep": ";", "decimal": ","}),
+        "title above, footnote below": (
+            b"Study 7\n" + clean + b"\nFrom the registry\n",
+            {"skiprows": 1, "nrows": n_rows},
+        ),
+    }
+    worst = 0.0
+    for name, (data, options) in files.items():
+        bare, ours = best_seconds(partial(bare_read, data, options)), best_seconds(partial(read_table, data))
+        worst = max(worst, ours / bare)
+        print(f"{name:34} pandas {bare:5.2f} s   read_table {ours:5.2f} s   ratio {ours / bare:.2f}")
+    return int(worst > MOST_RATIO)
+
+
+if __name__ == "__main__":
+    sys.exit(main(int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000))
