@@ -17,3 +17,11 @@ def unknown_name(kind: str, name: object, known: Iterable[str]) -> InputError:
         return InputError(f"There is no {kind} named “{name}”. Did you mean “{by_folded[nearest[0]]}”?")
     listed = ", ".join(names[:12]) + (", …" if len(names) > 12 else "")
     return InputError(f"There is no {kind} named “{name}”. Choose from: {listed}.")
+
+
+def check_names(names: Iterable[str], known: Iterable[str]) -> None:
+    """Refuse the first name that isn't a known variable."""
+    known = dict.fromkeys(known)
+    for name in names:
+        if name not in known:
+            raise unknown_name("variable", name, known)

@@ -45,3 +45,13 @@ def random_frame(seed, n_variables=5, n_rows=200, most_levels=4):
         codes[child] = (rng.random((n_rows, 1)) > thresholds[configuration]).sum(axis=1)
     columns = [pd.Categorical(codes[i], range(arity[i])) for i in rng.permutation(n_variables)]
     return pd.DataFrame({f"v{i}": column for i, column in enumerate(columns)})
+
+
+def random_knowledge(seed, names):
+    """Tiers, required and forbidden arcs that don't contradict each other."""
+    rng = np.random.default_rng(seed)
+    order = rng.permutation(names).tolist()
+    tiers = [[name for name in part.tolist() if rng.random() < 0.7] for part in np.array_split(order, 3)]
+    required = [(order[rng.integers(child)], order[child]) for child in range(1, len(order)) if rng.random() < 0.25]
+    pairs = [(a, b) for a in names for b in names if a != b and (a, b) not in required]
+    return bx.Knowledge(tiers=tiers, required=required, forbidden=[pair for pair in pairs if rng.random() < 0.15])

@@ -36,12 +36,14 @@ def given(group: type[Settings], options: dict[str, Any]) -> dict[str, Any]:
 
 
 def _option(field: FieldInfo, panel: str) -> Any:
-    """None for a setting that isn't a single word or number."""
+    """None for a setting that isn't made of words or numbers."""
     kinds = [field.annotation, *get_args(field.annotation)]
     kinds += [get_args(kind)[0] for kind in kinds if hasattr(kind, "__metadata__")]
     kind = next((kind for kind in (str, bool, int, float) if kind in kinds), None)
-    if kind is None or isinstance(field.default, tuple):
+    if kind is None:
         return None
+    if isinstance(field.default, tuple):
+        return Annotated[list[str] | None, typer.Option(help=f"{field.description} Repeat it.", rich_help_panel=panel)]
     choices = annotation_of(field, OneOf)
     help_ = f"{field.description or ''} One of: {', '.join(choices.options)}." if choices else field.description
     shown = field.default is not None and str(field.default)

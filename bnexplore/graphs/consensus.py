@@ -18,7 +18,7 @@ class Link(NamedTuple):
 def consensus_links(variables: Sequence[str], strength: Floats, points: Bools, threshold: float) -> list[Link]:
     """The links of at least `threshold`, strongest first. `points[a, b]` asks for a → b.
 
-    An arrow that would close a cycle of stronger arrows is left undirected, so raising the threshold only removes links.
+    An arrow that would close a cycle of stronger arrows is left undirected, so a higher threshold only removes links.
     """
     pairs = np.argwhere(np.triu((strength >= threshold - 1e-12) & (strength > 0), 1)).tolist()
     pairs.sort(key=lambda pair: (-strength[pair[0], pair[1]], sorted(variables[node] for node in pair)))

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bnexplore.arrays import Bools
-from bnexplore.errors import InputError, unknown_name
+from bnexplore.errors import InputError, check_names
 from bnexplore.graphs.equivalence import dag_to_cpdag
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Arc, Knowledge, arc_matrix, find_cycle
 
@@ -59,9 +59,7 @@ def dag_from_arcs(arcs: Iterable[Any], variables: Sequence[str] | None = None) -
         raise InputError("Give the arcs as a list of (parent, child) pairs.") from None
     named = list(dict.fromkeys(name for pair in pairs for name in pair))
     variables = named if variables is None else variables
-    for name in named:
-        if name not in variables:
-            raise unknown_name("variable", name, variables)
+    check_names(named, variables)
     if cycle := find_cycle(pairs):
         raise InputError(f"The arcs form a cycle: {cycle}. Remove or reverse one of them.")
     return Dag(variables, arc_matrix(pairs, variables))

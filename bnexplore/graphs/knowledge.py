@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field, field_validator, model_validator
 
 from bnexplore.arrays import Bools, Floats, Ints
-from bnexplore.errors import InputError, unknown_name
+from bnexplore.errors import InputError, check_names
 from bnexplore.settings import Settings
 
 Arc = tuple[str, str]
@@ -64,11 +64,19 @@ class Knowledge(Settings):
             for name in tier:
                 if tier_of.setdefault(name, number) != number:
                     raise InputError(f"“{name}” is in tiers {tier_of[name]} and {number}. Keep it in one.")
-        for a, b in self.required:
-            if a in tier_of and b in tier_of and tier_of[a] > tier_of[b]:
+        # Required arcs may also lead back through variables that are in no tier.
+        paths: list[tuple[str, ...]] = [arc for arc in self.required if arc[0] in tier_of]
+        followed = set(self.required)
+        for path in paths:
+            first, last = path[0], path[-1]
+            if last not in tier_of:
+                onward = [b for a, b in self.required if a == last and (first, b) not in followed]
+                followed.update((first, b) for b in onward)
+                paths += [(*path, b) for b in onward]
+            elif tier_of[first] > tier_of[last]:
                 raise InputError(
-                    f"The required arc “{a}” → “{b}” points from tier {tier_of[a]} back to tier {tier_of[b]}. "
-                    "Reverse the arc or change the tiers."
+                    f"The required {_written(path)} points from tier {tier_of[first]} back to tier {tier_of[last]}. "
+                    "Reverse an arc or change the tiers."
                 )
 
     def _check_beliefs(self) -> None:
@@ -88,10 +96,7 @@ class Knowledge(Settings):
         return list(dict.fromkeys(name for group in groups for name in group))
 
     def check_names(self, known: Iterable[str]) -> None:
-        known = dict.fromkeys(known)
-        for name in self.names:
-            if name not in known:
-                raise unknown_name("variable", name, known)
+        check_names(self.names, known)
 
     def notes(self, variables: Sequence[str]) -> tuple[str, ...]:
         """A sentence on the knowledge that can't apply because its variables are not in the analysis."""
@@ -145,8 +150,12 @@ def find_cycle(arcs: Iterable[Arc]) -> str | None:
     try:
         sorter.prepare()
     except CycleError as error:
-        return " → ".join(f"“{name}”" for name in error.args[1])
+        return _written(error.args[1])
     return None
+
+
+def _written(path: Iterable[str]) -> str:
+    return " → ".join(f"“{name}”" for name in path)
 
 
 NO_KNOWLEDGE = Knowledge()

@@ -101,6 +101,17 @@ def list_parents(graph: Pdag, child: int, parents: Ints) -> int:
 
 
 @inner
+def list_column(dag: Bools, child: int, parents: Ints) -> int:
+    """`list_parents` for a bare matrix, in ascending order."""
+    count = 0
+    for parent in range(len(dag)):
+        if dag[parent, child]:
+            parents[count] = parent
+            count += 1
+    return count
+
+
+@inner
 def has_indirect_path(graph: Pdag, start: int, goal: int, blocked: Ints) -> bool:
     """Whether two or more edges lead from start to goal, never against an arrow or through a blocked node."""
     for node in range(len(graph.marked)):

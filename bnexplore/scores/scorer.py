@@ -7,6 +7,7 @@ import numpy as np
 from bnexplore.arrays import Bools, Counts, Floats, Ints
 from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.dag import Dag
+from bnexplore.graphs.pdag import list_column
 from bnexplore.jit import inner, kernel
 from bnexplore.scores.counting import Cells, count, keep_counted, new_cells, split
 from bnexplore.scores.formula import Family, as_counts, call_formula
@@ -67,11 +68,7 @@ def total_score(scorer: Scorer, arcs: Bools) -> float:
 def _sum_families(scorer: Scorer, arcs: Bools, parents: Ints) -> float:
     total = 0.0
     for child in range(len(arcs)):
-        size = 0
-        for parent in range(len(arcs)):
-            parents[size] = parent
-            size += arcs[parent, child]
-        total += family_score(scorer, child, parents[:size])
+        total += family_score(scorer, child, parents[: list_column(arcs, child, parents)])
     return total
 
 

@@ -1,6 +1,6 @@
 """The table of algorithms. One listed here appears in the library, the command line and the dashboard."""
 
-from bnexplore.search import best, exact, ges, hc, tabu
+from bnexplore.search import best, exact, ges, hc, k2, pc, tabu
 from bnexplore.search.problem import Algorithm
 
 ALGORITHMS: dict[str, Algorithm] = {
@@ -9,4 +9,6 @@ ALGORITHMS: dict[str, Algorithm] = {
     "tabu": tabu.ALGORITHM,
     "ges": ges.ALGORITHM,
     "exact": exact.ALGORITHM,
+    "pc": pc.ALGORITHM,
+    "k2": k2.ALGORITHM,
 }

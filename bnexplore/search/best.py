@@ -1,9 +1,12 @@
 """The best network that can be had quickly: the exact optimum where that is quick, else a search over orders."""
 
 from bnexplore.scores.parent_sets import count_sets
+from bnexplore.scores.scorer import total_score
 from bnexplore.search.exact import exact
-from bnexplore.search.local_search import local_search
+from bnexplore.search.ges import ges
+from bnexplore.search.order_search import order_search
 from bnexplore.search.problem import Algorithm, Found, Problem
+from bnexplore.search.tabu import tabu_search
 
 _QUICK_VARIABLES = 18
 _QUICK_ROW_VISITS = 300_000_000
@@ -12,7 +15,13 @@ _QUICK_ROW_VISITS = 300_000_000
 def best(problem: Problem) -> Found:
     if _exact_is_quick(problem):
         return exact(problem)
-    return Found(local_search(problem, 15, 300))
+    searches = (tabu_search, ges) if problem.scorer.formula.equivalent else (tabu_search,)
+    starts = [search(problem).dag for search in searches]
+    tolerance = problem.scorer.formula.tolerance
+    if total_score(problem.scorer, starts[-1]) > total_score(problem.scorer, starts[0]) + tolerance:
+        starts.reverse()
+    restarts = problem.settings.restarts * len(problem.names)
+    return Found(order_search(problem, starts, restarts))
 
 
 def _exact_is_quick(problem: Problem) -> bool:

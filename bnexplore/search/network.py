@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from bnexplore.arrays import Bools
 from bnexplore.data.dataset import Dataset
 from bnexplore.display import results_html
-from bnexplore.errors import InputError
+from bnexplore.errors import InputError, check_names
 from bnexplore.graphs.dag import Dag
 from bnexplore.graphs.equivalence import cpdag_to_dag, dag_to_cpdag
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Constraints, Knowledge
@@ -41,7 +41,7 @@ class Network(Dag):
 def learn_network(data: Dataset, settings: SearchSettings, knowledge: Knowledge = NO_KNOWLEDGE) -> Network:
     if objection := settings.objection:
         raise InputError(objection)
-    knowledge.check_names(data.known_names)
+    check_names([*knowledge.names, *settings.order], data.known_names)
     constraints = knowledge.constraints(data.variables, settings.max_parents)
     scorer = new_scorer(data, settings, constraints.max_parents, settings.seed if settings.ties == "random" else None)
     order = scorer.data.column
@@ -70,7 +70,7 @@ def _found_anyway(problem: Problem, unforced: Constraints) -> Found | None:
     free = ALGORITHMS[problem.settings.algorithm].search(problem._replace(constraints=unforced))
     if _holds(free.dag, problem.constraints.required):
         return free
-    if not problem.scorer.formula.equivalent:
+    if ALGORITHMS[problem.settings.algorithm].uses_score and not problem.scorer.formula.equivalent:
         return None
     turned = cpdag_to_dag(dag_to_cpdag(free.dag), problem.constraints.allowed)
     return free._replace(dag=turned) if turned is not None and _holds(turned, problem.constraints.required) else None

@@ -35,6 +35,23 @@ class SearchSettings(ScoreSettings):
         title="Tabu patience",
         description="Moves in a row without a new best before tabu search stops.",
     )
+    restarts: int = Field(
+        5,
+        ge=0,
+        le=10_000,
+        title="Restarts per variable",
+        description="How long “Best available” searches when it can't prove its answer. More may find a better score.",
+    )
+    alpha: float = Field(
+        0.05,
+        ge=1e-12,
+        le=0.5,
+        title="Significance level",
+        description="PC keeps a link if every test of it has a p-value below this. Higher values give more links.",
+    )
+    order: tuple[str, ...] = Field(
+        (), title="Order", description="The variables that K2 search puts first, earliest first. The rest follow."
+    )
     ties: Annotated[str, OneOf("way to break ties", TIES)] = Field(
         "data", title="Break ties", description="Equally good moves are common, and the one taken shapes the network."
     )

@@ -111,7 +111,7 @@ class Tab:
             """(since) => {
                 const idle = document.querySelector('[data-test-script-state="notRunning"]');
                 const loading = document.querySelector('[data-testid="stSkeleton"]');
-                if (!idle || loading || window.settling !== since) [window.settling, window.still] = [since, Date.now()];
+                if (!idle || loading || window.since !== since) [window.since, window.still] = [since, Date.now()];
                 return Date.now() - window.still > 450;
             }""",
             arg=time.time(),

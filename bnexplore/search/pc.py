@@ -1,0 +1,121 @@
+"""PC-stable (Colombo and Maathuis, 2014), with the G² test.
+
+Conditioning sets are no larger than the parent limit, which suffices for any network within it. A forbidden pair is
+tested like any other and dropped afterwards, since a pair dropped untested would look like the ends of a collider.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bnexplore.arrays import Bools, Floats, Ints
+from bnexplore.graphs.pdag import list_column, pdag_from
+from bnexplore.jit import inner, kernel
+from bnexplore.scores.counting import Cells, split
+from bnexplore.scores.packing import Packed
+from bnexplore.search.independence import Test, dependence, new_test
+from bnexplore.search.nearest_dag import nearest_dag
+from bnexplore.search.problem import Algorithm, Found, Problem
+from bnexplore.tasks import report
+
+_VARIABLES_BETWEEN_REPORTS = 8
+
+
+class Skeleton(NamedTuple):
+    strength: Floats  # the least `dependence` of each pair; at most 1 once the pair is separated
+    separator: NDArray[np.int16]  # [x, y, place], padded with −1
+    neighbours: Ints  # scratch, like the rest
+    picks: Ints
+    given: Ints
+
+
+def pc(problem: Problem) -> Found:
+    n, (allowed, required, limit), scorer = len(problem.names), problem.constraints, problem.scorer
+    test = new_test(problem.settings.alpha, int(scorer.formula.n_rows))
+    skeleton = Skeleton(np.full((n, n), np.inf), np.full((n, n, limit), -1, np.int16), *np.empty((3, n), np.int64))
+    np.fill_diagonal(skeleton.strength, 0)
+    kept = required | required.T
+    for size in range(limit + 1):
+        linked = skeleton.strength > 1
+        for first in range(0, n, _VARIABLES_BETWEEN_REPORTS):
+            report(size * n + first, (limit + 1) * n, "rounds of tests")
+            span = first, min(first + _VARIABLES_BETWEEN_REPORTS, n)
+            _separate(skeleton, test, scorer.data, scorer.cells, linked, kept, size, span)
+    separated = skeleton.strength <= 1
+    graph = pdag_from(~separated & allowed)
+    _orient_colliders(graph.arcs, graph.adjacent, graph.degree, separated, skeleton.separator)
+    return Found(nearest_dag(graph, problem.constraints, skeleton.strength))
+
+
+@kernel
+def _separate(
+    skeleton: Skeleton,
+    test: Test,
+    data: Packed,
+    cells: Cells,
+    linked: Bools,
+    kept: Bools,
+    size: int,
+    span: tuple[int, int],
+) -> None:
+    """Test each y against its neighbours, given each set of `size` of them. `linked` stays fixed for a whole size."""
+    strength, given, picks = skeleton.strength, skeleton.given, skeleton.picks[:size]
+    for y in range(span[0], span[1]):
+        neighbours = skeleton.neighbours[: list_column(linked, y, skeleton.neighbours)]
+        for place in range(size):
+            picks[place] = place
+        more = size < len(neighbours)
+        while more:
+            for place in range(size):
+                given[place] = neighbours[picks[place]]
+            given[size] = y
+            for x in neighbours:
+                if strength[x, y] > 1 and not kept[x, y] and _is_new_test(linked, x, y, given[:size]):
+                    split(data, cells, given[: size + 1])
+                    strength[x, y] = strength[y, x] = min(strength[x, y], dependence(test, data, cells, size + 1, x))
+                    for place in range(size if strength[x, y] <= 1 else 0):
+                        skeleton.separator[x, y, place] = skeleton.separator[y, x, place] = given[place]
+            more = _next_combination(picks, len(neighbours))
+
+
+@inner
+def _is_new_test(linked: Bools, x: int, y: int, given: Ints) -> bool:
+    """x isn't among the given, and the same test wasn't run from x's side."""
+    done = x < y
+    for other in given:
+        if other == x:
+            return False
+        done &= linked[other, x]
+    return not done
+
+
+@inner
+def _next_combination(picks: Ints, total: int) -> bool:
+    for place in range(len(picks) - 1, -1, -1):
+        if picks[place] < total - len(picks) + place:
+            picks[place] += 1
+            for later in range(place + 1, len(picks)):
+                picks[later] = picks[later - 1] + 1
+            return True
+    return False
+
+
+@kernel
+def _orient_colliders(
+    arcs: Bools, adjacent: Ints, degree: Ints, separated: Bools, separator: NDArray[np.int16]
+) -> None:
+    """x → y ← z where x and z were separated without y, unless knowledge or an earlier collider says otherwise."""
+    for y in range(len(degree)):
+        for x in adjacent[y, : degree[y]]:
+            for z in adjacent[y, : degree[y]]:
+                collides = x < z and separated[x, z] and arcs[x, y] and arcs[z, y]
+                for member in separator[x, z]:
+                    collides &= member != y
+                if collides:
+                    arcs[y, x] = arcs[y, z] = False
+
+
+ALGORITHM = Algorithm(
+    "PC", "Removes a link whenever a significance test explains it away. It uses no score.", pc, uses_score=False
+)
