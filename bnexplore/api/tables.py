@@ -21,12 +21,14 @@ def prepare(
 ) -> Dataset:
     """Fill, bin and select a table. `settings` are those of `DataSettings`, such as `bins`, `redundancy` and `keep`.
 
-    With no outcome nothing is selected away. A column of dtype category is used as it is.
+    With no outcome nothing is selected away. A column of dtype category is used as it is. `variables` holds what you
+    know of each column, by the fields of `Edit`: `{"bmi": {"cuts": [25, 30]}, "ldl": {"missing_codes": [999]}}`.
+    The result's `account` says what became of the rows and gaps, and its `notes` what was left out and why.
 
     >>> prepare(example("breast_cancer"), outcome="diagnosis", bins=3).n_rows
     569
     """
-    sheet = variables if isinstance(variables, Sheet) else Sheet(variables=variables)
+    sheet = variables if isinstance(variables, Sheet) else EMPTY_SHEET.replace(variables=variables)
     return prepare_table(table_from_frame(frame, sheet), DataSettings(outcome=outcome, **settings))
 
 

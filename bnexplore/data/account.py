@@ -25,7 +25,7 @@ class Account:
     rows_used: int
     cells: int
     cells_filled: int
-    gaps: pd.DataFrame  # by variable: `empty` in the table, and `filled` in the data set
+    gaps: pd.DataFrame  # by variable: its `label`, cells `empty` in the table, and `filled` in the data set
     outcome: str | None = None  # its display name
     outcome_filled: int = 0
     rates: pd.DataFrame | None = (
@@ -52,6 +52,23 @@ class Account:
             parts.append(f"the share with {self.outcome} “{self.event}” {moved}")
         return "; ".join(parts) + "."
 
+    @property
+    def totals(self) -> pd.DataFrame:
+        """For display, as are the next two."""
+        counts = (self.rows_read, self.rows_used, self.cells, self.cells_filled)
+        return pd.DataFrame([counts], columns=["Rows read", "Rows used", "Cells analysed", "Cells filled"])
+
+    @property
+    def rates_table(self) -> pd.DataFrame | None:
+        if self.rates is None:
+            return None
+        shares = self.rates.map("{:.1%}".format).reset_index()
+        return shares.set_axis(["Outcome level", "Share in the file", "Share as analysed"], axis=1)
+
+    @property
+    def gaps_table(self) -> pd.DataFrame:
+        return self.gaps[self.gaps["empty"] > 0].set_axis(["Variable", "Empty in the file", "Filled"], axis=1)
+
     def _some_rows(self) -> str:
         return f"{self.rows_used:,} of {self.rows_read:,} rows are used"
 
@@ -66,7 +83,10 @@ def account_of(data: "Dataset") -> Account:
     filled = data.filled.sum(axis=1)
     read = {column.name: column for column in data.source.columns} if data.source else {}
     empty = [int(read[name].gaps.sum()) if read else 0 for name in data.variables]
-    gaps = pd.DataFrame({"empty": empty, "filled": filled}, index=pd.Index(data.variables, name="variable"))
+    gaps = pd.DataFrame(
+        {"label": list(data.labels.values()), "empty": empty, "filled": filled},
+        index=pd.Index(data.variables, name="variable"),
+    )
     totals = (data.source.n_rows if data.source else data.n_rows, data.n_rows, data.codes.size, int(filled.sum()), gaps)
     if data.outcome is None:
         return Account(*totals)

@@ -1,4 +1,4 @@
-"""What to tell the user about a table: what was left out, what deserves a second look, and when nothing can be learned."""
+"""What to tell the user about a table: what was left out, what needs a second look, and when nothing can be learned."""
 
 import re
 from collections import defaultdict
@@ -12,6 +12,7 @@ from bnexplore.data.column import Column, Entry
 from bnexplore.data.derived import Derivation, find_derivations
 from bnexplore.data.screening import words_of
 from bnexplore.data.sheet import as_text
+from bnexplore.wording import listed
 
 if TYPE_CHECKING:
     from bnexplore.data.dataset import Dataset
@@ -35,11 +36,21 @@ class Caution(NamedTuple):
     text: str
 
 
-def listed(labels: Sequence[str], most: int = 6) -> str:
-    quoted = [f"“{label}”" for label in labels[:most]]
-    if len(labels) > most:
-        quoted.append(f"{len(labels) - most:,} more")
-    return " and ".join(filter(None, [", ".join(quoted[:-1]), quoted[-1]]))
+def quoted(labels: Sequence[str], most: int = 6) -> str:
+    return listed((f"“{label}”" for label in labels), most=most)
+
+
+def sheet_summary(table: "Table", data: "Dataset | None") -> str:
+    """One sentence on the columns. `data` is None if the table or the settings allow no analysis."""
+    used, every = len(table.columns), len(table.entries)
+    if data is None:
+        return f"{used:,} of {every:,} columns could be used, but nothing can be analysed yet."
+    sentence = f"All {every:,} columns are used" if used == every else f"{used:,} of {every:,} columns are used"
+    if len(data.columns) < used:
+        sentence += f", and selection keeps {len(data.columns):,}"
+    if count := len(data.cautions):
+        sentence += "; one point needs a second look" if count == 1 else f"; {count:,} points need a second look"
+    return sentence + "."
 
 
 def left_out(table: "Table") -> list[str]:
@@ -49,7 +60,7 @@ def left_out(table: "Table") -> list[str]:
         if entry.reason:
             by_heading[entry.reason.heading].append(entry)
     return [
-        f"Left out, {heading.lower()}: {listed([entry.label for entry in entries])}"
+        f"Left out, {heading.lower()}: {quoted([entry.label for entry in entries])}"
         + (f" ({entries[0].reason.detail})." if len(entries) == 1 and entries[0].reason.detail else ".")
         for heading, entries in sorted(by_heading.items())
         if entries[0].reason
@@ -139,9 +150,9 @@ def _derivation_caution(derivation: Derivation) -> Caution:
     kind, column, sources = derivation
     labels = [source.label for source in sources]
     texts = {
-        "copy": f"{listed([*labels, column.label])} mirror each other: each is a duplicate of the other. Keep one.",
-        "grouping": f"“{column.label}” is derived from {listed(labels)}, so their link is no finding. Keep one.",
-        "formula": f"“{column.label}” can be derived from {listed(labels, 12)}, so links among them are no finding. "
+        "copy": f"{quoted([*labels, column.label])} mirror each other: each is a duplicate of the other. Keep one.",
+        "grouping": f"“{column.label}” is derived from {quoted(labels)}, so their link is no finding. Keep one.",
+        "formula": f"“{column.label}” can be derived from {quoted(labels, 12)}, so links among them are no finding. "
         "Leave out the computed one, or its parts.",
     }
     return Caution((column.name, *(source.name for source in sources)), texts[kind])

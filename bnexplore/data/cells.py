@@ -60,7 +60,7 @@ def read_cells(series: pd.Series) -> Cells:
     if series.dtype.kind == "M":
         return Cells("date", _years(series))
     if series.dtype.kind == "m":
-        series = series / pd.Timedelta(days=1)
+        series = series.dt.total_seconds() / 86_400
     if series.dtype.kind in "iuf":
         cells = _numbers(series.to_numpy() if series.dtype == np.float64 else series.to_numpy(float, na_value=np.nan))
         return replace(cells, values=_as_written(cells.values)) if series.dtype.kind == "f" else cells
@@ -82,7 +82,7 @@ def _text(series: pd.Series) -> Cells:
 
 
 def apply_edit(cells: Cells, edit: Edit) -> Cells:
-    """All but the merging of levels. Missing codes first, since without them a column may turn out to be numbers, or grades."""
+    """All but merging. Missing codes go first, since without them a column may turn out to be numbers, or grades."""
     if edit.cuts and (edit.merge or edit.kind == "categorical"):
         raise InputError("Cut points are for a numeric variable, and levels for a categorical one. Clear one of them.")
     if edit.merge and edit.kind == "numeric":
@@ -138,7 +138,8 @@ def _moved(codes: NDArray[Any], places: Ints) -> NDArray[Any]:
 
 def _renamed(cells: Cells, names: pd.Index) -> Cells:
     """Levels given one name become one level, and those given an empty name become gaps."""
-    places, levels = names.where(names != "").factorize()
+    places, found = names.where(names != "").factorize()
+    levels = pd.Index(found)
     if len(levels) == len(names):
         return replace(cells, levels=levels)
     in_order = bool((np.diff(places[places >= 0]) >= 0).all())

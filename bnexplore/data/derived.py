@@ -33,7 +33,7 @@ def find_derivations(columns: Sequence[Column]) -> list[Derivation]:
     copies = np.tril((groups & groups.T) | _same_measurement(columns, values), -1)
     originals = np.flatnonzero(~copies.any(axis=1))
     found = [Derivation("copy", columns[i], (columns[copies[i].argmax()],)) for i in np.flatnonzero(copies.any(axis=1))]
-    for place in originals:
+    for place in originals.tolist():
         if len(sources := originals[groups[place, originals]]):
             found.append(Derivation("grouping", columns[place], (columns[sources[0]],)))
     scales = np.array([i for i in originals if columns[i].ordered or len(columns[i].levels or ()) == 2], np.int64)
@@ -47,7 +47,7 @@ def find_derivations(columns: Sequence[Column]) -> list[Derivation]:
     return found
 
 
-def _surprise(sizes: Floats) -> Floats:
+def _surprise(sizes: Floats | Ints) -> Floats:
     """Of guessing each row's level, in nats. `sizes` is [level, ...]."""
     return (sizes * np.log(np.maximum(sizes.sum(axis=0), 1) / np.maximum(sizes, 1))).sum(axis=0)
 

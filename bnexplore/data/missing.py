@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bnexplore.arrays import Bools, Codes, Ints
-from bnexplore.data.cautions import listed
+from bnexplore.data.cautions import quoted
 from bnexplore.data.codes import level_sizes
 from bnexplore.data.column import Column, frequency_ranks
 from bnexplore.data.variable import GAP, Variable
@@ -23,14 +23,14 @@ MISSING_RULES = {
     ),
     "median": Option(
         "Median or mode",
-        "Fills a measurement with its median, a category with its mode. Variables that are missing together look linked.",
+        "Fills a measurement with its median, a category with its mode. Shared gaps then look like links.",
     ),
     "complete": Option(
         "Complete rows only", "Drops each row that has a gap. Those that remain may be unlike the rest."
     ),
     "level": Option(
         "Missing as its own level",
-        "For when not having a test says something. Variables that are missing together look linked.",
+        "For when not having a test says something. Shared gaps then look like links.",
     ),
 }
 
@@ -56,7 +56,7 @@ def complete_rows(table: "Table") -> Ints:
     rows = np.flatnonzero(~gaps.any(axis=0))
     if len(rows) < 2:
         emptiest = [table.columns[place].label for place in np.argsort(-gaps.sum(axis=1))[:3] if gaps[place].any()]
-        remedy = f", or leave out the emptiest columns: {listed(emptiest)}" if emptiest else ""
+        remedy = f", or leave out the emptiest columns: {quoted(emptiest)}" if emptiest else ""
         raise InputError(
             f"{'Only one' if len(rows) else 'No'} row is complete. Choose another missing-value rule{remedy}."
         )

@@ -1,5 +1,6 @@
 """The variable sheet: what the user has said about each column. Whatever is left unsaid is decided from the data."""
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any
 
@@ -20,6 +21,21 @@ def as_text(value: object) -> str:
     return f"{value + 0.0:.15g}" if isinstance(value, float) else str(value).strip()
 
 
+def split_list(text: str, numbers: bool = False) -> list[str]:
+    """A list as it is typed in one cell: "25, 30", or with decimal commas "18,5; 25"."""
+    if ";" not in text and (unclear := re.search(r"[\d.]+,\d+", text)):
+        first, second = unclear[0].split(",")
+        raise InputError(f"“{unclear[0]}” could be one number or two. Write {first}.{second} or {first}; {second}.")
+    parts = re.split(";" if ";" in text else ",", text)
+    if numbers:
+        parts = [word for part in parts for word in part.split()]
+    parts = [re.sub(r"^(-?\d+),(\d+)$", r"\1.\2", part.strip()) for part in parts if part.strip()]
+    for part in parts if numbers else ():
+        if not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", part):
+            raise InputError(f"“{part}” is not a number. Write cut points as in 25; 30.")
+    return parts
+
+
 def _several(values: Any) -> Any:
     return [values] if isinstance(values, str | int | float) else values
 
@@ -35,27 +51,31 @@ Texts = Annotated[tuple[str, ...], BeforeValidator(_texts)]
 class Edit(Settings):
     """What the user has said about one column."""
 
-    use: bool | None = Field(None, title="Use", description="Whether the variable is analysed.")
-    label: str | None = Field(None, title="Display name", description="The name shown in figures and tables.")
+    use: bool | None = Field(default=None, title="Use", description="Whether the variable is analysed.")
+    label: str | None = Field(default=None, title="Display name", description="The name shown in figures and tables.")
     kind: Annotated[str, OneOf("kind of variable", KINDS)] | None = Field(
-        None, title="Kind", description="A numeric variable is cut into bins. A categorical one keeps its values."
+        default=None,
+        title="Kind",
+        description="A numeric variable is cut into bins. A categorical one keeps its values.",
     )
-    missing_codes: Texts = Field((), title="Missing codes", description="Values that mean “not known”, such as 999.")
+    missing_codes: Texts = Field(
+        default=(), title="Missing codes", description="Values that mean “not known”, such as 999."
+    )
     merge: tuple[tuple[Annotated[str, BeforeValidator(as_text)], Texts], ...] = Field(
-        (), title="Merged levels", description="Levels that are analysed as one, under a new name."
+        default=(), title="Merged levels", description="Levels that are analysed as one, under a new name."
     )
     cuts: Annotated[tuple[float, ...], BeforeValidator(_several)] = Field(
-        (),
+        default=(),
         max_length=MAX_LEVELS - 2,
         title="Cut points",
         description="Clinical thresholds in place of automatic bins, such as 25 and 30 for body mass index.",
     )
     cuts_start_bins: bool = Field(
-        True,
+        default=True,
         title="A value on a cut point goes up",
         description="On, a cut at 30 gives “< 30” and “≥ 30”. Off, it gives “≤ 30” and “> 30”.",
     )
-    always_keep: bool = Field(False, title="Always keep", description="Selection never drops this variable.")
+    always_keep: bool = Field(default=False, title="Always keep", description="Selection never drops this variable.")
 
     @field_validator("merge", mode="before")
     @classmethod
@@ -93,7 +113,7 @@ class Sheet(Settings):
     def edited(self, name: str, **changes: Any) -> "Sheet":
         """A copy with some of one column's entries changed."""
         try:
-            return Sheet(variables={**dict(self.variables), name: self.of(name).replace(**changes)})
+            return Sheet(variables=(*self.variables, (name, self.of(name).replace(**changes))))
         except InputError as error:
             raise InputError(f"“{name}”: {error}") from None
 

@@ -10,7 +10,7 @@ import numpy as np
 from bnexplore.arrays import Bools, Codes, Floats, Ints
 
 _CHANCE_ARCS = 0.05  # expected in a whole table of unrelated columns
-_HIGHEST_P = 0.001
+_HIGHEST_P = 5e-5  # about as rare as a chance link under BIC in a table without gaps
 
 
 def supported_arcs(arcs: Bools, codes: Codes, mask: Bools, arity: Ints, weights: Floats) -> Bools:
@@ -36,7 +36,7 @@ def supported_arcs(arcs: Bools, codes: Codes, mask: Bools, arity: Ints, weights:
     return kept
 
 
-def _strength(counts: Floats) -> float:
+def _strength(counts: Floats | Ints) -> float:
     """G² of [stratum, parent, child] as a normal deviate (Wilson and Hilferty's cube root)."""
     by_parent, by_child = counts.sum(axis=2), counts.sum(axis=1)
     freedom = np.maximum((by_parent > 0).sum(axis=1) - 1, 0) @ np.maximum((by_child > 0).sum(axis=1) - 1, 0)
@@ -47,6 +47,6 @@ def _strength(counts: Floats) -> float:
     return float((np.cbrt(statistic / freedom) - 1 + variance) / np.sqrt(variance))
 
 
-def _n_log_n(counts: Floats) -> float:
+def _n_log_n(counts: Floats | Ints) -> float:
     positive = counts[counts > 0]
     return float(positive @ np.log(positive))

@@ -15,21 +15,18 @@ import numpy as np
 from bnexplore.arrays import Bools, Codes, Floats, Ints
 from bnexplore.data.codes import level_sizes, recode
 from bnexplore.data.column import frequency_ranks, spread_rows
-from bnexplore.data.dataset import Dataset
 from bnexplore.data.gaps import Gaps
 from bnexplore.data.variable import GAP, Variable
 from bnexplore.preparation.evidence import supported_arcs
 from bnexplore.preparation.gibbs import Holes, Model, draw_from_parents, estimate, find_holes, new_model, redraw
-from bnexplore.search.network import learn_network
-from bnexplore.search.settings import SearchSettings
+from bnexplore.preparation.proposal import propose_arcs, related_groups
+from bnexplore.tasks import report
 
 N_FILLINGS = 20
 _MOST_ROWS = 20_000  # from which the arcs are learned; probabilities come from all rows
 _ROUNDS = 4
 _STEPS = 4  # of estimating and redrawing, in each round
 _FEW_GAPS = 0.02  # Below this share of each column, a second round would see much the same table.
-# A lenient score proposes the arcs, since the first filling dilutes every link. The observed cells then decide.
-_SEARCH = SearchSettings(algorithm="tabu", score="aic", max_parents=4, tabu_length=15, patience=30)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +83,7 @@ class ModelFillings:
         number = int(rng.integers(N_FILLINGS))
         if number not in self.made:  # Threads that race here make the same filling.
             own_rng, chain = np.random.default_rng([self.seed, 1, number]), self.chain.copy()
-            weights = own_rng.exponential(size=chain.codes.shape[1])
+            weights: Floats = own_rng.standard_exponential(chain.codes.shape[1:])
             chain.settle(chain.supported(self.proposed, weights), weights, _STEPS, own_rng)
             self.made[number] = self.values_in(chain)
         return self.made[number]
@@ -143,11 +140,12 @@ def _fill(chain: _Chain, rng: np.random.Generator) -> Bools:
 
 def _learn(chain: _Chain, rng: np.random.Generator) -> tuple[Bools, Bools, Model]:
     weights = np.ones(chain.codes.shape[1])
-    variables = tuple(Variable(f"{i:06}", "", ("",) * size) for i, size in enumerate(chain.arity))
+    groups = related_groups(chain.codes, chain.holes.mask)
     rounds = _ROUNDS if np.ptp(chain.holes.marks, axis=1).max() > _FEW_GAPS * len(weights) else 1
     chain.start(rng)
-    for _ in range(rounds):
-        proposed = learn_network(Dataset(variables, chain.codes), _SEARCH).matrix
+    for done in range(rounds):
+        report(done, rounds, "rounds of filling gaps")
+        proposed = propose_arcs(chain.codes, chain.arity, groups)
         arcs = chain.supported(proposed, weights)
         model = chain.settle(arcs, weights, _STEPS, rng)
     return proposed, arcs, model
