@@ -20,8 +20,9 @@ from bnexplore.display import results_html
 from bnexplore.errors import InputError, unknown_name
 from bnexplore.graphs.dag import Dag, dag_from_arcs
 from bnexplore.jit import kernel
+from bnexplore.search.settings import SearchSettings
 from bnexplore.settings import OneOf, Option, Settings
-from bnexplore.wording import counted
+from bnexplore.wording import counted, listed
 
 MAX_TABLE_CELLS = 1_000_000
 FEW_PATIENTS = 5
@@ -41,6 +42,12 @@ class FitSettings(Settings):
         le=10_000,
         title="Smoothing",
         description="Imaginary patients spread over each table. More of them give less extreme probabilities.",
+    )
+
+
+class PredictionSettings(FitSettings, SearchSettings):
+    resamples: int = Field(
+        100, ge=1, le=10_000, title="Resamples", description="More resamples make the interval's ends more precise."
     )
 
 
@@ -98,9 +105,23 @@ class FittedNetwork:
         remarks = ["No patients", "Filled values only", "Few patients"]
         table["Remark"] = np.select([patients == 0, recorded == 0, recorded < FEW_PATIENTS], remarks, "")
         if parents:
-            labels = [parent.label for parent in parents]
+            headings = [*table.columns, *(parent.label for parent in parents)]
+            labels = [it.label if headings.count(it.label) == 1 else f"{it.label} ({it.name})" for it in parents]
             table.index = pd.MultiIndex.from_product([parent.levels for parent in parents], names=labels)
         return table
+
+    def describe(self, name: str) -> str:
+        """What the variable's table is split by, and how many of its rows are thin."""
+        label, parents, (_, recorded) = self.columns[self.position(name)].label, self.parents(name), self.patients(name)
+        if not parents:
+            return f"The table of “{label}” has one row, from {counted(int(recorded[0]), 'patient')}."
+        thin, empty = int((recorded < FEW_PATIENTS).sum()), int((recorded == 0).sum())
+        support = f"each has at least {counted(int(recorded.min()), 'patient')}"
+        if thin:
+            support = f"{thin:,} {'has' if thin == 1 else 'have'} fewer than {FEW_PATIENTS} patients"
+            support += f" ({empty:,} with none)" * (empty > 0)
+        split = listed(f"“{parent.label}”" for parent in parents)
+        return f"The table of “{label}” is split by {split}. Of its {counted(len(recorded), 'row')}, {support}."
 
     def to_pgmpy(self) -> Any:
         """The same network as pgmpy's `DiscreteBayesianNetwork`."""

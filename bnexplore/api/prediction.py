@@ -1,0 +1,67 @@
+"""Fitting a network, putting questions to it, and testing its predictions."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from bnexplore.analysis.comparison import USUAL_ALGORITHMS, USUAL_SCORES, method_grid
+from bnexplore.analysis.prediction.answer import Answer
+from bnexplore.analysis.prediction.fit import FitSettings, FittedNetwork, PredictionSettings, fit_network
+from bnexplore.analysis.prediction.predictor import Predictor, build_predictor
+from bnexplore.analysis.prediction.validation import Validation, ValidationSettings, run_validation
+from bnexplore.api.tables import as_dataset
+from bnexplore.data.dataset import Dataset
+from bnexplore.graphs.dag import Dag, dag_from_arcs
+from bnexplore.graphs.knowledge import Arc, Knowledge, as_knowledge
+from bnexplore.search.settings import SearchSettings
+
+
+def fit(data: Dataset | pd.DataFrame, arcs: Dag | Iterable[Arc], **settings: Any) -> FittedNetwork:
+    """The probability tables of a network, or of (parent, child) pairs. `settings` are `estimator` and `smoothing`."""
+    data = as_dataset(data)
+    dag = arcs if isinstance(arcs, Dag) else dag_from_arcs(arcs, data.variables)
+    return fit_network(data, dag, FitSettings(**settings))
+
+
+def predictor(
+    data: Dataset | pd.DataFrame,
+    *,
+    algorithms: Sequence[str] = USUAL_ALGORITHMS,
+    scores: Sequence[str] = USUAL_SCORES,
+    knowledge: Knowledge | None = None,
+    **settings: Any,
+) -> Predictor:
+    """Learn and fit once, then `.query(findings)` for each patient.
+
+    `settings` are `learn`'s and `fit`'s, with `resamples`.
+    `algorithms` and `scores` name the methods that the chosen one is compared with.
+    """
+    chosen = PredictionSettings(**settings)
+    return build_predictor(as_dataset(data), chosen, _grid(chosen, algorithms, scores), as_knowledge(knowledge))
+
+
+def query(data: Dataset | pd.DataFrame, findings: Mapping[str, Any], *, event: Any = None, **options: Any) -> Answer:
+    """Every variable's probabilities for one patient. `options` are `predictor`'s, which is quicker for several."""
+    return predictor(data, **options).query(findings, event)
+
+
+def cross_validate(
+    data: Dataset | pd.DataFrame,
+    *,
+    event: Any = None,
+    algorithms: Sequence[str] = USUAL_ALGORITHMS,
+    scores: Sequence[str] = USUAL_SCORES,
+    knowledge: Knowledge | None = None,
+    **settings: Any,
+) -> Validation:
+    """AUC, Brier score and calibration for each method and for logistic regression, on held-out patients.
+
+    `event` is the level of the outcome to predict. `settings` are `learn`'s and `fit`'s, with `folds`.
+    """
+    chosen = ValidationSettings(**settings)
+    return run_validation(as_dataset(data), chosen, _grid(chosen, algorithms, scores), as_knowledge(knowledge), event)
+
+
+def _grid(chosen: SearchSettings, algorithms: Sequence[str], scores: Sequence[str]) -> tuple[SearchSettings, ...]:
+    return method_grid(chosen.search, [chosen.algorithm, *algorithms], [chosen.score, *scores])

@@ -1,0 +1,103 @@
+"""Questions put to the network: one patient's probabilities, the tables behind them, and how well it predicts."""
+
+import streamlit as st
+
+from bnexplore.analysis.comparison import USUAL_ALGORITHMS, USUAL_SCORES, method_grid
+from bnexplore.analysis.prediction.fit import FitSettings, PredictionSettings
+from bnexplore.analysis.prediction.predictor import build_predictor, learn_and_fit
+from bnexplore.analysis.prediction.validation import ValidationSettings, run_validation
+from bnexplore.errors import InputError
+from bnexplore.figures.prediction import accuracy_chart, calibration_chart, marginals_chart, outcome_chart
+from bnexplore.scores.formulas import SCORES
+from bnexplore.search.algorithms import ALGORITHMS
+from bnexplore.ui.controls import choose_several, control, remembered
+from bnexplore.ui.figures import show_chart
+from bnexplore.ui.patient import choose_event, choose_variable, enter_findings
+from bnexplore.ui.sidebar import choose_outcome
+from bnexplore.ui.state import workspace
+from bnexplore.ui.text import aside, bullets, finding, problem, say, show_table
+
+PATIENT, TABLES, ACCURACY = VIEWS = ("One patient", "Probability tables", "How well it predicts")
+
+work = workspace()
+data, search = work.data, work.search
+if data.outcome is None:
+    finding("Choose an outcome, to see its probability for a patient.")
+    choose_outcome(work, "page")
+    st.stop()
+
+headline = st.container()
+with st.container(horizontal=True, vertical_alignment="center"):
+    view = st.segmented_control(
+        "View", VIEWS, required=True, label_visibility="collapsed", **remembered("what_if.view", PATIENT)
+    )
+    with st.popover("Options", type="tertiary"):
+        event = choose_event(data)
+        with st.container(horizontal=True):
+            estimator = control(FitSettings, "estimator")
+            control(FitSettings, "smoothing", disabled=estimator != "smoothed")
+        with st.container(horizontal=True):
+            control(PredictionSettings, "resamples")
+            control(ValidationSettings, "folds")
+        algorithms = choose_several("Other algorithms", "compare.algorithms", ALGORITHMS, USUAL_ALGORITHMS)
+        scores = choose_several("Other scores", "compare.scores", SCORES, USUAL_SCORES)
+others = method_grid(search, [search.algorithm, *algorithms], [search.score, *scores])
+
+
+def one_patient() -> None:
+    left, right = st.columns([4, 5], gap="medium")
+    with left:
+        findings = enter_findings(data)
+        aside("This describes patients like those in the table. It doesn't say what a treatment would do.")
+        if data.selection:
+            aside("Only the selected predictors are offered. For more, raise “Predictors to keep” under More settings.")
+    settings = work.settings(PredictionSettings)
+    predictor = work.computations.learned(build_predictor, data, settings, others, work.knowledge)
+    try:
+        answer = predictor.query(findings, event)
+    except InputError as error:
+        with headline:
+            finding("The network has no answer for these findings.")
+        with right:
+            problem(str(error))
+        return
+    with headline:
+        finding(answer.summary)
+    with right:
+        bullets(answer.notes)
+        show_chart(outcome_chart(answer), "methods")
+    st.header("Every variable without a finding")
+    show_chart(marginals_chart(answer), "marginals")
+
+
+def probability_tables() -> None:
+    fitted = work.computations.learned(learn_and_fit, data, search, work.settings(FitSettings), work.knowledge)
+    name = choose_variable(data)
+    with headline:
+        finding(fitted.describe(name))
+    table = fitted.table(name)
+    show_table(table.reset_index(drop=not fitted.parents(name)))
+    aside(
+        "Each row gives the variable's probabilities among patients with the values on its left. A row that no patient "
+        f"was seen in stays blank. The rows follow one network ({search.label}), whose directions may be arbitrary."
+    )
+
+
+def accuracy() -> None:
+    validation = work.computations.get(
+        run_validation, data, work.settings(ValidationSettings), others, work.knowledge, event
+    )
+    with headline:
+        finding(validation.summary)
+    bullets(validation.notes)
+    show_chart(accuracy_chart(validation), "accuracy")
+    say(
+        "The AUC is the chance that a patient with the outcome is ranked above one without. "
+        "The Brier score is the mean squared error of the probabilities."
+    )
+    st.header("Do the probabilities come true?")
+    model = st.selectbox("Network", list(validation.risks)[:-1], width=300)
+    show_chart(calibration_chart(validation, model), "calibration")
+
+
+{PATIENT: one_patient, TABLES: probability_tables, ACCURACY: accuracy}[view]()
