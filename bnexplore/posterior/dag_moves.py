@@ -1,0 +1,142 @@
+"""Markov chain moves on the DAG itself, which reach in one step what orders and layers reach only slowly.
+
+One redraws a variable's parents among all that would close no cycle. The other reverses an arc and redraws the parents
+of both ends (Grzegorczyk and Husmeier, 2008). Ties count as arcs throughout.
+"""
+
+import math
+
+import numpy as np
+
+from bnexplore.arrays import Ints
+from bnexplore.bits import lowest_bit, popcount
+from bnexplore.jit import inner
+from bnexplore.posterior.chance import below, uniform
+from bnexplore.posterior.families import Families, draw_family, log_weight, share_touching
+from bnexplore.posterior.order_moves import ALLOWED, ORDER, PARENTS, TIES, Scratch, mask_before
+
+
+@inner
+def link_children(families: Families, state: Ints, scratch: Scratch) -> None:
+    """Fill `scratch.children`, which the other functions here rely on and keep up to date."""
+    for child in range(state.shape[1]):
+        for word in range(scratch.children.shape[1]):
+            scratch.children[child, word] = 0
+    for child in range(state.shape[1]):
+        _toggle_links(families, scratch.children, child, _incoming(state, child))
+
+
+@inner
+def change_dag(families: Families, state: Ints, scratch: Scratch, steps: int) -> None:
+    """Leaves the state's order out of date."""
+    n, stream = state.shape[1], scratch.stream
+    for _ in range(steps):
+        child = below(stream, n)
+        if uniform(stream) < 0.3:
+            allowed = _not_descending(families, scratch, child)
+            _adopt(families, state, scratch, child, draw_family(families, child, allowed, 0, stream))
+        elif _incoming(state, child):
+            _reverse(families, state, scratch, child)
+
+
+@inner
+def _reverse(families: Families, state: Ints, scratch: Scratch, head: int) -> None:
+    stream, rest = scratch.stream, _incoming(state, head)
+    for _ in range(below(stream, popcount(rest))):
+        rest &= rest - 1
+    tail = families.members[head, lowest_bit(rest)]
+    if not families.bit[tail, head]:
+        return
+    _toggle_links(families, scratch.children, head, _incoming(state, head))
+    # What each end may take as parents when it comes first, and when it comes second.
+    tail_second = _not_descending(families, scratch, tail)
+    head_first = _unmarked(families, scratch.places, head)
+    _toggle_links(families, scratch.children, tail, _incoming(state, tail))
+    head_second = _not_descending(families, scratch, head)
+    tail_first = _unmarked(families, scratch.places, tail) & tail_second
+    head_first &= head_second
+    _toggle_links(families, scratch.children, head, _incoming(state, head))
+    _toggle_links(families, scratch.children, tail, _incoming(state, tail))
+
+    log_ratio = log_weight(families, head, head_first) + log_weight(families, tail, tail_second)
+    log_ratio -= log_weight(families, tail, tail_first) + log_weight(families, head, head_second)
+    ratio = math.exp(log_ratio) * share_touching(families, tail, tail_second, families.bit[tail, head])
+    ratio *= popcount(_incoming(state, head)) / share_touching(families, head, head_second, families.bit[head, tail])
+    threshold = uniform(stream)
+    if threshold < ratio:
+        family = draw_family(families, tail, tail_second, families.bit[tail, head], stream)
+        if threshold * popcount(family[0] | family[1]) < ratio:
+            _adopt(families, state, scratch, tail, family)
+            _adopt(families, state, scratch, head, draw_family(families, head, head_first, 0, stream))
+
+
+@inner
+def _not_descending(families: Families, scratch: Scratch, source: int) -> int:
+    """Mark the source and its descendants in `scratch.places`, and return its unmarked slots."""
+    marks, waiting, count = scratch.places, scratch.counts, 1
+    for variable in range(len(scratch.children)):
+        marks[variable] = 0
+    marks[source], waiting[0] = 1, source
+    while count:
+        count -= 1
+        parent = np.uint64(waiting[count])
+        for word in range(scratch.children.shape[1]):
+            rest = scratch.children[parent, word]
+            while rest:
+                found = np.uint64(64 * word + lowest_bit(rest))
+                rest &= rest - 1
+                waiting[np.uint64(count)] = found
+                count += 1 - marks[found]
+                marks[found] = 1
+    return _unmarked(families, marks, source)
+
+
+@inner
+def _unmarked(families: Families, marks: Ints, child: int) -> int:
+    return mask_before(families, child, marks, 1)
+
+
+@inner
+def _incoming(state: Ints, child: int) -> int:
+    return state[PARENTS, child] | state[TIES, child]
+
+
+@inner
+def _adopt(families: Families, state: Ints, scratch: Scratch, child: int, family: tuple[int, int]) -> None:
+    _toggle_links(families, scratch.children, child, _incoming(state, child) ^ (family[0] | family[1]))
+    state[PARENTS, child], state[TIES, child] = family
+
+
+@inner
+def _toggle_links(families: Families, children: Ints, child: int, slots: int) -> None:
+    while slots:
+        children[families.members[child, lowest_bit(slots)], child >> 6] ^= 1 << (child & 63)
+        slots &= slots - 1
+
+
+@inner
+def sort_dag(families: Families, state: Ints, scratch: Scratch, layered: bool) -> None:
+    """Give the state an order drawn from q(order | DAG), or else the DAG's layers."""
+    n, unplaced, places, order = state.shape[1], scratch.counts, scratch.places, state[ORDER]
+    free = 0
+    for child in range(n):
+        unplaced[child], places[child], order[free] = popcount(_incoming(state, child)), 0, child
+        free += unplaced[child] == 0
+    for place in range(n):
+        picked = place + below(scratch.stream, free - place)
+        order[place], order[picked] = order[picked], order[place]
+        parent = order[place]
+        places[parent] = places[parent] if layered else place
+        for word in range(scratch.children.shape[1]):
+            rest = scratch.children[parent, word]
+            while rest:
+                child = 64 * word + lowest_bit(rest)
+                rest &= rest - 1
+                places[child] = max(places[child], places[parent] + 1)
+                unplaced[child] -= 1
+                if unplaced[child] == 0:
+                    order[free] = child
+                    free += 1
+    for child in range(n):
+        state[ALLOWED, child] = mask_before(families, child, places, places[child])
+        order[child] = places[child] if layered else order[child]

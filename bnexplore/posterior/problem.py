@@ -1,0 +1,40 @@
+"""What every way of computing a posterior is given."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bnexplore.arrays import Floats
+from bnexplore.data.dataset import Dataset
+from bnexplore.graphs.knowledge import Constraints, Knowledge
+from bnexplore.posterior.settings import PosteriorSettings
+from bnexplore.scores.counting import new_cells
+from bnexplore.scores.scorer import Scorer, new_scorer
+
+
+MAX_PARENT_SETS = 300_000  # that are all scored, for each variable
+
+
+class Problem(NamedTuple):
+    """Variables are numbered in the scorer's order, which doesn't depend on that of the columns."""
+
+    scorer: Scorer
+    constraints: Constraints
+    before: Floats  # [a, b]: the believed probability that a comes before b
+    settings: PosteriorSettings
+
+    def new_scorer(self) -> Scorer:
+        """One for another thread."""
+        cells = new_cells(self.scorer.data, int(self.scorer.formula.n_rows), self.constraints.max_parents + 1)
+        return self.scorer._replace(cells=cells, regrouped=np.empty_like(cells.table))
+
+
+def new_problem(data: Dataset, settings: PosteriorSettings, knowledge: Knowledge) -> Problem:
+    constraints = knowledge.constraints(data.variables, settings.max_parents)
+    scorer = new_scorer(data, settings, constraints.max_parents)
+    order = scorer.data.column
+    before = knowledge.precedence(data.variables)[np.ix_(order, order)]
+    if settings.method == "random":
+        before[:] = 0.5
+    # Keeps the odds finite for a belief so weak that 1 − p rounds to 1.
+    return Problem(scorer, constraints.reordered(order), before.clip(1e-15, 1 - 1e-15), settings)

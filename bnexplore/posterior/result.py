@@ -1,0 +1,184 @@
+"""The posterior over named variables."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+import numpy as np
+import pandas as pd
+
+from bnexplore.arrays import Floats, Ints
+from bnexplore.data.dataset import Dataset
+from bnexplore.display import results_html
+from bnexplore.errors import InputError, unknown_name
+from bnexplore.graphs.dag import Dag
+from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Knowledge
+from bnexplore.posterior import exact, sampling
+from bnexplore.posterior.diagnostics import Diagnostics
+from bnexplore.posterior.problem import new_problem
+from bnexplore.posterior.settings import METHODS, WEIGHTINGS, PosteriorSettings
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Posterior:
+    """Probabilities given the data. If the chains didn't converge, reading one raises `InputError`: see `estimates`."""
+
+    variables: Sequence[str]
+    settings: PosteriorSettings
+    knowledge: Knowledge
+    method: str  # the one that ran, never "auto"
+    _source: exact.Exact | sampling.Sampled
+    _column: Ints  # of each of the source's variables
+    _with_order_weight: Callable[[], "Posterior"]
+    _guarded: bool = True
+
+    @property
+    def diagnostics(self) -> Diagnostics | None:
+        return self._source.diagnostics if isinstance(self._source, sampling.Sampled) else None
+
+    @property
+    def pruning(self) -> sampling.Pruning | None:
+        return self._source.pruning if isinstance(self._source, sampling.Sampled) else None
+
+    @property
+    def converged(self) -> bool:
+        return self.diagnostics is None or self.diagnostics.converged
+
+    @property
+    def verdict(self) -> str:
+        exactly = "These probabilities are exact: every possible network was counted."
+        return self.diagnostics.verdict if self.diagnostics else exactly
+
+    @property
+    def estimates(self) -> "Posterior":
+        """The same result, readable even if the chains didn't converge. Its numbers are then not probabilities."""
+        return replace(self, _guarded=False)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        notes = list(self.knowledge.notes(self.variables))
+        if self.method == "random" and self.knowledge.beliefs:
+            notes.append("The Random sampler ignores beliefs about order.")
+        if pruning := self.pruning:
+            counts = f"{pruning.fewest} to {pruning.most}" if pruning.fewest < pruning.most else pruning.most
+            notes.append(
+                f"Parents were pruned: each variable has {counts} candidates, and other arcs show as 0. "
+                f"The likeliest arc left out would have a probability of about {pruning.left_out:.1g}."
+            )
+        return tuple(notes)
+
+    @property
+    def arcs(self) -> pd.DataFrame:
+        """[parent, child]."""
+        return self._square(self._trusted.arcs)
+
+    @property
+    def links(self) -> pd.DataFrame:
+        """One row a pair, likeliest first: the `probability` of a link, which is `forward` (a → b) plus `backward`."""
+        arcs, names = self.arcs.to_numpy(), np.array(self.variables, dtype=object)
+        first, second = self._column[np.array(np.triu_indices(len(arcs), 1))]
+        turned = arcs[second, first] > arcs[first, second] + 1e-9
+        a, b = np.where(turned, second, first), np.where(turned, first, second)
+        forward, backward = arcs[a, b], arcs[b, a]
+        total = np.minimum(forward + backward, 1)
+        ranked = np.argsort(-total, kind="stable")
+        columns = {"a": names[a], "b": names[b], "probability": total, "forward": forward, "backward": backward}
+        return pd.DataFrame({name: column[ranked] for name, column in columns.items()})
+
+    @property
+    def ancestors(self) -> pd.DataFrame:
+        """[a, b]: a path of arrows leads from a to b."""
+        return self._square(self._trusted.ancestors)
+
+    @property
+    def blankets(self) -> pd.DataFrame:
+        """[a, b]: each is in the other's Markov blanket, as its parent, its child or another parent of its child."""
+        return self._square(self._trusted.blankets)
+
+    def blanket_distribution(self, variable: str) -> dict[frozenset[str], float]:
+        """The probability that each set is the variable's whole Markov blanket, likeliest first."""
+        if variable not in self.variables:
+            raise unknown_name("variable", variable, self.variables)
+        sets, probabilities = self._trusted.blanket_distribution(self._names.tolist().index(variable))
+        names = self._names
+        return dict(zip((frozenset(names[members]) for members in sets), probabilities.tolist(), strict=True))
+
+    def top_dags(self, count: int = 5) -> list[tuple[Dag, float]]:
+        """The likeliest DAGs and their shares. A sampler lists only those that it drew often enough to tell."""
+        matrices, shares = self._trusted.top_dags(_checked(count))
+        dags = (Dag(self.variables, self._in_data_order(matrix), self.knowledge) for matrix in matrices)
+        return list(zip(dags, shares.tolist(), strict=True))
+
+    def top_orders(self, count: int = 5) -> list[tuple[tuple[str, ...], float]]:
+        """The likeliest orders and their shares. Only the `order` weighting gives orders a probability, so it's used."""
+        orders, shares = self._by_order.top_orders(_checked(count))
+        return list(zip(map(tuple, self._names[orders]), shares.tolist(), strict=True))
+
+    @property
+    def positions(self) -> pd.DataFrame:
+        """[variable, place in the order, from 1], by the `order` weighting."""
+        positions = self._by_order.positions[self._column.argsort()]
+        return pd.DataFrame(positions, list(self.variables), range(1, len(positions) + 1))
+
+    @property
+    def chain_arcs(self) -> Floats:
+        """[chain, parent, child]: each chain's own estimate, converged or not. An exact result has no chains."""
+        n = len(self.variables)
+        chains = self._source.chain_arcs if isinstance(self._source, sampling.Sampled) else np.zeros((0, n, n))
+        return self._in_data_order(chains)
+
+    @property
+    def _trusted(self) -> exact.Exact | sampling.Sampled:
+        if self._guarded and not self.converged:
+            raise InputError(f"{self.verdict} Allow more steps or chains, or keep fewer variables.")
+        return self._source
+
+    @property
+    def _by_order(self) -> exact.Exact | sampling.Sampled:
+        result = self if self.settings.weighting == "order" else self._with_order_weight()
+        return replace(result, _guarded=self._guarded)._trusted
+
+    @property
+    def _names(self) -> np.ndarray:
+        return np.array(self.variables, dtype=object)[self._column]
+
+    def _in_data_order(self, matrices: np.ndarray) -> np.ndarray:
+        position = self._column.argsort()
+        return matrices.take(position, -2).take(position, -1)
+
+    def _square(self, matrix: Floats) -> pd.DataFrame:
+        names = pd.Index(self.variables)
+        return pd.DataFrame(self._in_data_order(matrix), names, names)
+
+    def __repr__(self) -> str:
+        weighting = WEIGHTINGS[self.settings.weighting].label.lower()
+        return (
+            f"Posterior of {len(self.variables)} variables ({METHODS[self.method].label}, {weighting}). {self.verdict}"
+        )
+
+    def _repr_html_(self) -> str:
+        return results_html(self, self.links if self.converged else pd.DataFrame(), self.notes)
+
+
+def compute_posterior(data: Dataset, settings: PosteriorSettings, knowledge: Knowledge = NO_KNOWLEDGE) -> Posterior:
+    n = len(data.variables)
+    too_large = exact.beyond_reach(n, settings.max_parents, settings.weighting)
+    if objection := settings.objection or (too_large if settings.method == "exact" else None):
+        raise InputError(objection)
+    if n > sampling.MAX_VARIABLES:
+        raise InputError(
+            f"The posterior handles at most {sampling.MAX_VARIABLES} variables, and there are {n}. Keep fewer variables."
+        )
+    knowledge.check_names(data.known_names)
+    method = settings.method if settings.method != "auto" else "prior" if too_large else "exact"
+    problem = new_problem(data, settings, knowledge)
+    source = exact.Exact(problem) if method == "exact" else sampling.sample(problem)
+    by_order = settings.replace(weighting="order", method="prior" if method == "partition" else settings.method)
+    with_order_weight = cache(partial(compute_posterior, data, by_order, knowledge))
+    return Posterior(data.variables, settings, knowledge, method, source, problem.scorer.data.column, with_order_weight)
+
+
+def _checked(count: int) -> int:
+    if not isinstance(count, int | np.integer) or not 1 <= count <= 1000:
+        raise InputError(f"Can't list {count!r} of them. Ask for a whole number from 1 to 1,000.")
+    return int(count)

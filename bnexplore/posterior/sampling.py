@@ -1,0 +1,169 @@
+"""Runs the chains until they agree or the budget ends."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bnexplore.arrays import Floats
+from bnexplore.posterior.candidates import Shortlist
+from bnexplore.posterior.chain import Chain, even_powers, evenly, new_chain
+from bnexplore.posterior.diagnostics import Diagnostics
+from bnexplore.posterior.draws import Draws
+from bnexplore.posterior.families import Families, all_families
+from bnexplore.posterior.order_moves import ORDER, PARENTS
+from bnexplore.posterior.problem import MAX_PARENT_SETS, Problem
+from bnexplore.posterior.tempering import Batch
+from bnexplore.scores.parent_sets import count_sets
+from bnexplore.tasks import report, run_tasks, watching
+
+MAX_VARIABLES = 250
+_MOST_UNPRUNED = 20
+_CANDIDATES = 16
+_TUNING_SCANS = (8, 16, 32, 64, 128)
+_MOST_BATCHES = 32
+_KEPT_PER_BATCH = 128
+_PILOT_ROUNDS = 3
+_PILOT_STEPS_PER_VARIABLE = 20_000
+_REVIEWED_DRAWS = 48
+
+
+@dataclass(frozen=True)
+class Pruning:
+    fewest: int  # candidate parents of a variable
+    most: int
+    left_out: float  # roughly the probability of the likeliest arc that no candidate list holds
+
+
+@dataclass(frozen=True, eq=False)
+class Sampled(Draws):
+    diagnostics: Diagnostics
+    pruning: Pruning | None = None
+
+    @property
+    def chain_arcs(self) -> Floats:
+        """[chain, parent, child], from every sweep rather than only the kept draws."""
+        by_slot, n = self.diagnostics.batch_arcs.mean(axis=1), len(self.members)
+        arcs = np.zeros((len(by_slot), n, n))
+        arcs[:, self.members, np.arange(n)[:, None]] = by_slot
+        return arcs
+
+    @property
+    def arcs(self) -> Floats:
+        return self.chain_arcs.mean(axis=0)
+
+
+def sample(problem: Problem) -> Sampled:
+    n, width = len(problem.before), problem.settings.candidates
+    if (
+        n <= _MOST_UNPRUNED
+        and (width or n) >= n - 1
+        and count_sets(n, problem.constraints.max_parents) <= MAX_PARENT_SETS
+    ):
+        return _run(problem, all_families(problem.scorer, problem.constraints, problem.before))
+    shortlist = Shortlist(problem, min(width or _CANDIDATES, n - 1))
+    # The pilots take no seed from the user, so that all seeds estimate the same probabilities.
+    pilot = problem.settings.replace(chains=2, steps=_PILOT_STEPS_PER_VARIABLE * n, stop_early=False, seed=0)
+    for _ in range(_PILOT_ROUNDS):
+        families = shortlist.families()
+        if _review(shortlist, _run(problem._replace(settings=pilot), families)) < _tolerance(problem) / 4:
+            break
+        shortlist.revise()
+    else:
+        families = shortlist.families()
+    sampled, counts = _run(problem, families), (shortlist.candidates != np.arange(n)[:, None]).sum(axis=1)
+    pruning = Pruning(int(counts.min()), int(counts.max()), _review(shortlist, sampled))
+    return Sampled(sampled.members, sampled.orders, sampled.parents, sampled.diagnostics, pruning)
+
+
+def _review(shortlist: Shortlist, draws: Draws) -> float:
+    chosen = evenly(len(draws.orders), _REVIEWED_DRAWS)
+    return shortlist.review(draws.orders[chosen].argsort(axis=1), draws.matrices(draws.parents[chosen]))
+
+
+def _tolerance(problem: Problem) -> float:
+    return problem.settings.tolerance or (0.02 if len(problem.before) <= _MOST_UNPRUNED else 0.03)
+
+
+def _run(problem: Problem, families: Families) -> Sampled:
+    """Each round adds a batch to every chain. When there are many, pairs merge and later batches are twice as long."""
+    settings = problem.settings
+    chains = [new_chain(problem, families, (settings.seed, number)) for number in range(settings.chains)]
+    steps = _warm_up(chains, settings.steps // 3)
+    per_scan = len(chains) * chains[0].steps_per_scan
+    scans = 2 * int(np.clip((settings.steps - steps) // (2 * per_scan * _MOST_BATCHES // 2), 1, 4))
+    rounds: list[list[Batch]] = []
+    while not rounds or steps + scans * per_scan <= settings.steps:
+        report(steps, settings.steps, "steps")
+        rounds.append(_advance_all(chains, scans))
+        steps += scans * per_scan
+        sweeps = scans * chains[0].ladder.sweeps
+        if (
+            settings.stop_early
+            and len(rounds) % 4 == 0
+            and _diagnose(problem, families, rounds, sweeps, steps).converged
+        ):
+            break
+        if len(rounds) == _MOST_BATCHES and steps + 2 * scans * per_scan <= settings.steps:
+            rounds = [list(map(_merge, *pair)) for pair in zip(rounds[::2], rounds[1::2], strict=True)]
+            scans *= 2
+            for number, chain in enumerate(chains):
+                chain.settle(np.concatenate([batches[number].states[::8] for batches in rounds]))
+    states = np.concatenate([batch.states for batches in _settled(rounds) for batch in batches])
+    orders = states[:, ORDER].argsort(axis=1, kind="stable") if settings.method == "partition" else states[:, ORDER]
+    diagnostics = _diagnose(problem, families, rounds, sweeps, steps)
+    return Sampled(families.members, np.ascontiguousarray(orders), states[:, PARENTS].copy(), diagnostics)
+
+
+def _warm_up(chains: list[Chain], budget: int) -> int:
+    """Fit one ladder to all the chains, and return the steps that it took."""
+    steps, visited = 0, [chain.ladder.states[:0] for chain in chains]
+    for scans in _TUNING_SCANS:
+        cost = scans * len(chains) * chains[0].steps_per_scan
+        if steps + cost > budget:
+            break
+        report(steps, budget, "steps")
+        batches = _advance_all(chains, scans)
+        power = even_powers(chains[0].ladder.power, np.mean([batch.refusals for batch in batches], axis=0))
+        for chain in chains:
+            chain.respace(power)
+        steps, visited = steps + cost, [batch.states for batch in batches]
+    for chain, states in zip(chains, visited, strict=True):
+        chain.settle(states)
+    return steps
+
+
+def _advance_all(chains: list[Chain], scans: int) -> list[Batch]:
+    with watching(lambda *progress: None):  # The caller reports in steps.
+        return run_tasks(_advance, scans, chains, "chains")
+
+
+def _advance(scans: int, chain: Chain) -> Batch:
+    return chain.run(scans, _KEPT_PER_BATCH)
+
+
+def _merge(first: Batch, second: Batch) -> Batch:
+    kept = evenly(2 * len(first.scores), _KEPT_PER_BATCH)
+    return first._replace(
+        arcs=(first.arcs + second.arcs) / 2,
+        states=np.concatenate([first.states, second.states])[kept],
+        scores=np.concatenate([first.scores, second.scores])[kept],
+        arrivals=first.arrivals + second.arrivals,
+    )
+
+
+def _settled(rounds: list[list[Batch]]) -> list[list[Batch]]:
+    """Without the first eighth, which may remember the start."""
+    return rounds[len(rounds) // 8 :]
+
+
+def _diagnose(problem: Problem, families: Families, rounds: list[list[Batch]], sweeps: int, steps: int) -> Diagnostics:
+    by_chain = list(zip(*_settled(rounds), strict=True))
+    return Diagnostics(
+        batch_arcs=np.array([[batch.arcs for batch in batches] for batches in by_chain]),
+        scores=np.array([np.concatenate([batch.scores for batch in batches]) for batches in by_chain])
+        + families.offset,
+        fresh_starts=np.array([sum(batch.arrivals[0] for batch in batches) for batches in by_chain]),
+        sweeps=sweeps * len(by_chain[0]),
+        steps=steps,
+        tolerance=_tolerance(problem),
+    )

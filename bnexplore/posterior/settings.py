@@ -1,0 +1,72 @@
+"""The settings of a posterior."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from bnexplore.scores.settings import Ess, MaxParents, ScoreName, ScoreSettings
+from bnexplore.settings import OneOf, Option, Seed
+
+METHODS = {
+    "auto": Option("Automatic", "Exact where that is quick, otherwise the Prior sampler."),
+    "exact": Option("Exact", "Adds up every possible network, so there is no sampling error."),
+    "random": Option("Random sampler", "Samples orders of the variables, and ignores your beliefs about order."),
+    "prior": Option("Prior sampler", "Samples orders, and weighs each proposed order by the data and your beliefs."),
+    "preprior": Option("PrePrior sampler", "Proposes orders that suit your beliefs. Its answer is that of Prior."),
+    "partition": Option("Partition sampler", "Samples layers of variables. Only for counting each network once."),
+}
+WEIGHTINGS = {
+    "dag": Option("Each network once", "Before the data are seen, all networks are equally likely."),
+    "order": Option("Each order once", "A network counts once for each order that it fits, which favours sparse ones."),
+}
+
+
+class PosteriorSettings(ScoreSettings):
+    score: ScoreName = "bdeu"
+    ess: Ess = 1.0
+    max_parents: MaxParents = 5
+    method: Annotated[str, OneOf("method", METHODS)] = Field(
+        "auto", title="Method", description="Exact sums have no sampling error. Samplers reach many more variables."
+    )
+    weighting: Annotated[str, OneOf("weighting", WEIGHTINGS)] = Field(
+        "dag", title="Weighting", description="What counts as equally likely before the data are seen."
+    )
+    chains: int = Field(
+        4,
+        ge=1,
+        le=64,
+        title="Chains",
+        description="Independent runs of the sampler. It takes at least two to show that they agree.",
+    )
+    steps: int = Field(
+        200_000_000,
+        ge=100,
+        le=10**12,
+        title="Step budget",
+        description="The most proposals that the chains may make between them before they give up.",
+    )
+    stop_early: bool = Field(
+        True, title="Stop on agreement", description="Stop once the chains agree, rather than spend the whole budget."
+    )
+    tolerance: float | None = Field(
+        None,
+        gt=0,
+        le=0.2,
+        title="Tolerance",
+        description="The sampling error allowed on any arc. If unset, 0.02 up to 20 variables and 0.03 above.",
+    )
+    candidates: int | None = Field(
+        None,
+        ge=1,
+        le=19,
+        title="Candidate parents",
+        description="How many possible parents a sampler weighs for each variable. If unset, all up to 20 variables.",
+    )
+    seed: Seed = 0
+
+    @property
+    def objection(self) -> str | None:
+        """Why the method and the weighting don't go together, if they don't."""
+        if self.method == "partition" and self.weighting == "order":
+            return "The partition sampler counts each network once. Use the weighting “dag”, or another method."
+        return None
