@@ -53,7 +53,7 @@ def next_step() -> None:
         st.button("Use this file", type="primary", on_click=work.use_upload, args=(work.sources[UPLOAD],))
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        with st.container(width=375):
+        with st.container(width=300):
             choose_outcome(work, "upload")
         if st.button("Show the network", type="primary"):
             st.switch_page(next(path for path in map(page_path, PAGES[""]) if Path(path).exists()))
@@ -64,6 +64,9 @@ def next_step() -> None:
 if files.waiting:
     with st.spinner("Reading the file"):
         files.read_waiting(work)
+    # A select box would go on showing, and sending back, the text that its value had under the earlier file.
+    for key in "sidebar.data", "sidebar.outcome", "upload.outcome":
+        st.session_state.pop(key, None)
     st.rerun()  # the sidebar was drawn before the file was read
 
 if files.refused:
@@ -77,8 +80,12 @@ if files.refused:
     uploader("Open another file")
 elif files.in_use:
     frame = work.sources[UPLOAD].frame
-    finding(f"“{files.in_use.name}” has {counted(len(frame), 'row')} and {counted(frame.shape[1], 'column')}.")
-    next_step()
+    summary, another = st.columns([5, 2])
+    with summary:
+        finding(f"“{files.in_use.name}” has {counted(len(frame), 'row')} and {counted(frame.shape[1], 'column')}.")
+        next_step()
+    with another:
+        uploader("Open another file")
     cautions = st.container()
     st.subheader("How it was read")
     notes = frame.attrs["notes"] or ["Every value was read as it stands."]
@@ -89,7 +96,6 @@ elif files.in_use:
     st.dataframe(preview, hide_index=True, height=min(280, 36 * len(preview) + 38), placeholder="")
     if preview.shape != frame.shape:
         aside(f"The first {counted(len(preview), 'row')} of {counted(preview.shape[1], 'column')}.")
-    uploader("Open another file")
     if work.chosen == UPLOAD:
         with cautions:
             bullets(caution.text for caution in work.computations.table.cautions[:3])

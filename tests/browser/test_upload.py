@@ -44,7 +44,7 @@ def as_csv(frame):
 
 
 def upload(tab, name, content):
-    tab.page.locator("input[type=file]").last.set_input_files({"name": name, "mimeType": "", "buffer": content})
+    tab.page.locator("input[type=file]").first.set_input_files({"name": name, "mimeType": "", "buffer": content})
     expect(tab.page.locator(".bx-finding")).to_contain_text(name, timeout=60_000)
     return tab.settle()
 
@@ -71,6 +71,13 @@ def test_names_appear_as_typed(open_tab):
     assert preview_headers(tab)[:7] == NAMES[:7]
     tab.page.get_by_role("combobox", name="Outcome").locator("visible=true").first.click()
     assert tab.page.get_by_role("option").all_inner_texts()[:8] == NAMES
+
+
+def test_a_second_file_takes_the_place_of_the_first(open_tab):
+    tab = upload(open_tab("upload"), "first.csv", as_csv(study()))
+    upload(tab, "second.csv", as_csv(study(200)))
+    expect(tab.page.get_by_role("combobox", name="Data set")).to_have_value("second.csv")
+    assert tab.select("Outcome", "fever").finding == "“second.csv” has 200 rows and 3 columns."
 
 
 def test_a_refused_file_leaves_the_work_in_hand(open_tab):

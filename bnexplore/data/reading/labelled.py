@@ -70,7 +70,7 @@ def _read(data: bytes, kind: str, encoding: str | None, **options: Any) -> tuple
 
 def _has_own_format(sas_format: str | None) -> bool:
     """A format of the user's making has a name and no width, unlike BEST12 or DATE9."""
-    name = (sas_format or "").lstrip("$")
+    name = (sas_format or "").strip("$.")
     return bool(name) and not name[-1].isdigit() and not name.startswith(("BEST", "DATE", "TIME", "MMDD", "DDMM", "YY"))
 
 

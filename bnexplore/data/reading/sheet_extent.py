@@ -19,12 +19,15 @@ _XLSX, _ODS = "xl/workbook.xml", "content.xml"
 _FILLED_CELL = re.compile(rb""" r=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>""")
 _SHARED_TEXT = re.compile(rb"<(?:\w+:)?si\b(?:/>|.*?</(?:\w+:)?si>)", re.DOTALL)
 _USE_OF_SHARED_TEXT = re.compile(rb""" t=["']s["'][^>]*>\s*<(?:\w+:)?v>(\d+)<""")
+# The workbook's opening record, perhaps a WriteProtect record, and then FilePass.
+_XLS_WITH_PASSWORD = re.compile(rb"\x09\x08\x10\x00\x00\x06\x05\x00.{12}(?:\x86\x00{3})?\x2f\x00", re.DOTALL)
 _PIECE_BYTES = 8 * limits.MEGABYTE
 
 
 def check_archive(data: bytes) -> None:
     """An ODS file is parsed whole when it is opened, so all its sheets are checked here."""
     if not data.startswith(b"PK"):
+        _check_old_office_file(data)
         return
     archive = ZipFile(io.BytesIO(data))
     members = archive.namelist()
@@ -55,6 +58,14 @@ def check_xlsx_sheet(data: bytes, name: str) -> None:
         n_bytes += sum(text_sizes.get(place, 0) for place in _USE_OF_SHARED_TEXT.findall(piece))
         limits.check_sheet_shape(name, n_rows, n_columns)
         limits.check_unpacked_size(n_bytes)
+
+
+def _check_old_office_file(data: bytes) -> None:
+    """Given bytes rather than a path, the parser reports a password as an unknown format."""
+    if "EncryptedPackage".encode("utf-16-le") in data or _XLS_WITH_PASSWORD.search(data):
+        raise InputError(PASSWORD)
+    if "WordDocument".encode("utf-16-le") in data and "Workbook".encode("utf-16-le") not in data:
+        raise InputError(f"The file is a Word document, not a table. {SAVE_AS}")
 
 
 def _member_of(archive: ZipFile, name: str) -> str:

@@ -15,6 +15,7 @@ from bnexplore.data.reading import limits, read_table
 from bnexplore.errors import InputError
 
 ROWS = [["age", "sg", "sex"], [61, 1.025, "f"], [48, 1.005, "m"], [55, 1.015, "f"]]
+OLE = bytes.fromhex("d0cf11e0a1b11ae1") + bytes(504)
 CLEAN = pd.DataFrame(ROWS[1:], columns=ROWS[0])
 
 
@@ -125,6 +126,9 @@ def test_stored_numbers_and_typed_ones_share_a_column():
         (lambda: ods(ROWS, ods_rows(900_000, ods_cell("x" * 30_000))), "unpacks to"),
         (lambda: ods(ROWS, manifest="<manifest:encryption-data/>"), "password"),
         (lambda: b"\x1c\0\0\0\0\0\0\0ENCRYPTEDSAV" + bytes(40), "password"),
+        (lambda: OLE + "EncryptedPackage".encode("utf-16-le"), "password"),
+        (lambda: OLE + bytes.fromhex("0908 1000 0006 0500") + bytes(12) + bytes.fromhex("2f00 3600"), "password"),
+        (lambda: OLE + "WordDocument".encode("utf-16-le"), "Word document"),
         (lambda: zipped({"word/document.xml": "<w/>"}), "zip archive or a document"),
         (lambda: parquet({"x": pa.nulls(2_000_001, pa.int8())}), "2,000,000 rows"),
     ],
