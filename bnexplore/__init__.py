@@ -1,7 +1,10 @@
 """Which links in a Bayesian network hold, and which came from a choice?"""
 
 from bnexplore.api.networks import compare, learn, score
+from bnexplore.api.posterior import posterior
+from bnexplore.api.prediction import cross_validate, fit, predictor, query
 from bnexplore.api.stability import bootstrap
+from bnexplore.api.sweeps import grid, rank_choices, sweep
 from bnexplore.api.tables import prepare
 from bnexplore.data.examples import example
 from bnexplore.data.reading import read_table
@@ -14,10 +17,18 @@ __all__ = [
     "Knowledge",
     "bootstrap",
     "compare",
+    "cross_validate",
     "example",
+    "fit",
+    "grid",
     "learn",
+    "posterior",
+    "predictor",
     "prepare",
+    "query",
+    "rank_choices",
     "read_table",
     "score",
     "shd",
+    "sweep",
 ]

@@ -47,7 +47,9 @@ def is_compiling(unit: str) -> bool:
 @cache
 def compile_the_rest() -> subprocess.Popen[bytes]:
     """Fill the cache from another process, where compiling doesn't hold this one's interpreter lock."""
-    return subprocess.Popen([sys.executable, "-m", __name__], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
 
 
 def compile_everything() -> None:

@@ -33,7 +33,7 @@ grid = method_grid(search, [search.algorithm, *algorithms], [search.score, *scor
 comparison = work.computations.comparison(data, grid, work.knowledge)
 with headline:
     finding(comparison.summary)
-    bullets(work.knowledge.notes(data.variables))
+    bullets(work.knowledge.notes(data.variables, work.labels))
 show_network(comparison_figure(data, comparison, every_arrow, search), "networks", partial(association_dialog, data))
 
 if len(comparison.networks) > 1:

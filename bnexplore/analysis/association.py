@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from bnexplore.arrays import Floats
+from bnexplore.data.codes import cross_tabulate
 from bnexplore.data.dataset import Dataset, Variable
-from bnexplore.data.selection import cross_tabulate
 
 _CLEAR_TREND = 0.15  # of Goodman and Kruskal's gamma
 _FEWEST_TO_QUOTE = 10  # patients behind a percentage
@@ -15,7 +15,7 @@ _FEWEST_TO_QUOTE = 10  # patients behind a percentage
 
 @dataclass(frozen=True, eq=False)
 class Association:
-    """`counts` is [level of `across`, level of `within`], with no adjustment for other variables."""
+    """`counts` is [level of `across`, level of `within`], among patients with both recorded, and not adjusted."""
 
     across: Variable
     within: Variable
@@ -44,7 +44,7 @@ class Association:
         groups = np.flatnonzero(sizes >= _FEWEST_TO_QUOTE)
         groups = groups if len(groups) > 1 else np.flatnonzero(sizes)
         if len(groups) < 2:
-            return f"{across.label} has the same value in every patient with both recorded."
+            return f"{across.label} doesn't vary among the patients who have both recorded."
         spread = np.ptp(self.shares[groups], axis=0).round(9)
         level = len(spread) - 1 - int(spread[::-1].argmax())
         low, high = groups[self.shares[groups, level].argsort(kind="stable")[[0, -1]]]
@@ -56,7 +56,7 @@ class Association:
 
     @property
     def _trend(self) -> str:
-        if not (self.across.ordered and self.within.ordered):
+        if not all(variable.ordered and not variable.gap_level for variable in (self.across, self.within)):
             return ""
         if abs(self.gamma) < _CLEAR_TREND:
             return "There is no steady trend. "
@@ -66,5 +66,6 @@ class Association:
 def associate(data: Dataset, a: str, b: str) -> Association:
     """b's levels within each of a's. The outcome is always the one counted within the other."""
     first, second = (data.position(name) for name in ((b, a) if a == data.outcome else (a, b)))
-    counts = cross_tabulate(data.codes[first], data.codes[second], (data.arity[first], data.arity[second]))
-    return Association(data.columns[first], data.columns[second], counts)
+    codes = data.observed
+    counts = cross_tabulate(codes[first], codes[second], (data.arity[first], data.arity[second]))
+    return Association(data.columns[first], data.columns[second], counts.astype(np.float64))

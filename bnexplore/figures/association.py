@@ -26,6 +26,6 @@ def association_chart(association: Association) -> Chart:
         "Cross-tabulation",
         [Plot(bars, Axis("Share of patients", limits=(0, 1), percent=True), groups)],
         lambda: association.table.reset_index(allow_duplicates=True),
-        caption="Plain counts, not adjusted for any other variable.",
+        caption="Patients with both values recorded. The counts are not adjusted for any other variable.",
         height=120 + 34 * len(sizes),
     )

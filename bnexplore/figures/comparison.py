@@ -7,6 +7,8 @@ from bnexplore.data.dataset import Dataset
 from bnexplore.figures.chart import Axis, Chart, Heatmap, Plot
 from bnexplore.figures.network import NO_LINKS, Key, NetworkFigure, Panel, Stroke, edges_of, nodes_of, with_labels
 from bnexplore.graphs.distance import DISTANCES, connections
+from bnexplore.scores.formulas import SCORES
+from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.search.network import Network
 from bnexplore.search.settings import SearchSettings
 from bnexplore.wording import counted
@@ -36,7 +38,9 @@ def comparison_figure(
             key = _DISPUTED if support < total else _TURNS if turns[a, b] or turns[b, a] else _SHARED
             edges.append(edge._replace(stroke=key.stroke, tooltip=f"In {support} of {counted(total, 'network')}"))
         note = "" if edges else NO_LINKS
-        return Panel(settings.label, _standing(comparison, cell), edges, note, highlighted=settings == current)
+        return Panel(
+            settings.label, _standing(comparison, cell), edges, note, highlighted=settings == current, dag=cell
+        )
 
     panels = [panel(settings, cell) for settings, cell in comparison.cells.items()]
     n_scores = len({settings.score for settings in comparison.cells})
@@ -50,6 +54,7 @@ def comparison_figure(
         keys=[_SHARED, _TURNS, _DISPUTED] if total > 1 else [Key("Link")],
         caption=f"{unsettled} Scores compare only within one kind of score; higher is better.",
         columns=columns,
+        data=data,
         aspect=(2.0, 1.2, 0.85)[columns - 1],
     )
 
@@ -58,10 +63,12 @@ _UNSETTLED = "A link without an arrowhead fits the data equally well either way.
 
 
 def _standing(comparison: Comparison, network: Network) -> str:
+    links = counted(int(network.matrix.sum()), "link")
+    score = "score" if ALGORITHMS[network.settings.algorithm].uses_score else SCORES[network.settings.score].label
     best = "the optimum" if comparison.yardsticks[network.settings.score].optimal else "the best found"
     gap = comparison.gap(network)
     standing = best if gap < 1e-6 else f"{gap:,.1f} below {best}" if gap >= 0.05 else f"just below {best}"
-    return f"{counted(int(network.matrix.sum()), 'link')} · score {network.score:,.1f} · {standing}".replace("-", "−")
+    return f"{links} · {score} {network.score:,.1f} · {standing}".replace("-", "−")
 
 
 def distance_heatmap(comparison: Comparison, kind: str) -> Chart:

@@ -10,6 +10,7 @@ from pydantic import Field, field_validator, model_validator
 from bnexplore.arrays import Bools, Floats, Ints
 from bnexplore.errors import InputError, check_names
 from bnexplore.settings import Settings
+from bnexplore.wording import listed
 
 Arc = tuple[str, str]
 
@@ -98,9 +99,10 @@ class Knowledge(Settings):
     def check_names(self, known: Iterable[str]) -> None:
         check_names(self.names, known)
 
-    def notes(self, variables: Sequence[str]) -> tuple[str, ...]:
+    def notes(self, variables: Sequence[str], labels: Mapping[str, str] | None = None) -> tuple[str, ...]:
         """A sentence on the knowledge that can't apply because its variables are not in the analysis."""
-        absent = ", ".join(f"“{name}”" for name in self.names if name not in variables)
+        present, labels = set(variables), labels or {}
+        absent = listed((f"“{labels.get(name, name)}”" for name in self.names if name not in present), most=5)
         return (f"Knowledge about {absent} was set aside: not among the variables analysed.",) if absent else ()
 
     def constraints(self, variables: Sequence[str], max_parents: int) -> Constraints:

@@ -21,6 +21,15 @@ def synced(key: str, value: Any, store: Callable[[Any], object]) -> dict[str, An
     return {"key": key, "on_change": lambda: store(st.session_state[key])}
 
 
+def synced_choice(key: str, texts: Mapping[Any, str], value: Any, store: Callable[[Any], object]) -> dict[str, Any]:
+    """`synced`, with the `options` and `format_func` of a box whose options' texts may change.
+
+    Streamlit would keep showing, and send back, an option's old text, so other texts make another widget.
+    """
+    state = synced(f"{key}.{hash(tuple(texts.items()))}", value, store)
+    return {"options": list(texts), "format_func": texts.__getitem__, **state}
+
+
 def remembered(name: str, default: Any, place: str = "page") -> dict[str, Any]:
     """`synced`, for `workspace().values[name]`."""
     values = workspace().values

@@ -8,6 +8,7 @@ import streamlit as st
 from bnexplore.figures.chart import Chart
 from bnexplore.figures.chart_plotly import plotly_figure
 from bnexplore.figures.files import Figure
+from bnexplore.figures.neighbourhood import MOST_NODES_AT_ONCE, by_prominence, neighbourhood
 from bnexplore.figures.network import NetworkFigure, Panel
 from bnexplore.figures.network_html import network_html
 from bnexplore.figures.network_svg import KEY_SIZE, Painter, svg_element, xml_text
@@ -48,6 +49,8 @@ def show_network(
     scrubber: Scrubber | None = None,
 ) -> None:
     """`on_pick(a, b)` is called when the user clicks a link."""
+    if len(figure.nodes) > MOST_NODES_AT_ONCE:
+        figure = _choose_part(figure, key)
     painter, size = Painter(figure, SCREEN, interactive=True), figure.layout.size
     at = scrubber.position(key) if scrubber else 0
     data = {
@@ -70,6 +73,21 @@ def show_network(
         a, b = (names.get(int(number)) for number in result.pick.split("-"))
         if a is not None and b is not None:
             on_pick(a, b)
+
+
+def _choose_part(figure: NetworkFigure, key: str) -> NetworkFigure:
+    names = by_prominence(figure)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        centre = st.selectbox(
+            "Show the neighbourhood of",
+            names,
+            format_func=lambda name: figure.nodes[name].label,
+            key=f"{key}-centre-{hash(tuple(figure.nodes.items()))}",
+            help="Type to search.",
+            width=320,
+        )
+        whole = st.toggle(f"Show all {len(names):,} variables", key=f"{key}-whole")
+    return figure if whole else neighbourhood(figure, centre)
 
 
 def _panel_data(painter: Painter, panel: Panel) -> dict[str, Any]:

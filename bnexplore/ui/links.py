@@ -7,14 +7,19 @@ import streamlit as st
 from bnexplore.analysis.association import associate
 from bnexplore.data.dataset import Dataset
 from bnexplore.figures.association import association_chart
+from bnexplore.ui.controls import synced_choice
 from bnexplore.ui.figures import show_chart
+from bnexplore.ui.state import workspace
 from bnexplore.ui.text import say
 
 
 def choose_link(data: Dataset, pairs: Iterable[tuple[str, str]], key: str) -> tuple[str, str] | None:
     """A box to pick one of `pairs`, the outcome's links first."""
-    ordered, labels = sorted(pairs, key=lambda pair: data.outcome not in pair), data.labels
-    return st.selectbox("Link", ordered, format_func=lambda pair: " — ".join(map(labels.__getitem__, pair)), key=key)
+    labels, values = workspace().labels, workspace().values
+    ordered = sorted(pairs, key=lambda pair: data.outcome not in pair)
+    texts = {(a, b): f"{labels[a]} — {labels[b]}" for a, b in ordered}
+    chosen = values[key] if values.get(key) in texts else next(iter(texts), None)
+    return st.selectbox("Link", **synced_choice(key, texts, chosen, lambda pair: values.update({key: pair})))
 
 
 def show_association(data: Dataset, a: str, b: str, key: str) -> None:

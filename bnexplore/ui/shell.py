@@ -1,5 +1,8 @@
 """What surrounds every page: navigation, the sidebar, progress, and a sentence in place of a traceback."""
 
+import sys
+import traceback
+
 import streamlit as st
 
 from bnexplore.errors import InputError
@@ -23,6 +26,10 @@ PAGES = {
     "Data": {"upload": "Your file", "data": "Table and bins", "variables": "Variables", "knowledge": "Knowledge"},
     "Learn": {"guide": "Guide", "simulation": "Simulation", "reproduce": "Published studies"},
 }
+_FAULT = (
+    "This page failed because of a fault in bnexplore. Your data and settings are intact, and the other pages still "
+    "work. The terminal that started it has the details."
+)
 _ICON, _LOGO, _STYLE = ((ASSETS / name).read_text("utf-8") for name in ("icon.svg", "logo.svg", "style.css"))
 
 
@@ -44,10 +51,14 @@ def run_page() -> None:
     page = st.navigation({section: pages for section, pages in sections.items() if pages}, position="top")
     st.logo(_LOGO, icon_image=_ICON)
     st.html(f"<style>{_STYLE}</style>")
-    with st.sidebar:
-        sidebar(workspace())
     with showing_progress():
         try:
+            with st.sidebar:
+                sidebar(workspace())
             page.run()
         except InputError as error:
             problem(str(error))
+        except Exception as error:
+            # An exception's message may quote patients' data, so the log gets only its kind and place.
+            print(type(error).__name__, "in", *traceback.format_tb(error.__traceback__), file=sys.stderr)
+            st.container(key="fault").error(_FAULT)

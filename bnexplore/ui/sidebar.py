@@ -5,7 +5,7 @@ import streamlit as st
 from bnexplore.data.examples import cards
 from bnexplore.data.settings import DataSettings
 from bnexplore.search.settings import SearchSettings
-from bnexplore.ui.controls import control, synced
+from bnexplore.ui.controls import control, synced_choice
 from bnexplore.ui.state import Workspace
 
 _USUAL = ("redundancy", "bins", "algorithm", "score")
@@ -15,10 +15,8 @@ def sidebar(work: Workspace) -> None:
     titles = {name: card.title for name, card in cards().items()} | {key: it.title for key, it in work.sources.items()}
     st.selectbox(
         "Data set",
-        list(titles),
-        format_func=titles.__getitem__,
         help="An example, or the file that you opened under Data.",
-        **synced("sidebar.data", work.chosen, lambda chosen: setattr(work, "chosen", chosen)),
+        **synced_choice("sidebar.data", titles, work.chosen, lambda chosen: setattr(work, "chosen", chosen)),
     )
     groups = {name: group for group in (DataSettings, SearchSettings) for name in group.model_fields}
     for name in _USUAL:
@@ -33,17 +31,15 @@ def sidebar(work: Workspace) -> None:
 
 def choose_outcome(work: Workspace, place: str) -> None:
     source, field = work.source, DataSettings.model_fields["outcome"]
-    labels = source.frame.attrs.get("labels", {})
-    names = list(map(str, source.frame.columns))
-    # Streamlit tells options apart by their text, and two columns may share a label.
-    shown = [source.sheet.of(name).label or labels.get(name, name) for name in names]
-    texts = {name: text if shown.count(text) == 1 else name for name, text in zip(names, shown, strict=True)}
+    labels = work.labels
+    if source.outcome is not None:
+        labels.setdefault(source.outcome, source.outcome)  # It may since have been left out.
     st.selectbox(
         field.title or "",
-        names,
         index=None,
-        format_func=texts.__getitem__,
         placeholder="None",
         help=field.description,
-        **synced(f"{place}.outcome", source.outcome, lambda outcome: setattr(source, "outcome", outcome)),
+        **synced_choice(
+            f"{place}.outcome", labels, source.outcome, lambda outcome: setattr(source, "outcome", outcome)
+        ),
     )

@@ -1,5 +1,6 @@
 """Everything that one browser tab remembers. None of it is shared with another tab or written anywhere."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -69,6 +70,13 @@ class Workspace:
     @property
     def data(self) -> Dataset:
         return self.computations.dataset(self.settings(DataSettings))
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """The display name of each column in use, all different: Streamlit tells options apart by their text."""
+        labels = {column.name: column.label for column in self.computations.table.columns}
+        uses = Counter(labels.values())
+        return {name: label if uses[label] == 1 else f"{label} ({name})" for name, label in labels.items()}
 
     @property
     def search(self) -> SearchSettings:

@@ -15,6 +15,7 @@ from playwright.sync_api import expect
 
 ROOT = Path(__file__).parents[2]
 STREAMLIT_RUN = ["-m", "streamlit", "run", str(ROOT / "app.py"), "--server.headless=true", "--server.port"]
+FAULT = "[data-testid=stException], .st-key-fault"
 PATIENCE = 180_000  # milliseconds: a page may have kernels to compile
 
 # Loaded by the server at start-up, to record every connection or look-up that isn't for this machine.
@@ -102,7 +103,7 @@ class Tab:
 
     def visit(self, path=""):
         self.page.goto(f"{self.url}/{path}")
-        self.page.locator(".bx-finding, .bx-problem, [data-testid=stException]").first.wait_for(timeout=PATIENCE)
+        self.page.locator(f".bx-finding, .bx-problem, {FAULT}").first.wait_for(timeout=PATIENCE)
         return self.settle()
 
     def settle(self):
@@ -117,7 +118,7 @@ class Tab:
             arg=time.time(),
             timeout=PATIENCE,
         )
-        expect(self.page.get_by_test_id("stException")).to_have_count(0)
+        expect(self.page.locator(FAULT)).to_have_count(0)
         return self
 
     def go_to(self, title, section=None):

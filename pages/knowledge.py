@@ -1,0 +1,33 @@
+"""Time tiers, required and forbidden arcs, and beliefs about order."""
+
+import streamlit as st
+
+from bnexplore.figures.knowledge import knowledge_figure, knowledge_summary
+from bnexplore.graphs.knowledge import NO_KNOWLEDGE
+from bnexplore.search.network import learn_network
+from bnexplore.ui.figures import show_network
+from bnexplore.ui.knowledge_editor import edit_statements, edit_tiers, show_refusal
+from bnexplore.ui.state import workspace
+from bnexplore.ui.text import aside, bullets, finding
+
+work = workspace()
+headline = st.container()
+
+st.header("What comes first")
+aside("No arrow points from a later tier to an earlier one. A variable in no tier is free.")
+edit_tiers(work)
+with st.container():
+    show_refusal()
+st.header("Single links")
+edit_statements(work)
+
+data = work.data
+informed, free = (
+    work.computations.learned(learn_network, data, work.search, it) for it in (work.knowledge, NO_KNOWLEDGE)
+)
+with headline:
+    finding(knowledge_summary(informed, free))
+    bullets(work.knowledge.notes(data.variables, work.labels))
+if work.knowledge:
+    st.header("What it changes")
+    show_network(knowledge_figure(data, informed, free), "knowledge")
