@@ -4,45 +4,66 @@ from functools import partial
 
 import streamlit as st
 
-from bnexplore.analysis.bootstrap import BootstrapSettings, run_bootstrap
+from bnexplore.analysis.bootstrap import BootstrapSettings
 from bnexplore.analysis.comparison import USUAL_ALGORITHMS, method_grid
 from bnexplore.analysis.paired import paired_distances
-from bnexplore.figures.stability import THRESHOLDS, consensus_figure, distance_distributions, frequency_chart
+from bnexplore.data.settings import DataSettings
+from bnexplore.errors import InputError
+from bnexplore.figures.stability import DEFAULT_CUT, consensus_figure, cuts, distance_distributions, frequency_chart
 from bnexplore.graphs.distance import DistanceSettings
 from bnexplore.scores.formulas import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.ui.controls import choose_several, control
 from bnexplore.ui.figures import Scrubber, show_chart, show_network
 from bnexplore.ui.links import association_dialog
+from bnexplore.ui.noise import floor_if_measured, measure_floor, resampled
 from bnexplore.ui.state import workspace
-from bnexplore.ui.text import finding, say
-from bnexplore.wording import counted
+from bnexplore.ui.text import bullets, finding, say
 
 work = workspace()
 data = work.data
 headline = st.container()
-with st.expander("Change the resampling", type="compact"), st.container(horizontal=True):
-    control(BootstrapSettings, "resamples")
-    control(BootstrapSettings, "scheme")
+if len(data.variables) < 2:
+    finding("There is only one variable, so there is nothing to link.")
+    st.stop()
+with st.expander("Change the resampling", type="compact"), st.container(horizontal=True, vertical_alignment="bottom"):
+    for name in ("resamples", "scheme", "reprepare"):
+        control(BootstrapSettings, name)
 
 settings = work.settings(BootstrapSettings)
-run = work.computations.learned(run_bootstrap, data, settings, work.knowledge)
-scrubber = Scrubber("Show links found in at least", [f"{share:.0%}" for share in THRESHOLDS], THRESHOLDS.index(0.5))
-threshold = THRESHOLDS[scrubber.position("consensus")]
+run, floor = resampled(work, settings), floor_if_measured(work, settings)
 with headline:
-    finding(f"{counted(len(run.consensus(threshold)), 'link')} in at least {threshold:.0%} of the resamples.")
-show_network(consensus_figure(data, run), "consensus", partial(association_dialog, data), scrubber)
+    finding(run.describe(floor))
+    bullets([*work.knowledge.notes(run.variables), *(run.advice(floor) if floor else ())])
+stops = list(cuts(floor))
+show_network(
+    consensus_figure(run, floor),
+    "consensus",
+    partial(association_dialog, work.computations.binned(work.settings(DataSettings))),
+    Scrubber("Least frequency shown", stops, stops.index(DEFAULT_CUT)),
+)
+if floor is None:
+    measure_floor(work, settings)
+    st.rerun()
 
 st.header("Does the method matter?")
 algorithms = choose_several("Other algorithms", "stability.algorithms", ALGORITHMS, USUAL_ALGORITHMS[::2])
 scores = choose_several("Other scores", "stability.scores", SCORES, [])
-grid = method_grid(settings, [settings.algorithm, *algorithms], [settings.score, *scores])
-runs = [work.computations.learned(run_bootstrap, data, each, work.knowledge) for each in grid if not each.objection]
-show_chart(frequency_chart(data, runs), "frequencies")
+runs, refusals = {}, {}
+for method in method_grid(settings, [settings.algorithm, *algorithms], [settings.score, *scores]):
+    try:
+        if method.label not in runs:
+            runs[method.label] = resampled(work, method)
+    except InputError as error:
+        refusals[method.label] = f"{method.label} is left out. {error}"
+bullets(refusals.values())
+show_chart(frequency_chart([*runs.values()], [measure_floor(work, it.settings) for it in runs.values()]), "frequencies")
+if not any(it.frequency.any() for it in runs.values()):
+    say("No method finds a link in any resample.")
 
 st.header("How far apart the methods end up")
 if len(runs) < 2:
     say("Add an algorithm or a score above to compare it with the sidebar's.")
 else:
     kind = control(DistanceSettings, "kind", width=300)
-    show_chart(distance_distributions(paired_distances(runs, kind), kind), "distances")
+    show_chart(distance_distributions(paired_distances([*runs.values()], kind), kind), "distances")

@@ -18,10 +18,12 @@ from bnexplore.graphs.consensus import Link, consensus_links
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Knowledge, arc_matrix
 from bnexplore.preparation.stages import bin_table
 from bnexplore.tasks import run_tasks
+from bnexplore.wording import counted, listed
 
 __all__ = ["MAJORITY", "Bootstrap", "BootstrapSettings", "draw_rows", "run_bootstrap", "wilson_interval"]
 
 MAJORITY = 0.5
+_LENIENT, _FEW_RESAMPLES = 0.95, 50
 _Z_95 = 1.959963984540054
 
 
@@ -101,12 +103,42 @@ class Bootstrap:
         A link is directed if most of the resamples that have it settle that direction, and no cycle results.
         """
         if threshold is None:
-            frequency, threshold = self.frequency * ((self.frequency > MAJORITY) & self.above_noise(floor)), 0
+            majority = self.frequency > MAJORITY
+            frequency, threshold = self.frequency * (majority.any() and majority & self.above_noise(floor)), 0
         elif 0 <= threshold <= 1:
             frequency = self.frequency
         else:
             raise InputError(f"The threshold can't be {threshold!r}. Give a share of the resamples, from 0 to 1.")
         return consensus_links(self.variables, frequency, self.direction > MAJORITY, threshold)
+
+    def describe(self, floor: NoiseFloor | None) -> str:
+        """The finding in one sentence. Without a floor it says nothing of chance."""
+        if len(self.variables) < 2:
+            return "There is only one variable, so there is nothing to link."
+        if not (majority := int(np.count_nonzero(self.frequency > MAJORITY)) // 2):
+            return "No link comes back in most resamples of the patients."
+        kept = len(self.consensus(floor=floor)) if floor else majority
+        come_back = f"{counted(kept or majority, 'link')} {'comes' if (kept or majority) == 1 else 'come'} back"
+        if not floor:
+            return f"{come_back} in most resamples. Checking against chance…"
+        if not kept:
+            return f"{come_back} in most resamples, but no more often than chance links do."
+        doubtful = f"; {majority - kept} more {'is' if majority - kept == 1 else 'are'} within noise" * (
+            kept < majority
+        )
+        return f"{come_back} in resamples more often than chance links do{doubtful}."
+
+    def advice(self, floor: NoiseFloor) -> tuple[str, ...]:
+        if floor.frequency < _LENIENT:
+            return ()
+        remedies = {
+            "more resamples": self.settings.resamples < _FEW_RESAMPLES,
+            "BIC": self.settings.score != "bic",
+            "half-sampling": self.settings.scheme != "half",
+        }
+        text = f"With these settings even chance links come back in up to {floor.frequency:.0%} of resamples."
+        lower = listed((remedy for remedy, applies in remedies.items() if applies), "or")
+        return (f"{text} To tell real links from them, try {lower}." if lower else text,)
 
     @cached_property
     def _association(self) -> Floats:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from bnexplore.arrays import Bools, Floats, Ints
 from bnexplore.errors import InputError, unknown_name
 from bnexplore.graphs.dag import Dag
+from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Knowledge
 
 Connections = NDArray[np.int8]
 
@@ -23,6 +24,11 @@ class Sketch(NamedTuple):
     variables: Sequence[str]
     dag: Ints
     pattern: Ints
+
+    def as_dag(self, knowledge: Knowledge = NO_KNOWLEDGE) -> Dag:
+        matrix = np.zeros((len(self.variables),) * 2, np.bool_)
+        matrix.flat[self.dag] = True
+        return Dag(self.variables, matrix, knowledge)
 
 
 NO_NETWORK = Sketch((), np.empty(0, np.int64), np.empty(0, np.int64))

@@ -1,8 +1,9 @@
 """The noise floor: how often resampling finds a link in copies of the table whose columns were shuffled apart.
 
-The floor is the highest frequency that any link reaches in any copy, so a table with no real link rarely tops it.
-Only the luckiest copies can set a maximum, and only they are resampled in full: all are ranked by their strongest
-pair, the leaders run a short heat with a quick search, and the winners get the user's own procedure.
+The floor is the highest frequency that any link reaches in any copy, so a table with no real link tops it about
+once in `COPIES` + 1 times.
+Only the luckiest copies can set a maximum, and only they are resampled: all are ranked by their strongest
+pair, and the leaders get the user's own procedure.
 """
 
 from collections import Counter
@@ -20,12 +21,10 @@ from bnexplore.data.settings import DataSettings
 from bnexplore.errors import InputError
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Knowledge
 from bnexplore.preparation.stages import prepare_table
-from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.tasks import run_tasks
 
-COPIES = 100
-_IN_HEAT, _HEAT_RESAMPLES = 10, 20
-_FINALISTS = 3
+COPIES = 60
+_RESAMPLED = 3
 _STREAM = 1  # Keeps the shuffles' random numbers apart from the resamples'.
 
 
@@ -50,13 +49,12 @@ def noise_floor(data: Dataset, settings: BootstrapSettings, knowledge: Knowledge
         raise InputError(objection)
     original = Resampler(data, settings, knowledge)
     screened = run_tasks(_screen, original, range(COPIES), "shuffled copies")
-    leaders = sorted(range(COPIES), key=lambda number: -screened[number].promise)[:_IN_HEAT]
-    copies = [shuffled_copy(data, settings, number) for number in leaders]
-    quick = settings.replace(algorithm="hc") if ALGORITHMS[settings.algorithm].uses_score else settings
-    heat = _highest_frequencies(copies, quick.replace(resamples=_HEAT_RESAMPLES), knowledge)
-    finalists = [copies[place] for place in np.argsort(np.negative(heat), kind="stable")[:_FINALISTS]]
-    highest = max(_highest_frequencies(finalists, settings, knowledge))
-    return NoiseFloor(highest, max(copy.association for copy in screened))
+    luckiest = sorted(range(COPIES), key=lambda number: -screened[number].promise)[:_RESAMPLED]
+    copies = [original._replace(data=shuffled_copy(data, settings, number)) for number in luckiest]
+    size = settings.resamples
+    sketches = run_tasks(_learn_one, copies, range(len(copies) * size), "resamples of shuffled copies")
+    highest = max(_most_often(sketches[start : start + size], knowledge) for start in range(0, len(sketches), size))
+    return NoiseFloor(highest / size, max(copy.association for copy in screened))
 
 
 def before_redundancy(settings: DataSettings) -> DataSettings:
@@ -66,11 +64,11 @@ def before_redundancy(settings: DataSettings) -> DataSettings:
 
 def shuffled_copy(data: Dataset, settings: BootstrapSettings, number: int) -> Dataset:
     """Selection is redone on the copy, since picking the best of many predictors is itself a source of chance links."""
+    rng = np.random.default_rng([settings.seed, number, _STREAM])
     if data.source and data.settings and (data.selection or settings.reprepare):
         table = data.source if data.taken is None else data.source.take(data.taken)
-        rng = np.random.default_rng([settings.seed, number, _STREAM])
         return prepare_table(table.shuffled(rng), before_redundancy(data.settings))
-    return data.shuffled(np.random.default_rng([settings.seed, number, _STREAM]))
+    return data.shuffled(rng)
 
 
 def _screen(original: Resampler, number: int) -> _Screened:
@@ -82,12 +80,6 @@ def _screen(original: Resampler, number: int) -> _Screened:
     return _Screened(
         *(float(values[free].max(initial=-np.inf)) for values in (strengths.margin, strengths.association))
     )
-
-
-def _highest_frequencies(copies: Sequence[Dataset], settings: BootstrapSettings, knowledge: Knowledge) -> list[float]:
-    resamplers, size = [Resampler(copy, settings, knowledge) for copy in copies], settings.resamples
-    sketches = run_tasks(_learn_one, resamplers, range(len(copies) * size), "resamples of shuffled copies")
-    return [_most_often(sketches[start : start + size], knowledge) / size for start in range(0, len(sketches), size)]
 
 
 def _learn_one(resamplers: Sequence[Resampler], number: int) -> Sketch:

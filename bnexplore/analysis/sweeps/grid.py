@@ -1,6 +1,7 @@
 """Every combination of several choices (a multiverse analysis), and which choice each link depends on."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +13,7 @@ import pandas as pd
 from bnexplore.analysis.ensemble import BACKWARD, FORWARD, NOT_SELECTED, Connections, Ensemble, Sketch
 from bnexplore.analysis.sweeps.choices import CHOICES, Value, choice_named
 from bnexplore.analysis.sweeps.variants import Changes, Variants
-from bnexplore.arrays import Bools, Floats
+from bnexplore.arrays import Bools, Floats, Ints
 from bnexplore.data.dataset import Dataset
 from bnexplore.display import results_html
 from bnexplore.errors import InputError
@@ -44,11 +45,16 @@ class Grid:
         return np.array([not refusal for refusal in self.refusals])
 
     @property
+    def places(self) -> Ints:
+        """[axis, combination]: the place of its value on that axis."""
+        return np.indices(self._shape).reshape(len(self.axes), len(self.ran))
+
+    @property
     def specifications(self) -> pd.DataFrame:
         """One row for each combination that gave a network, indexed by its place in `networks`."""
         return pd.DataFrame(list(product(*self.axes.values())), columns=list(self.axes))[self.ran]
 
-    @property
+    @cached_property
     def links(self) -> pd.DataFrame:
         """One row for each pair that some setting links, the most often linked first.
 
@@ -83,12 +89,9 @@ class Grid:
 
     def by_value(self, a: str, b: str) -> pd.DataFrame:
         """For each `choice` and `value`, the `share` of settings with the link, and the two kinds of absence."""
-        connections, places = (
-            self.networks.between(a, b),
-            np.indices(self._shape).reshape(len(self.axes), len(self.ran)),
-        )
+        connections = self.networks.between(a, b)
         rows = []
-        for place, (name, values) in zip(places, self.axes.items(), strict=True):
+        for place, (name, values) in zip(self.places, self.axes.items(), strict=True):
             for number, value in enumerate(values):
                 if len(found := connections[self.ran & (place == number)]):
                     rows.append((name, value, (found > 0).mean(), (found == 0).mean(), (found < 0).mean()))
@@ -97,6 +100,11 @@ class Grid:
 
     def depends_on(self, a: str, b: str) -> str | None:
         return self._leading(self._flip_rates(self.networks.between(a, b)[:, None], False)[0])
+
+    def by_influence(self, a: str, b: str) -> list[str]:
+        """The choices, the one that most often adds or removes the link first."""
+        rates = self._flip_rates(self.networks.between(a, b)[:, None], False)[0]
+        return [list(self.axes)[axis] for axis in np.argsort(-rates, kind="stable")]
 
     def explain(self, a: str, b: str) -> str:
         """In plain words, under how many settings the link is there and what that depends on."""
@@ -115,15 +123,24 @@ class Grid:
         return text + (f" Under {dropped:,}, one of the two variables is not selected." if dropped else "")
 
     @property
+    def notes(self) -> tuple[str, ...]:
+        refusals = Counter(filter(None, self.refusals)).items()
+        left_out = (f"Left out: {counted(count, 'combination')}. {refusal}" for refusal, count in refusals)
+        return (*self.knowledge.notes(self.networks.variables), *left_out)
+
+    @property
     def summary(self) -> str:
         shares, total = self.links["share"], counted(int(self.ran.sum()), "setting")
         if shares.empty:
-            return f"No link is found under any of {total}."
+            return f"No link is found under {'any of ' * (len(self.specifications) > 1)}{total}."
         always, mostly = int((shares == 1).sum()), int((shares.between(0.5, 1, "neither")).sum())
-        return (
-            f"Across {total}, {counted(always, 'link')} {'is' if always == 1 else 'are'} always found, "
-            f"{mostly} more under most settings, and {len(shares) - always - mostly} under half or fewer."
+        if self.ran.sum() == 1:
+            return f"One setting gives {counted(always, 'link')}. Vary a choice to see which of them depend on it."
+        every = f"{counted(always, 'link')} {'is' if always == 1 else 'are'}" if always else "No link is"
+        rest = f", {mostly} more under most, and {len(shares) - always - mostly} under half or fewer" * (
+            always < len(shares)
         )
+        return f"{every} found under all {total}{rest}."
 
     @property
     def _shape(self) -> tuple[int, ...]:
@@ -148,7 +165,7 @@ class Grid:
         return self.summary
 
     def _repr_html_(self) -> str:
-        return results_html(self, self.links)
+        return results_html(self, self.links, self.notes)
 
 
 def grid_axes(

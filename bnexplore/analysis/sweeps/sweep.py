@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
-from bnexplore.analysis.ensemble import Ensemble
+from bnexplore.analysis.ensemble import NOT_LINKED, NOT_SELECTED, Ensemble
 from bnexplore.analysis.sweeps.choices import Choice, Value, choice_named
 from bnexplore.analysis.sweeps.families import Families, count_families
 from bnexplore.analysis.sweeps.grid import Grid, run_grid
@@ -87,6 +88,13 @@ class Sweep:
         return pd.Series((self.networks.connections()[self.grid.ran] > 0).mean(axis=0))
 
     @property
+    def held_if_selected(self) -> list[tuple[str, str]]:
+        """The links that are missing at some values, but only where one of their variables is not selected."""
+        connections = self.networks.connections()[self.grid.ran]
+        held = (connections != NOT_LINKED).all(axis=0) & (connections == NOT_SELECTED).any(axis=0)
+        return list(compress(self.networks.named_pairs, held))
+
+    @property
     def notes(self) -> tuple[str, ...]:
         notes = [*self.grid.knowledge.notes(self.networks.variables)]
         if not self.networks.selected[self.grid.ran].all():
@@ -111,7 +119,8 @@ class Sweep:
             return f"Changing {phrase} adds or removes no link: the network keeps its {counted(total, 'link')}."
         others = "comes and goes" if total - always == 1 else "come and go"
         holding = f"{counted(always, 'link')} {'holds' if always == 1 else 'hold'}" if always else "No link holds"
-        return f"{holding} however you change {phrase}; {total - always} {others} with it."
+        selection = f", {held} only through selection" if (held := len(self.held_if_selected)) else ""
+        return f"{holding} however you change {phrase}; {total - always} {others}{selection or ' with it'}."
 
     def __repr__(self) -> str:
         return self.summary

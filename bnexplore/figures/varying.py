@@ -1,0 +1,25 @@
+"""What figures share when their networks need not have the variables of the data set in hand."""
+
+from collections.abc import Iterable
+
+from bnexplore.data.dataset import Dataset
+from bnexplore.figures.network import Node
+
+
+def labels_of(data: Dataset) -> dict[str, str]:
+    """The display name of each variable, and of each that selection left out."""
+    return {column.name: column.label for column in data.source.columns} if data.source else data.labels
+
+
+def nodes_among(data: Dataset, names: Iterable[str]) -> dict[str, Node]:
+    labels = labels_of(data)
+    return {name: Node(labels[name], "outcome" if name == data.outcome else "plain") for name in names}
+
+
+def pair_label(labels: dict[str, str], a: str, b: str) -> str:
+    return f"{labels[a]} — {labels[b]}"
+
+
+def most_of(shown: int, total: int, things: str) -> str:
+    """The start of a caption, if the chart leaves some out."""
+    return f"{shown} of {total:,} {things}; the numbers list them all. " if shown < total else ""

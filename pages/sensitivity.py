@@ -1,0 +1,92 @@
+"""What becomes of the network when the choices behind it change."""
+
+from functools import partial
+
+import streamlit as st
+
+from bnexplore.analysis.sweeps.choices import CHOICES, SELECTING
+from bnexplore.analysis.sweeps.families import families_of
+from bnexplore.analysis.sweeps.grid import USUAL_CHOICES, grid_axes, run_grid
+from bnexplore.analysis.sweeps.ranking import RankingSettings, rank_choices
+from bnexplore.analysis.sweeps.sweep import run_sweep
+from bnexplore.data.settings import DataSettings
+from bnexplore.figures.specification import grid_table, ranking_chart, specification_curve
+from bnexplore.figures.sweep import links_chart, measures_chart, sweep_figure, value_names, variables_chart
+from bnexplore.graphs.distance import DistanceSettings
+from bnexplore.ui.controls import choose_several, control, remembered
+from bnexplore.ui.figures import Scrubber, show_chart, show_network
+from bnexplore.ui.links import association_dialog, choose_link
+from bnexplore.ui.state import workspace
+from bnexplore.ui.text import aside, bullets, finding, say, show_table
+
+work = workspace()
+data, search, knowledge, cached = work.data, work.search, work.knowledge, work.computations.get
+unselected = work.computations.binned(work.settings(DataSettings))
+headline, tools = st.container(), st.container(horizontal=True, vertical_alignment="center")
+
+
+def one_choice() -> None:
+    first = next(name for name, choice in CHOICES.items() if not choice.idle(data, search))
+    name = tools.selectbox(
+        "Choice to vary",
+        list(CHOICES),
+        format_func=lambda name: CHOICES[name].label,
+        label_visibility="collapsed",
+        width=250,
+        **remembered("sensitivity.choice", first),
+    )
+    families = cached(families_of, data) if name in SELECTING and data.outcome else None
+    sweep, kind = cached(run_sweep, data, name, search, knowledge, None, families), work.settings(DistanceSettings).kind
+    with headline:
+        finding(sweep.summary)
+    scrubber = Scrubber(sweep.choice.label, value_names(sweep), sweep.current)
+    show_network(sweep_figure(sweep, kind), f"sweep-{name}", partial(association_dialog, unselected), scrubber)
+    bullets([sweep.choice.description, *sweep.notes])
+    st.header("How much changes")
+    show_chart(measures_chart(sweep, control(DistanceSettings, "kind", width=300)), "measures")
+    if len(sweep.shares):
+        st.header("Which links are there")
+        show_chart(links_chart(sweep), "links")
+    if not sweep.variables.to_numpy().all():
+        st.header("Which variables are selected")
+        show_chart(variables_chart(sweep), "variables")
+
+
+def all_together() -> None:
+    with tools.popover("Choices to vary"):
+        names = choose_several("Every combination of these is tried", "sensitivity.choices", CHOICES, USUAL_CHOICES)
+    axes = grid_axes(data, search, names)
+    grid = cached(run_grid, data, search, knowledge, axes)
+    with headline:
+        finding(grid.summary)
+    links = grid.links.sort_values("depends_on", key=lambda choice: choice.isna(), kind="stable")  # Varying ones first.
+    if len(links) and (link := choose_link(unselected, zip(links["a"], links["b"], strict=True), "sensitivity.link")):
+        say(grid.explain(*link))
+        show_chart(specification_curve(grid, *link, unselected.labels), "curve")
+        st.header("Every link")
+        aside("Shares of the settings. A link depends most on the choice whose change most often adds or removes it.")
+        show_table(grid_table(grid, unselected.labels))
+    idle = {CHOICES[name].label: CHOICES[name].idle(data, search) for name in names if name not in dict(axes)}
+    bullets([*(f"{label} is not varied. {reason}" for label, reason in idle.items() if reason), *grid.notes])
+
+
+def what_matters_most() -> None:
+    with tools.popover("Change the resampling"):
+        control(RankingSettings, "resamples", "ranking.")
+        control(RankingSettings, "scheme", "ranking.")
+        kind = control(DistanceSettings, "kind")
+    ranking = cached(rank_choices, data, work.settings(RankingSettings, "ranking.").replace(**dict(search)), knowledge)
+    with headline:
+        finding(ranking.describe(kind))
+    show_chart(ranking_chart(ranking, kind), "ranking")
+    if {"score", "algorithm"} <= set(ranking.distances(kind)):
+        st.header("Score or algorithm?")
+        say(ranking.contrast("score", "algorithm", kind).summary)
+
+
+VIEWS = {"One choice": one_choice, "All choices together": all_together, "What matters most": what_matters_most}
+if len(unselected.variables) < 2:
+    finding("There is only one variable, so there is nothing to link.")
+else:
+    view = remembered("sensitivity.view", "One choice")
+    VIEWS[tools.segmented_control("View", list(VIEWS), required=True, label_visibility="collapsed", **view)]()
