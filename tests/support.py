@@ -1,15 +1,13 @@
 """Data that tests share."""
 
-import gzip
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import bnexplore as bx
-from bnexplore.analysis.simulation.generator import parse_bif
+from benchmarks.inputs import known_network as known_network
 
 REFERENCE = Path(__file__).parent / "reference"
 STUDY_TABLES = ["breast_cancer", "heart", "pima"]
@@ -23,13 +21,6 @@ def reference_frame(name):
 @cache
 def reference_data(name):
     return bx.prepare(reference_frame(name))
-
-
-@cache
-def known_network(name):
-    """One of the public networks in pgmpy's wheel, such as "sachs" or "hepar2"."""
-    packed = files("pgmpy") / "utils" / "example_models" / f"{name}.bif.gz"
-    return parse_bif(gzip.decompress(packed.read_bytes()).decode())
 
 
 def random_frame(seed, n_variables=5, n_rows=200, most_levels=4):

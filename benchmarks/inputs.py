@@ -1,0 +1,49 @@
+"""The tables that benchmarks run on."""
+
+import gzip
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+import pandas as pd
+
+import bnexplore as bx
+from bnexplore.analysis.simulation.generator import Generator, Node, parse_bif
+from bnexplore.data.dataset import Dataset
+from bnexplore.data.examples import cards
+
+
+@cache
+def known_network(name: str) -> Generator:
+    """One of the public networks in pgmpy's wheel, such as "sachs" or "hepar2"."""
+    packed = files("pgmpy") / "utils" / "example_models" / f"{name}.bif.gz"
+    return parse_bif(gzip.decompress(packed.read_bytes()).decode())
+
+
+def random_network(n: int, most_levels: int, most_parents: int, seed: int = 0) -> Generator:
+    rng = np.random.default_rng(seed)
+    names, arity = [f"v{i}" for i in rng.permutation(n)], rng.integers(2, most_levels + 1, n)
+    nodes = {}
+    for child, name in enumerate(names):
+        parents = rng.permutation(child)[: rng.integers(0, most_parents + 1)]
+        table = rng.dirichlet(np.full(arity[child], 0.6), int(arity[parents].prod()))
+        nodes[name] = Node(tuple(f"l{i}" for i in range(arity[child])), tuple(names[i] for i in parents), table)
+    return Generator(nodes)
+
+
+def generator(name: str) -> Generator:
+    """A known network, or "random-VARIABLES-MOST_LEVELS-MOST_PARENTS"."""
+    return random_network(*map(int, name.split("-")[1:])) if name.startswith("random") else known_network(name)
+
+
+def table(spec: str, seed: int = 0) -> pd.DataFrame:
+    """An example, or "NETWORK:ROWS" with shuffled columns, or "NETWORK:ROWS:PERCENT_OF_CELLS_BLANK"."""
+    if spec in cards():
+        return bx.example(spec)
+    name, n_rows, *blank = spec.split(":")
+    frame = generator(name).sample(int(n_rows), seed).sample(frac=1, axis=1, random_state=seed)
+    return frame.mask(np.random.default_rng(seed).random(frame.shape) < int(blank[0]) / 100) if blank else frame
+
+
+def dataset(spec: str, seed: int = 0) -> Dataset:
+    return bx.prepare(table(spec, seed), cards()[spec].outcome if spec in cards() else None)

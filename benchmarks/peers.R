@@ -1,0 +1,18 @@
+# Times one of bnlearn's methods. Prints the best time in seconds, then one arc a line.
+library(bnlearn)
+arguments <- commandArgs(trailingOnly = TRUE)
+table <- read.csv(arguments[1], colClasses = "factor", check.names = FALSE)
+run <- switch(arguments[2],
+  hc = function() hc(table, score = "bic", maxp = 4),
+  tabu = function() tabu(table, score = "bic", maxp = 4, tabu = 15),
+  pc = function() pc.stable(table, test = "mi-adf", alpha = 0.05, max.sx = 4),
+  bootstrap = function() boot.strength(table, R = 100, algorithm = "hc", algorithm.args = list(score = "bic", maxp = 4))
+)
+times <- c()
+while (length(times) == 0 || (sum(times) < 1 && length(times) < 20)) {
+  started <- Sys.time()
+  result <- suppressWarnings(run())
+  times <- c(times, as.numeric(Sys.time() - started, units = "secs"))
+}
+cat(min(times), "\n")
+if (arguments[2] != "bootstrap") write.table(arcs(result), quote = FALSE, sep = "\t", row.names = FALSE, col.names = FALSE)

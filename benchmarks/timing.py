@@ -1,0 +1,31 @@
+"""Timing and printing, for all benchmarks."""
+
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+Result = TypeVar("Result")
+
+
+def best_time(run: Callable[[], Result], budget: float = 1.0, most: int = 20) -> tuple[float, Result]:
+    """The shortest of as many runs as fit in `budget` seconds, and the last result."""
+    times: list[float] = []
+    while not times or (sum(times) < budget and len(times) < most):
+        started = time.perf_counter()
+        result = run()
+        times.append(time.perf_counter() - started)
+    return min(times), result
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{1000 * seconds:.3g} ms"
+
+
+def print_row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def print_header(*cells: str) -> None:
+    print()
+    print_row(*cells)
+    print_row(*["---"] * len(cells))
