@@ -1,0 +1,1 @@
+"""A verdict on every link and on its direction, from settings, resamples, the posterior and chance."""
