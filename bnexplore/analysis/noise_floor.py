@@ -7,7 +7,7 @@ pair, and the leaders get the user's own procedure.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ from bnexplore.data.dataset import Dataset
 from bnexplore.data.settings import DataSettings
 from bnexplore.errors import InputError
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Knowledge
-from bnexplore.preparation.stages import prepare_table
+from bnexplore.preparation.stages import bin_table, prepare_table, rank_variables, select_variables
 from bnexplore.tasks import run_tasks
 
 COPIES = 60
@@ -47,10 +47,10 @@ def noise_floor(data: Dataset, settings: BootstrapSettings, knowledge: Knowledge
     """It does not depend on λ: see `before_redundancy`."""
     if objection := settings.objection:
         raise InputError(objection)
-    original = Resampler(data, settings, knowledge)
-    screened = run_tasks(_screen, original, range(COPIES), "shuffled copies")
+    shuffle = _shuffler(data, settings)
+    screened = run_tasks(_screen, (shuffle, settings, knowledge), range(COPIES), "shuffled copies")
     luckiest = sorted(range(COPIES), key=lambda number: -screened[number].promise)[:_RESAMPLED]
-    copies = [original._replace(data=shuffled_copy(data, settings, number)) for number in luckiest]
+    copies = [Resampler(shuffle(number), settings, knowledge) for number in luckiest]
     size = settings.resamples
     sketches = run_tasks(_learn_one, copies, range(len(copies) * size), "resamples of shuffled copies")
     highest = max(_most_often(sketches[start : start + size], knowledge) for start in range(0, len(sketches), size))
@@ -62,18 +62,30 @@ def before_redundancy(settings: DataSettings) -> DataSettings:
     return settings.replace(redundancy=0)
 
 
-def shuffled_copy(data: Dataset, settings: BootstrapSettings, number: int) -> Dataset:
-    """Selection is redone on the copy, since picking the best of many predictors is itself a source of chance links."""
-    rng = np.random.default_rng([settings.seed, number, _STREAM])
-    if data.source and data.settings and (data.selection or settings.reprepare):
+def _shuffler(data: Dataset, settings: BootstrapSettings) -> Callable[[int], Dataset]:
+    """From a number to a copy. Each is selected anew: picking the best of many predictors itself makes chance links."""
+
+    def rng(number: int) -> np.random.Generator:
+        return np.random.default_rng([settings.seed, number, _STREAM])
+
+    if not (data.source and data.settings and (data.selection or settings.reprepare)):
+        return lambda number: data.shuffled(rng(number))
+    preparation = before_redundancy(data.settings)
+    if settings.reprepare:
         table = data.source if data.taken is None else data.source.take(data.taken)
-        return prepare_table(table.shuffled(rng), before_redundancy(data.settings))
-    return data.shuffled(rng)
+        return lambda number: prepare_table(table.shuffled(rng(number)), preparation)
+    binned = bin_table(data.source, preparation)
+
+    def select(number: int) -> Dataset:
+        copy = binned.shuffled(rng(number))  # Its raw values stay unshuffled, but with λ = 0 they have no say.
+        return select_variables(copy, rank_variables(copy, preparation.keep), preparation)
+
+    return select
 
 
-def _screen(original: Resampler, number: int) -> _Screened:
-    data, settings, knowledge = original
-    copy = shuffled_copy(data, settings, number)
+def _screen(shared: tuple[Callable[[int], Dataset], BootstrapSettings, Knowledge], number: int) -> _Screened:
+    shuffle, settings, knowledge = shared
+    copy = shuffle(number)
     allowed, required, _ = knowledge.constraints(copy.variables, settings.max_parents)
     free = (allowed | allowed.T) & ~(required | required.T)
     strengths = pair_strengths(copy, settings)

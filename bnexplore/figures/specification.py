@@ -7,7 +7,7 @@ from bnexplore.analysis.resampling import SCHEMES
 from bnexplore.analysis.sweeps.choices import CHOICES
 from bnexplore.analysis.sweeps.grid import STATES, Grid
 from bnexplore.analysis.sweeps.ranking import ChoiceRanking
-from bnexplore.arrays import Bools, Ints
+from bnexplore.arrays import Bools
 from bnexplore.figures.chart import Axis, Bars, Chart, Mark, Plot, Points, Rule
 from bnexplore.figures.network import with_labels
 from bnexplore.figures.varying import pair_label
@@ -52,7 +52,7 @@ def specification_curve(grid: Grid, a: str, b: str, labels: dict[str, str]) -> C
 
 def _runs(marked: Bools, name: str, style: int) -> Bars:
     """One bar for each unbroken run of marks in a row."""
-    steps: Ints = np.diff(marked.astype(np.int64), axis=1, prepend=0, append=0)
+    steps = np.diff(marked.astype(np.int64), axis=1, prepend=0, append=0)
     (rows, starts), (_, ends) = np.nonzero(steps > 0), np.nonzero(steps < 0)
     return Bars(ends - starts, rows, name, style, [name] * len(rows), horizontal=True, thickness=0.7, base=starts)
 
@@ -75,7 +75,7 @@ def ranking_chart(ranking: ChoiceRanking, kind: str = "class") -> Chart:
     tried = tried.groupby(np.array([name for name, _ in ranking.changes])).agg("; ".join).reindex(table["choice"])
     hover = [f"{mean:.1f} pairs, when changed to {values}" for mean, values in zip(table["mean"], tried, strict=True)]
     spread = table["range_high"] - table["range_low"]
-    marks = [
+    marks: list[Mark] = [
         Bars(
             spread, rows + 0.2, "95% of resamples", 5, hover, horizontal=True, thickness=0.16, base=table["range_low"]
         ),

@@ -9,7 +9,7 @@ from bnexplore.analysis.bootstrap import MAJORITY, Bootstrap, wilson_interval
 from bnexplore.analysis.noise_floor import NoiseFloor
 from bnexplore.analysis.paired import summarise_distances
 from bnexplore.figures.chart import Axis, Bars, Chart, Line, Mark, Plot, Points
-from bnexplore.figures.network import Edge, Key, NetworkFigure, Panel, Stroke, width_for, with_labels
+from bnexplore.figures.network import Edge, Head, Key, NetworkFigure, Panel, Stroke, width_for, with_labels
 from bnexplore.figures.varying import labels_of, most_of, nodes_among, pair_label
 from bnexplore.graphs.consensus import Link
 from bnexplore.graphs.distance import DISTANCES
@@ -72,12 +72,12 @@ def _edges(run: Bootstrap, links: Sequence[Link], clear: set[frozenset[str]]) ->
     allowed = run.knowledge.constraints(run.variables, len(run.variables)).allowed
     position, edges = {name: i for i, name in enumerate(run.variables)}, []
     for a, b, share, directed in links:
-        head = "none" if not directed else "data" if allowed[position[b], position[a]] else "knowledge"
+        head: Head = "none" if not directed else "data" if allowed[position[b], position[a]] else "knowledge"
         tooltip, selected = f"In {share:.0%} of resamples", run.selected[position[a], position[b]]
         if selected < 1:
             tooltip += f"; selected but not linked in {selected - share:.0%}; not selected in {1 - selected:.0%}"
         stroke = _stroke(share, frozenset((a, b)) in clear)
-        edges.append(Edge(a, b, head, stroke, f"{100 * share:.0f}", tooltip, share))  # type: ignore[arg-type]
+        edges.append(Edge(a, b, head, stroke, f"{100 * share:.0f}", tooltip, share))
     return edges
 
 
@@ -126,8 +126,8 @@ def frequency_chart(runs: Sequence[Bootstrap], floors: Sequence[NoiseFloor]) -> 
         [Plot(marks if names else [], frequencies, Axis(categories=names))],
         table,
         caption=f"{most_of(len(rows), int(np.count_nonzero(mean)), 'links')}A bar that ends left of its method's noise "
-        "floor is no more frequent than a chance link can be. Whiskers are 95% intervals for the frequency that endless resampling would give; "
-        "they are not confidence intervals for the link.",
+        "floor is no more frequent than a chance link can be. Whiskers are 95% intervals for the frequency that "
+        "endless resampling would give; they are not confidence intervals for the link.",
         height=110 + len(rows) * (14 + 6 * len(runs)),
     )
 

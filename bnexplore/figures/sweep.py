@@ -87,8 +87,7 @@ def measures_chart(sweep: Sweep, kind: str = "class") -> Chart:
         if ordered:
             marks: list[Mark] = [Rule(sweep.current, name="Current"), Line(places, amounts, hover=hover, markers=True)]
             plots.append(Plot(marks, values, top, _HEADERS[name]))
-        else:  # Names read better down the side, where one plot can lend them to the rest.
-            values = Axis(categories=[""] * len(names)) if plots else values
+        else:  # Names read better down the side.
             marks = [Rule(sweep.current, False, "Current"), Points(amounts, places, hover=hover)]
             plots.append(Plot(marks, top, values, _HEADERS[name]))
     caption = "Distance is the number of pairs that are connected differently (SHD), among the variables that the two "
@@ -128,7 +127,7 @@ def variables_chart(sweep: Sweep) -> Chart:
     centre = np.arange(len(selected)) @ selected / selected.sum(axis=0)
     order = np.lexsort((centre, ~selected[sweep.grid.ran].all(axis=0)))[-_MOST_ROWS:]
     rows = Axis(categories=[labels[sweep.networks.variables[place]] for place in order])
-    marks = [Rule(sweep.current, name="Current"), _dots(selected[:, order], "Selected", 2)]
+    marks: list[Mark] = [Rule(sweep.current, name="Current"), _dots(selected[:, order], "Selected", 2)]
     return Chart(
         f"Variables by {sweep.choice.phrase}",
         [Plot(marks, _value_axis(sweep), rows)],

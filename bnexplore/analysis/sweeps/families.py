@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bnexplore.arrays import Floats
 from bnexplore.data.association import associations
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.examples import cards
@@ -50,7 +51,7 @@ def _on_a_card(names: Iterable[str]) -> Mapping[str, str]:
     return {}
 
 
-def _clusters(names: list[str], correlation: np.ndarray) -> Mapping[str, str]:
+def _clusters(names: list[str], correlation: Floats) -> Mapping[str, str]:
     """Average linkage: two clusters merge while their members correlate enough on average."""
     from scipy.cluster.hierarchy import fcluster, linkage  # Slow to import.
 

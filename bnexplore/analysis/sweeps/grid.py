@@ -70,7 +70,7 @@ class Grid:
             not_selected=(connections == NOT_SELECTED).mean(axis=0),
             a_to_b=(connections == FORWARD).sum(axis=0) / linked,
             b_to_a=(connections == BACKWARD).sum(axis=0) / linked,
-            depends_on=[self._leading(rates) for rates in dependence.to_numpy()],
+            depends_on=pd.Series([self._leading(rates) for rates in dependence.to_numpy()], dtype="str"),
         )
         return table.sort_values("share", ascending=False, kind="stable", ignore_index=True)
 

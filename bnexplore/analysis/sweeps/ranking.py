@@ -13,7 +13,7 @@ from bnexplore.analysis.resampling import Scheme, draw_rows
 from bnexplore.analysis.sweeps.choices import CHOICES, Value, choice_named, n_patients
 from bnexplore.analysis.sweeps.grid import Axes, grid_axes
 from bnexplore.analysis.sweeps.variants import Changes, Variants
-from bnexplore.arrays import Floats
+from bnexplore.arrays import Floats, Ints
 from bnexplore.data.dataset import Dataset
 from bnexplore.display import results_html
 from bnexplore.errors import InputError
@@ -83,7 +83,7 @@ class ChoiceRanking:
         distances, selected = self.distances(kind), self.networks.selected[self._places]
         swapped = self._by_choice((selected[:, 1:] != selected[:, :1]).sum(axis=-1)).mean()
         rows = [
-            (name, *_mean_with_interval(shd.dropna().to_numpy()), *shd.quantile([0.025, 0.975]), swapped[name])
+            (name, *_mean_with_interval(shd.dropna().to_numpy()), *shd.quantile([0.025, 0.975]), swapped[str(name)])
             for name, shd in distances.items()
         ]
         table = pd.DataFrame(rows, columns=["choice", "mean", "low", "high", "range_low", "range_high", "swapped"])
@@ -109,12 +109,12 @@ class ChoiceRanking:
         return text + (f", though not clearly more than {CHOICES[rest[0]].phrase}." if close else ".")
 
     @property
-    def _places(self) -> np.ndarray:
+    def _places(self) -> Ints:
         return np.arange(len(self.networks.members)).reshape(self.settings.resamples, -1)
 
-    def _by_choice(self, amounts: np.ndarray) -> pd.DataFrame:
+    def _by_choice(self, amounts: Ints) -> pd.DataFrame:
         """From [resample, change] to [resample, choice], leaving out whatever gave no network."""
-        ran = self.networks.selected.any(axis=1)[self._places]
+        ran = np.count_nonzero(self.networks.selected, axis=1)[self._places] > 0
         table = pd.DataFrame(np.where(ran[:, 1:] & ran[:, :1], amounts, np.nan).T)
         means = table.groupby(np.array([name for name, _ in self.changes]), sort=False).mean().T
         return means.dropna(axis=1, thresh=2)

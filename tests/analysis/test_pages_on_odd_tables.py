@@ -1,0 +1,47 @@
+"""The Stability and Sensitivity pages on tables that give them little to show."""
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from bnexplore.analysis.sweeps.choices import CHOICES
+from bnexplore.ui.shell import page_path
+
+APP = """
+import runpy
+import pandas as pd
+from bnexplore.ui.state import Source, workspace
+
+if not workspace().sources:
+    workspace().use_upload(Source("Odd", pd.DataFrame({columns!r})))
+    workspace().values.update({values!r})
+runpy.run_path({page!r})
+"""
+ONE = {"x": list("ab" * 20)}
+UNLINKED = {"x": list("ab" * 200), "y": list("ccdd" * 100)}
+VIEWS = [
+    ("stability", None),
+    *(("sensitivity", view) for view in ("One choice", "All choices together", "What matters most")),
+]
+
+
+def finding(columns, page, **values):
+    app = AppTest.from_string(APP.format(columns=columns, values=values, page=page_path(page))).run(timeout=120)
+    assert not app.exception
+    return next(html.proto.body for html in app.get("html") if "bx-finding" in html.proto.body)
+
+
+@pytest.mark.parametrize("page", ["stability", "sensitivity"])
+def test_one_variable(page):
+    assert "only one variable" in finding(ONE, page)
+
+
+@pytest.mark.parametrize(("page", "view"), VIEWS)
+def test_no_links(page, view):
+    text = finding(UNLINKED, page, max_parents=0, **{"sensitivity.view": view or "", "sensitivity.choice": "score"})
+    assert "No link" in text or "None of these choices" in text
+
+
+@pytest.mark.parametrize("choice", CHOICES)
+def test_every_sweep_of_an_unlinked_table(choice):
+    text = finding(UNLINKED, "sensitivity", **{"sensitivity.choice": choice})
+    assert CHOICES[choice].phrase in text

@@ -1,0 +1,32 @@
+import bnexplore as bx
+from tests.browser.test_stability import node_places
+
+
+def test_the_network_follows_the_slider_while_it_is_dragged(open_tab):
+    tab = open_tab("sensitivity").select("Data set", "Breast cancer")
+    sweep = bx.sweep(bx.prepare(bx.example("breast_cancer"), "diagnosis"), "redundancy")
+    assert tab.finding == sweep.summary
+    assert "8 feature families" in tab.page.locator(".subtitle").inner_text()
+    places, box = node_places(tab), tab.page.locator(".scrubber input").bounding_box()
+    middle = box["y"] + box["height"] / 2
+    tab.page.mouse.move(box["x"] + box["width"] / 2, middle)
+    tab.page.mouse.down()
+    tab.page.mouse.move(box["x"], middle, steps=5)
+    subtitle = tab.page.locator(".subtitle").inner_text()
+    assert "5 feature families" in subtitle
+    assert subtitle.endswith("among the 6 shared variables")
+    assert tab.page.locator(".link").count() == sweep.table["links"][0]
+    assert node_places(tab) == places
+    tab.page.mouse.up()
+    assert tab.settle().page.locator(".subtitle").inner_text() == subtitle
+
+
+def test_the_grid_and_the_ranking_give_the_librarys_answers(open_tab):
+    data = bx.prepare(bx.example("heart"), "target")
+    tab = open_tab("sensitivity").select("Algorithm", "Hill climbing").click("All choices together")
+    grid = bx.grid(data, algorithm="hc")
+    assert tab.finding == grid.summary
+    assert grid.explain("thalach", "slope") in tab.select("Link", "Maximum heart rate — ST slope").text
+    ranking = bx.rank_choices(data, algorithm="hc")
+    assert tab.click("What matters most").finding == ranking.describe()
+    assert ranking.contrast().summary in tab.text
