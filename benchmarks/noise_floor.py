@@ -1,30 +1,25 @@
 """How often the default consensus has a link where there is none, and how many real links it keeps.
 
-python benchmarks/noise_floor.py alarms heart pima --algorithm hc
-python benchmarks/noise_floor.py power sachs child insurance alarm --algorithm hc
+python -m benchmarks.noise_floor alarms heart pima --algorithm hc
+python -m benchmarks.noise_floor power sachs child insurance alarm --algorithm hc
+python -m benchmarks.noise_floor cost heart breast_cancer pima --scores bic
 """
 
 import argparse
-import gzip
-from importlib.resources import files
+from time import process_time
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 import bnexplore as bx
+from benchmarks.inputs import known_network
 from bnexplore.analysis.bootstrap import MAJORITY
-from bnexplore.analysis.simulation.generator import Generator, parse_bif
 from bnexplore.data.examples import cards
 from bnexplore.scores.formulas import SCORES
 
 ROWS = 400
 TABLES_A_FLOOR = 10
-
-
-def known_network(name: str) -> Generator:
-    packed = files("pgmpy") / "utils" / "example_models" / f"{name}.bif.gz"
-    return parse_bif(gzip.decompress(packed.read_bytes()).decode())
 
 
 def shuffled(frame: pd.DataFrame, seed: int) -> pd.DataFrame:
@@ -57,9 +52,18 @@ def power(names: list[str], tables: int, settings: dict[str, Any]) -> str:
     return f"cut of one half {texts[0]}; default {texts[1]}"
 
 
+def cost(name: str, settings: dict[str, Any]) -> str:
+    data = bx.prepare(bx.example(name), cards()[name].outcome)
+    for _ in range(2):  # The first round loads the kernels.
+        started, run, resampled = process_time(), bx.bootstrap(data, **settings), process_time()
+        floor, ended = run.floor, process_time()
+    bootstraps = (ended - resampled) / (resampled - started)
+    return f"floor {floor.frequency:.0%} in {ended - resampled:.2f} s of CPU time, or {bootstraps:.1f} bootstraps"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("measure", choices=["alarms", "power"])
+    parser.add_argument("measure", choices=["alarms", "power", "cost"])
     parser.add_argument("names", nargs="+", help="examples, or networks in pgmpy's wheel")
     parser.add_argument("--tables", type=int)
     parser.add_argument("--scores", nargs="+", default=list(SCORES))
@@ -73,7 +77,9 @@ def main() -> None:
             print(f"{score:5}", power(options.names, options.tables or 3, settings), flush=True)
             continue
         for name in options.names:
-            print(f"{score:5} {name:14}", false_alarms(name, options.tables or 200, settings), flush=True)
+            alarms = options.measure == "alarms"
+            text = false_alarms(name, options.tables or 200, settings) if alarms else cost(name, settings)
+            print(f"{score:5} {name:14} {text}", flush=True)
 
 
 if __name__ == "__main__":

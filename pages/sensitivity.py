@@ -14,6 +14,7 @@ from bnexplore.figures.specification import grid_table, ranking_chart, specifica
 from bnexplore.figures.sweep import links_chart, measures_chart, sweep_figure, value_names, variables_chart
 from bnexplore.graphs.distance import DistanceSettings
 from bnexplore.ui.controls import choose_several, control, remembered
+from bnexplore.ui.downloads import table_download
 from bnexplore.ui.figures import Scrubber, show_chart, show_network
 from bnexplore.ui.links import association_dialog, choose_link
 from bnexplore.ui.state import workspace
@@ -53,7 +54,7 @@ def one_choice() -> None:
 
 
 def all_together() -> None:
-    with tools.popover("Choices to vary"):
+    with st.expander("Choose what to vary", type="compact"):
         names = choose_several("Every combination of these is tried", "sensitivity.choices", CHOICES, USUAL_CHOICES)
     axes = grid_axes(data, search, names)
     grid = cached(run_grid, data, search, knowledge, axes)
@@ -65,13 +66,15 @@ def all_together() -> None:
         show_chart(specification_curve(grid, *link, unselected.labels), "curve")
         st.header("Every link")
         aside("Shares of the settings. A link depends most on the choice whose change most often adds or removes it.")
-        show_table(grid_table(grid, unselected.labels))
+        table = partial(grid_table, grid, unselected.labels)
+        show_table(table())
+        table_download("Links under every setting", table, "grid")
     idle = {CHOICES[name].label: CHOICES[name].idle(data, search) for name in names if name not in dict(axes)}
     bullets([*(f"{label} is not varied. {reason}" for label, reason in idle.items() if reason), *grid.notes])
 
 
 def what_matters_most() -> None:
-    with tools.popover("Change the resampling"):
+    with st.expander("Change the resampling", type="compact"), st.container(horizontal=True):
         control(RankingSettings, "resamples", "ranking.")
         control(RankingSettings, "scheme", "ranking.")
         kind = control(DistanceSettings, "kind")

@@ -80,6 +80,7 @@ def ranking_chart(ranking: ChoiceRanking, kind: str = "class") -> Chart:
             spread, rows + 0.2, "95% of resamples", 5, hover, horizontal=True, thickness=0.16, base=table["range_low"]
         ),
         Points(table["mean"], rows - 0.1, "Mean, with its 95% interval", 1, hover, (table["low"], table["high"])),
+        Points(table["whole_table"], rows + 0.2, "On the whole table", 0),
     ]
     labels = [CHOICES[name].label for name in table["choice"]]
     names = [
@@ -88,6 +89,7 @@ def ranking_chart(ranking: ChoiceRanking, kind: str = "class") -> Chart:
     ]
     headers = {"choice": "Choice", "mean": "Mean SHD", "low": "95% from", "high": "95% to"}
     headers |= {"range_low": "Resamples from", "range_high": "Resamples to", "swapped": "Variables in or out"}
+    headers |= {"whole_table": "On the whole table"}
     distance = Axis("Pairs of variables connected differently (SHD)")
     return Chart(
         "Which choice moves the network most",

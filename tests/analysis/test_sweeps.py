@@ -51,7 +51,7 @@ def test_a_sweep_equals_learning_at_each_value(choice):
     assert sweep.table["links"].tolist() == [len(network.arcs) for network in networks]
     assert sweep.table["distance"].tolist() == [bx.shd(network, current) for network in networks]
     assert sweep.table["shared"].tolist() == [len({*network.variables} & {*current.variables}) for network in networks]
-    assert sweep.table["links"].nunique() > 1 or sweep.table["distance"].any()
+    assert len({tuple(network.arcs) for network in networks}) > 1
     assert [len(panel.edges) for panel in sweep_figure(sweep).panels] == sweep.table["links"].tolist()
 
 
@@ -159,6 +159,8 @@ def test_the_ranking_changes_each_choice_on_the_same_resamples():
     expected = pd.DataFrame(expected)
     assert ranking.distances().to_dict() == expected.to_dict()
     assert ranking.table["choice"].tolist() == expected.mean().sort_values(ascending=False).index.tolist()
+    whole = bx.shd(plainly("breast_cancer", algorithm="hc"), plainly("breast_cancer", algorithm="tabu"))
+    assert ranking.table.set_index("choice")["whole_table"]["algorithm"] == whole
     contrast, reference = ranking.contrast(), ttest_rel(expected["score"], expected["algorithm"])
     assert (contrast.low, contrast.high) == pytest.approx(reference.confidence_interval())
     assert ranking.contrast("algorithm", "score").summary == contrast.summary

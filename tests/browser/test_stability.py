@@ -20,7 +20,8 @@ def test_the_network_opens_at_the_noise_floor_and_the_slider_goes_below_it(open_
     tab.settle()
     assert links.count() == len(run.consensus(0.3))
     assert node_places(tab) == places
-    assert b"</svg>" in tab.download(tab.page.get_by_role("button", name="SVG").last)
+    tab.click("Download")
+    assert b"noise floor" in tab.download(tab.page.get_by_role("button", name="SVG"))
 
 
 def test_half_sampling_with_selection_redone(open_tab):

@@ -58,7 +58,10 @@ class Contrast(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ChoiceRanking:
-    """For each resample, `networks` has the network under the current settings and then one for each of `changes`."""
+    """`networks` has the network under the current settings and then one for each of `changes`.
+
+    It has them for each resample in turn, and last for the whole table.
+    """
 
     changes: list[tuple[str, Value]]
     networks: Ensemble
@@ -67,8 +70,7 @@ class ChoiceRanking:
 
     def distances(self, kind: str = "class") -> pd.DataFrame:
         """[resample, choice]: the mean SHD from the current settings to the choice's other values."""
-        places = self._places
-        return self._by_choice(self.networks.distances(places[:, 1:], places[:, :1], DistanceSettings(kind=kind).kind))
+        return self._distances(kind).iloc[:-1].dropna(axis=1, thresh=2)
 
     @property
     def table(self) -> pd.DataFrame:
@@ -78,16 +80,19 @@ class ChoiceRanking:
         """One row a choice, the one that moves the network most first.
 
         `low` and `high` are a 95% interval for the `mean` SHD. `range_low` to `range_high` holds 95% of the resamples.
+        `whole_table` is the distance without resampling.
         SHD is over shared variables, so `swapped` adds the mean number of variables that enter or leave.
         """
         distances, selected = self.distances(kind), self.networks.selected[self._places]
-        swapped = self._by_choice((selected[:, 1:] != selected[:, :1]).sum(axis=-1)).mean()
+        swapped = self._by_choice((selected[:, 1:] != selected[:, :1]).sum(axis=-1)).iloc[:-1].mean()
         rows = [
             (name, *_mean_with_interval(shd.dropna().to_numpy()), *shd.quantile([0.025, 0.975]), swapped[str(name)])
             for name, shd in distances.items()
         ]
         table = pd.DataFrame(rows, columns=["choice", "mean", "low", "high", "range_low", "range_high", "swapped"])
-        table["low"] = table["low"].clip(lower=0)
+        table = table.assign(
+            low=table["low"].clip(lower=0), whole_table=table["choice"].map(self._distances(kind).iloc[-1])
+        )
         return table.sort_values("mean", ascending=False, kind="stable", ignore_index=True)
 
     def contrast(self, first: str = "score", second: str = "algorithm", kind: str = "class") -> Contrast:
@@ -110,14 +115,17 @@ class ChoiceRanking:
 
     @property
     def _places(self) -> Ints:
-        return np.arange(len(self.networks.members)).reshape(self.settings.resamples, -1)
+        return np.arange(len(self.networks.members)).reshape(self.settings.resamples + 1, -1)
+
+    def _distances(self, kind: str) -> pd.DataFrame:
+        places = self._places
+        return self._by_choice(self.networks.distances(places[:, 1:], places[:, :1], DistanceSettings(kind=kind).kind))
 
     def _by_choice(self, amounts: Ints) -> pd.DataFrame:
         """From [resample, change] to [resample, choice], leaving out whatever gave no network."""
         ran = np.count_nonzero(self.networks.selected, axis=1)[self._places] > 0
         table = pd.DataFrame(np.where(ran[:, 1:] & ran[:, :1], amounts, np.nan).T)
-        means = table.groupby(np.array([name for name, _ in self.changes]), sort=False).mean().T
-        return means.dropna(axis=1, thresh=2)
+        return table.groupby(np.array([name for name, _ in self.changes]), sort=False).mean().T
 
     def __repr__(self) -> str:
         return self.describe()
@@ -155,15 +163,17 @@ def rank_choices(
     ]
     changes.sort(key=lambda change: CHOICES[change[0]].prepares)  # Searches first, while their data set is held.
     job = _Job(data, settings, knowledge, [{}, *({name: value} for name, value in changes)])
-    learned = run_tasks(_learn_all, job, range(settings.resamples), "resamples")
+    learned = run_tasks(_learn_all, job, [*range(settings.resamples), None], "samples")
     if all(refusals := [resample[0][1] for resample in learned]):
         raise InputError(refusals[0])
     sketches = [sketch for resample in learned for sketch, _ in resample]
     return ChoiceRanking(changes, Ensemble(sketches, data.known_names), settings, knowledge)
 
 
-def _learn_all(job: _Job, index: int) -> list[tuple[Sketch, str]]:
-    rows = draw_rows(n_patients(job.data), job.settings.scheme, np.random.default_rng([job.settings.seed, index]))
+def _learn_all(job: _Job, index: int | None) -> list[tuple[Sketch, str]]:
+    rows = None
+    if index is not None:
+        rows = draw_rows(n_patients(job.data), job.settings.scheme, np.random.default_rng([job.settings.seed, index]))
     variants = Variants(job.data, job.settings.search, job.knowledge, rows)
     return [variants.learn(changes) for changes in job.changes]
 
