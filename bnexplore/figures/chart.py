@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
+import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,12 @@ class Heatmap:
     limits: tuple[float, float]
     text_format: str = ""
 
+    @cached_property
+    def texts(self) -> NDArray[np.str_]:
+        values = np.asarray(self.values, float)
+        texts = ["" if np.isnan(value) else format(value, self.text_format).replace("-", "−") for value in values.flat]
+        return np.array(texts, str).reshape(values.shape)
+
 
 Mark = Bars | Points | Line | Rule | Heatmap
 
@@ -92,3 +100,41 @@ class Chart:
     @property
     def rows(self) -> int:
         return -(-len(self.plots) // self.columns)
+
+    @property
+    def marks(self) -> list[Mark]:
+        return [mark for plot in self.plots for mark in plot.marks]
+
+    @property
+    def legend(self) -> list[Mark]:
+        """The first mark of each name."""
+        named: dict[str, Mark] = {}
+        for mark in self.marks:
+            if mark.name and not isinstance(mark, Heatmap):
+                named.setdefault(mark.name, mark)
+        return list(named.values())
+
+    @property
+    def scales(self) -> list[Heatmap]:
+        """One heatmap for each distinct colour scale."""
+        return list({(mark.name, *mark.limits): mark for mark in self.marks if isinstance(mark, Heatmap)}.values())
+
+    @property
+    def rule_names(self) -> list[str]:
+        """Rules of different names get different dashes, in this order."""
+        return list(dict.fromkeys(mark.name for mark in self.marks if isinstance(mark, Rule)))
+
+    @property
+    def patterned(self) -> bool:
+        """Bars need patterns only to be told from other bars."""
+        return len({mark.style for mark in self.marks if isinstance(mark, Bars)}) > 1
+
+    def repeats_rows(self, place: int, columns: int) -> bool:
+        """Whether the plot on this one's left already names the same rows."""
+        rows, left = self.plots[place].y.categories, self.plots[place - 1].y.categories
+        return place % columns > 0 and rows is not None and left is not None and list(rows) == list(left)
+
+    def _repr_svg_(self) -> str:
+        from bnexplore.figures.chart_matplotlib import chart_sheet
+
+        return chart_sheet(self)

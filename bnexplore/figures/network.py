@@ -89,6 +89,11 @@ class NetworkFigure:
         others = [*self.panels[:panel], *self.panels[panel + 1 :], *self.also_placed]
         return replace(self, panels=[self.panels[panel]], also_placed=others, columns=1)
 
+    def _repr_svg_(self) -> str:
+        from bnexplore.figures.network_sheet import network_sheet
+
+        return network_sheet(self)
+
 
 _HEAD_KEYS = (
     Key("Direction from the data", head="data"),

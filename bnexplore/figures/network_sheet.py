@@ -1,73 +1,126 @@
 """A network figure as one SVG document: lettered panels above the legend."""
 
-from string import ascii_uppercase
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
 
-from bnexplore.figures.layout import FONT_SIZE, LINE_HEIGHT
-from bnexplore.figures.network import NetworkFigure, Panel
-from bnexplore.figures.network_svg import KEY_SIZE, Painter, svg_element, text_element
-from bnexplore.figures.style import PAPER, Palette
-from bnexplore.figures.text import text_width, wrap
+from bnexplore.figures.export_settings import SMALLEST_TEXT, USUAL_PAGE, Page
+from bnexplore.figures.layout import FONT_SIZE
+from bnexplore.figures.network import NetworkFigure
+from bnexplore.figures.network_svg import EDGE_LABEL_SIZE, KEY_SIZE, Painter
+from bnexplore.figures.sheet import (
+    Footer,
+    Paragraph,
+    best_arrangement,
+    document,
+    footer,
+    lettered,
+    moved,
+    paragraph,
+    stacked,
+    text_sizes,
+)
+from bnexplore.figures.style import GREY, PAPER, Palette
 
-_GAP = 14.0
-_NARROWEST_PANEL = 230.0
-
-
-def network_sheet(figure: NetworkFigure, palette: Palette = PAPER) -> str:
-    painter = Painter(figure, palette)
-    cell = max(figure.layout.size.real, _NARROWEST_PANEL)
-    columns = min(figure.columns, len(figure.panels))
-    width, top, parts = columns * (cell + _GAP) + _GAP, _GAP, []
-    for first in range(0, len(figure.panels), columns):
-        row = list(enumerate(figure.panels[first : first + columns], first))
-        headings = [_heading(panel, _letter(i, len(figure.panels)), cell) for i, panel in row]
-        heading_height = LINE_HEIGHT * max(map(len, headings))
-        for (i, panel), heading in zip(row, headings, strict=True):
-            corner = complex(_GAP + (i - first) * (cell + _GAP), top)
-            parts.append(_paragraph(heading, corner, palette))
-            if panel.applicable:
-                inset = complex((cell - figure.layout.size.real) / 2, heading_height + 4)
-                parts.append(_moved(painter.panel(panel), corner + inset))
-        top += heading_height + 4 + figure.layout.size.imag + _GAP
-    legend, top = _legend(painter, top, width)
-    size = complex(width, top + _GAP)
-    background = f'<rect width="100%" height="100%" fill="{palette.paper}"/>'
-    return svg_element(size, background + "".join(parts) + legend, f'width="{width:.1f}pt" height="{size.imag:.1f}pt"')
+_OTHER_ASPECTS = (0.4, 1.0, 3.0)
+_NARROWEST_PANEL = 13  # in ems, for its heading
+_GREYS = range(0, 0xAB, 0x11)
 
 
-def _letter(place: int, n_panels: int) -> str:
-    if n_panels == 1:
-        return ""
-    return f"{ascii_uppercase[place]}. " if n_panels <= len(ascii_uppercase) else f"{place + 1}. "
+class _Grid(NamedTuple):
+    figure: NetworkFigure
+    columns: int
+    size: float  # of the headings and the legend
+    cell: float
+    scale: float  # of the drawings
+    headings: list[list[Paragraph]]
+    footer: Footer
+    text_size: float
+
+    def heading_height(self, row: int) -> float:
+        """Only panels that have a drawing count: a note in place of one takes its room."""
+        drawn = [i for i in self.places(row) if self.figure.panels[i].applicable]
+        return max((sum(part.height for part in self.headings[i]) for i in drawn), default=0)
+
+    def row_height(self, row: int) -> float:
+        longest = max(sum(part.height for part in self.headings[i]) for i in self.places(row))
+        drawn = any(self.figure.panels[i].applicable for i in self.places(row))
+        return max(self.heading_height(row) + drawn * self.scale * self.figure.layout.size.imag, longest) + self.size
+
+    def places(self, row: int) -> range:
+        return range(row * self.columns, min((row + 1) * self.columns, len(self.headings)))
+
+    @property
+    def rows(self) -> range:
+        return range(-(-len(self.headings) // self.columns))
+
+    @property
+    def height(self) -> float:
+        return self.size / 2 + sum(map(self.row_height, self.rows)) + self.footer.height
 
 
-def _heading(panel: Panel, letter: str, width: float) -> list[tuple[str, bool]]:
-    texts = [(letter + panel.title, True), (panel.subtitle, False), (panel.note, False)]
-    return [(line, bold) for text, bold in texts if text for line in wrap(text, width, FONT_SIZE, bold)]
+def network_sheet(figure: NetworkFigure, page: Page = USUAL_PAGE) -> str:
+    grid = best_arrangement(_grids(figure, page), page)
+    assert grid is not None
+    painter = Painter(grid.figure, _grey_palette(figure) if page.grey else PAPER)
+    inset = (grid.cell - grid.scale * grid.figure.layout.size.real) / 2
+    top, parts = grid.size / 2, []
+    for row in grid.rows:
+        for column, place in enumerate(grid.places(row)):
+            corner = complex(page.margin + column * (grid.cell + grid.size), top)
+            parts.append(stacked(grid.headings[place], corner))
+            if figure.panels[place].applicable:
+                corner += complex(inset, grid.heading_height(row))
+                parts.append(moved(painter.panel(figure.panels[place]), corner, grid.scale))
+        top += grid.row_height(row)
+    # Samples take the drawings' scale, since the width of a line has a meaning.
+    for (sample, _), at in zip(painter.legend(), grid.footer.samples, strict=True):
+        parts.append(moved(sample, at + 1j * (top - grid.scale * KEY_SIZE.imag / 2), grid.scale))
+    parts.append(moved(grid.footer.svg, 1j * top))
+    return document(figure.title, "".join(parts), page, grid.height)
 
 
-def _paragraph(lines: list[tuple[str, bool]], corner: complex, palette: Palette) -> str:
-    return "".join(
-        text_element(line, corner + 1j * (i * LINE_HEIGHT + 0.85 * FONT_SIZE), FONT_SIZE, palette.ink, bold)
-        for i, (line, bold) in enumerate(lines)
-    )
+def _grids(figure: NetworkFigure, page: Page) -> Iterator[_Grid]:
+    """The screen's arrangement first, then other numbers of columns, and only then other places for the nodes."""
+    legend = [text for _, text in Painter(figure, PAPER).legend()]
+    on_screen = min(figure.columns, len(figure.panels))
+    for aspect in dict.fromkeys((figure.aspect, *_OTHER_ASPECTS)):
+        shaped = figure if aspect == figure.aspect else replace(figure, aspect=aspect)
+        for columns in (*range(on_screen, 0, -1), *range(on_screen + 1, len(figure.panels) + 1)):
+            for size in text_sizes(page):
+                if columns == 1 or page.width / columns >= _NARROWEST_PANEL * size:
+                    yield _grid(shaped, legend, page, columns, size)
 
 
-def _legend(painter: Painter, top: float, width: float) -> tuple[str, float]:
-    """The legend, flowed into lines, and where it ends."""
-    left, bottom, parts = _GAP, top, []
-    for sample, text in painter.legend():
-        lines = wrap(text, width - KEY_SIZE.real - 3 * _GAP, FONT_SIZE)
-        needed = KEY_SIZE.real + 6 + max(text_width(line, FONT_SIZE) for line in lines) + _GAP
-        if left + needed > width:
-            left, top = _GAP, bottom
-        parts.append(_moved(sample, complex(left, top)))
-        corner = complex(left + KEY_SIZE.real + 6, top)
-        parts.append(_paragraph([(line, False) for line in lines], corner, painter.palette))
-        left, bottom = left + needed, max(bottom, top + len(lines) * LINE_HEIGHT + 4)
-    caption = wrap(painter.figure.caption, width - 2 * _GAP, FONT_SIZE) if painter.figure.caption else ()
-    parts.append(_paragraph([(line, False) for line in caption], complex(_GAP, bottom), painter.palette))
-    return "".join(parts), bottom + len(caption) * LINE_HEIGHT
+def _grid(figure: NetworkFigure, legend: list[str], page: Page, columns: int, size: float) -> _Grid:
+    cell = (page.width - 2 * page.margin - (columns - 1) * size) / columns
+    headings = [
+        [
+            paragraph(lettered(panel.title, place, len(figure.panels)), cell, size, bold=True),
+            paragraph(panel.subtitle, cell, size),
+            paragraph(panel.note, cell, size),
+        ]
+        for place, panel in enumerate(figure.panels)
+    ]
+    smallest = EDGE_LABEL_SIZE if any(edge.label for panel in figure.panels for edge in panel.edges) else FONT_SIZE
+    widest = min(cell / figure.layout.size.real, 1.15 * size / FONT_SIZE)
+    below = footer(legend, figure.caption, widest * KEY_SIZE.real, page, size)
+    grid = _Grid(figure, columns, size, cell, widest, headings, below, size)
+    to_fit_height = widest - (grid.height - page.height) / (len(grid.rows) * figure.layout.size.imag)
+    legible = math.ceil(1e4 * SMALLEST_TEXT / smallest) / 1e4
+    scale = min(widest, max(to_fit_height, legible))
+    return grid._replace(scale=scale, text_size=min(size, scale * smallest))
 
 
-def _moved(content: str, by: complex) -> str:
-    return f'<g transform="translate({by.real:.1f} {by.imag:.1f})">{content}</g>'
+def _grey_palette(figure: NetworkFigure) -> Palette:
+    """Each colour gets the grey farthest from those of the colours that it shares a dash with."""
+    dashes = defaultdict(set)
+    for line in (*figure.legend, *(edge for panel in figure.panels for edge in panel.edges)):
+        dashes[line.stroke.colour].add(line.stroke.dash)
+    greys = {"ink": int(GREY.ink[1:3], 16), "faint": int(GREY.faint[1:3], 16)}
+    for colour in sorted(dashes.keys() - greys.keys()):
+        rivals = [grey for other, grey in greys.items() if dashes[other] & dashes[colour]]
+        greys[colour] = max(_GREYS, key=lambda grey: min((abs(grey - rival) for rival in rivals), default=0))
+    return GREY._replace(**{colour: "#" + f"{grey:02X}" * 3 for colour, grey in greys.items()})

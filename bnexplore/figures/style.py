@@ -1,14 +1,21 @@
 """The colours and the typeface of every figure. Colours are Okabe and Ito's, and always come with a second cue."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from bnexplore.arrays import Bools, Floats
 from bnexplore.paths import ASSETS
 
 FONTS = ASSETS / "fonts"
 FONT_FAMILY = "Arial, 'Liberation Sans', Helvetica, sans-serif"  # The three have the same widths.
 
 SERIES = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#8C8C8C")
+GREY_SERIES = ("#3A3A3A", "#9E9E9E", "#5E5E5E", "#ADADAD", "#202020", "#8C8C8C", "#747474")
 RAMP = ("#F2F7FB", "#9CC6E0", "#0072B2", "#06304D")  # light to dark, for amounts
+GREY_RAMP = ("#F0F0F0", "#1A1A1A")
+DASHES = ((), (4, 2), (1, 1.5), (5, 1.5, 1, 1.5), (9, 2), (9, 1.5, 1, 1.5, 1, 1.5), (2, 4))
 
 
 class Palette(NamedTuple):
@@ -24,6 +31,7 @@ class Palette(NamedTuple):
 
 
 PAPER = Palette("#FFFFFF", "#1F2A37", "#F1F4F8", "#8A94A0", "#0B4F79", "#FFFFFF", "#2E93CF", "#D55E00", "#009E73")
+GREY = Palette("#FFFFFF", "#000000", "#F2F2F2", "#999999", "#3A3A3A", "#FFFFFF", "#888888", "#333333", "#666666")
 SCREEN = PAPER._replace(
     paper="var(--st-background-color)",
     ink="var(--st-text-color)",
@@ -31,3 +39,26 @@ SCREEN = PAPER._replace(
     outcome="var(--st-primary-color)",
     orange="#E0690B",
 )
+
+
+def colour_and_cue(style: int) -> tuple[int, int]:
+    """A style's places among the colours and among the patterns. When the colours run out, the pairing shifts."""
+    turn, colour = divmod(style, len(SERIES))
+    return colour, (colour + turn) % len(SERIES)
+
+
+def rule_cue(number: int) -> int:
+    """The place among the dashes of a chart's reference lines, none of which is solid."""
+    return 1 + number % (len(DASHES) - 1)
+
+
+def shades(values: Floats, limits: tuple[float, float], ramp: Sequence[str] = RAMP) -> Floats:
+    """[..., channel]: each value's red, green and blue, from 0 to 1."""
+    stops = np.array([list(bytes.fromhex(colour[1:])) for colour in ramp]) / 255
+    return np.stack([np.interp(values, np.linspace(*limits, len(ramp)), channel) for channel in stops.T], axis=-1)
+
+
+def needs_white_text(backgrounds: Floats) -> Bools:
+    """Where white has more contrast than black, by WCAG 2's formula. The better of the two always passes 4.5:1."""
+    linear = np.where(backgrounds <= 0.04045, backgrounds / 12.92, ((backgrounds + 0.055) / 1.055) ** 2.4)
+    return (linear @ [0.2126, 0.7152, 0.0722] + 0.05) ** 2 < 1.05 * 0.05
