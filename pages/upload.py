@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+from bnexplore.data.cautions import objection
 from bnexplore.data.reading import ReadSettings, limits
 from bnexplore.data.reading.settings import DATE_ORDERS, DECIMAL_MARKS, ENCODINGS
 from bnexplore.ui.controls import synced
@@ -98,7 +99,11 @@ elif files.in_use:
         aside(f"The first {counted(len(preview), 'row')} of {counted(preview.shape[1], 'column')}.")
     if work.chosen == UPLOAD:
         with cautions:
-            bullets(caution.text for caution in work.computations.table.cautions[:3])
+            table = work.computations.table
+            if reason := objection(table):
+                problem(reason)
+            else:
+                bullets(caution.text for caution in table.cautions[:3])
 else:
     finding("Open the table from your own study.")
     say("One row a patient and one column a variable. It needs no cleaning first.")

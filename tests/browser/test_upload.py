@@ -49,8 +49,10 @@ def upload(tab, name, content):
     return tab.settle()
 
 
-def preview_headers(tab):
-    return tab.page.get_by_test_id("stDataFrame").locator("th").all_text_contents()
+def expect_preview_headers(tab, names):
+    headers = tab.page.get_by_test_id("stDataFrame").locator("th")
+    for place, name in enumerate(names):
+        expect(headers.nth(place)).to_have_text(name, timeout=60_000)
 
 
 def test_an_untidy_file_leads_to_a_network(open_tab):
@@ -68,7 +70,7 @@ def test_names_appear_as_typed(open_tab):
     tab = upload(open_tab("upload"), "<i>$a$.csv", as_csv(study(names=[*NAMES, ">65"])))
     assert tab.finding == "“<i>$a$.csv” has 300 rows and 9 columns."
     assert "“>65 (2)”" in tab.text
-    assert preview_headers(tab)[:7] == NAMES[:7]
+    expect_preview_headers(tab, NAMES[:7])
     tab.page.get_by_role("combobox", name="Outcome").locator("visible=true").first.click()
     assert tab.page.get_by_role("option").all_inner_texts()[:8] == NAMES
 
@@ -95,7 +97,7 @@ def test_the_controls_settle_what_the_file_leaves_open(open_tab):
     tab = upload(open_tab("upload"), "doubt.csv", "доза;пол\n1,250;ж\n2,500;м\n".encode("cp1251"))
     assert "Choose the decimal mark" in tab.text
     tab.select("Decimal mark", "Comma").select("Encoding", "Cyrillic")
-    assert preview_headers(tab) == ["доза", "пол"]
+    expect_preview_headers(tab, ["доза", "пол"])
     header_row = tab.page.get_by_role("spinbutton", name="Header row")
     header_row.fill("2")
     header_row.press("Enter")

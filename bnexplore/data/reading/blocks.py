@@ -22,7 +22,7 @@ from bnexplore.data.reading.raw import TEXT, PlainNumbers, Text, columns_of
 from bnexplore.data.reading.records import records
 from bnexplore.tasks import run_tasks
 
-BLOCK_BYTES = 8 * limits.MEGABYTE
+BLOCK_BYTES = 4 * limits.MEGABYTE
 
 
 class Span(NamedTuple):
@@ -116,7 +116,7 @@ def _even_block(file: File, span: Span) -> Block | None:
     columns = dict(enumerate(_values(column) for _, column in frame.items()))
     # pandas refuses a long row but fills up a short one, which shows in the number of separators.
     spare = count_byte(piece, file.separator) - len(frame) * (file.width - 1)
-    if spare > 0:
+    if b'"' in piece:
         quoted = (cells for cells in columns.values() if isinstance(cells, pa.Array))
         spare -= sum(pc.sum(pc.count_substring(cells, file.separator)).as_py() or 0 for cells in quoted)
     return None if spare else Block(columns, np.full(len(frame), file.width), span)

@@ -143,6 +143,11 @@ def test_line_breaks_inside_cells_deep_in_a_file():
     assert read_table(saved(frame).encode())["pain"].tolist() == frame["pain"].str.replace("\n", " ").tolist()
 
 
+def test_a_short_row_is_noted_even_where_a_quoted_separator_makes_up_the_count():
+    frame = read_table(b"a,b,c\n" + ROWS + b'1,"x,y",2\n1,x\n' + ROWS)
+    assert frame.attrs["notes"] == ["1 row ended early, first row 2,003. The last columns there were read as missing."]
+
+
 def test_a_last_patient_is_no_footnote():
     assert len(read_table(b"resection,age\nTotal,61\nPartial,50\nTotal,48\n")) == 3
     assert len(read_table(b"id,age,sex\nP1,61,f\nP2,50,m\nP3,,\n")) == 3

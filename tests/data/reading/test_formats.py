@@ -2,6 +2,7 @@ import datetime
 import decimal
 import io
 import zipfile
+from types import SimpleNamespace
 
 import numpy as np
 import openpyxl
@@ -175,6 +176,15 @@ def test_spss_missing_codes_dates_and_text(written):
     assert read["day"][0] == pd.Timestamp("2024-02-01")
     assert read["t"].fillna("gap").tolist() == ["Yes", "Yes", "gap"]
     assert "declares as missing" in read.attrs["notes"][0]
+
+
+def test_a_catalog_labels_the_variables_that_use_its_formats(written, monkeypatch):
+    # No open library writes catalogs, so this one is a stand-in.
+    content = written("sav", pd.DataFrame({"sex": [2, 1]}), variable_value_labels={"sex": {9: "Unused"}})
+    key = pyreadstat.read_sav(io.BytesIO(content))[1].variable_to_label["sex"]
+    catalog = SimpleNamespace(value_labels={key: {1.0: "Male", 2.0: "Female"}})
+    monkeypatch.setattr(pyreadstat, "read_sas7bcat", lambda file: (None, catalog))
+    assert read_table(content, catalog=b"catalog")["sex"].tolist() == ["Female", "Male"]
 
 
 def test_stata_single_precision_reads_as_typed():
