@@ -50,9 +50,10 @@ class Chain:
         self.ladder = _ladder(power, states, old.proposal, old.dag_steps)
 
     def settle(self, visited: Ints) -> None:
-        """Give rung 0 as much work as all the others, and landmarks from the states that it has visited."""
+        """Take landmarks, and give rung 0 more sweeps: fewer on a long ladder, where fresh starts are scarce."""
+        rungs = len(self.ladder.power)
         landmarks = visited[evenly(len(visited), _LANDMARKS)]
-        self.ladder = self.ladder._replace(landmarks=landmarks, sweeps=len(self.ladder.power))
+        self.ladder = self.ladder._replace(landmarks=landmarks, sweeps=min(rungs, max(3, 100 // rungs)))
 
 
 def new_chain(problem: Problem, families: Families, seed: tuple[int, ...]) -> Chain:

@@ -23,7 +23,7 @@ def link_children(families: Families, state: Ints, scratch: Scratch) -> None:
         for word in range(scratch.children.shape[1]):
             scratch.children[child, word] = 0
     for child in range(state.shape[1]):
-        _toggle_links(families, scratch.children, child, _incoming(state, child))
+        _toggle_links(families, scratch.children, child, incoming(state, child))
 
 
 @inner
@@ -33,45 +33,45 @@ def change_dag(families: Families, state: Ints, scratch: Scratch, steps: int) ->
     for _ in range(steps):
         child = below(stream, n)
         if uniform(stream) < 0.3:
-            allowed = _not_descending(families, scratch, child)
-            _adopt(families, state, scratch, child, draw_family(families, child, allowed, 0, stream))
-        elif _incoming(state, child):
+            allowed = not_descending(families, scratch, child)
+            adopt(families, state, scratch, child, draw_family(families, child, allowed, 0, stream))
+        elif incoming(state, child):
             _reverse(families, state, scratch, child)
 
 
 @inner
 def _reverse(families: Families, state: Ints, scratch: Scratch, head: int) -> None:
-    stream, rest = scratch.stream, _incoming(state, head)
+    stream, rest = scratch.stream, incoming(state, head)
     for _ in range(below(stream, popcount(rest))):
         rest &= rest - 1
     tail = families.members[head, lowest_bit(rest)]
     if not families.bit[tail, head]:
         return
-    _toggle_links(families, scratch.children, head, _incoming(state, head))
+    _toggle_links(families, scratch.children, head, incoming(state, head))
     # What each end may take as parents when it comes first, and when it comes second.
-    tail_second = _not_descending(families, scratch, tail)
+    tail_second = not_descending(families, scratch, tail)
     head_first = _unmarked(families, scratch.places, head)
-    _toggle_links(families, scratch.children, tail, _incoming(state, tail))
-    head_second = _not_descending(families, scratch, head)
+    _toggle_links(families, scratch.children, tail, incoming(state, tail))
+    head_second = not_descending(families, scratch, head)
     tail_first = _unmarked(families, scratch.places, tail) & tail_second
     head_first &= head_second
-    _toggle_links(families, scratch.children, head, _incoming(state, head))
-    _toggle_links(families, scratch.children, tail, _incoming(state, tail))
+    _toggle_links(families, scratch.children, head, incoming(state, head))
+    _toggle_links(families, scratch.children, tail, incoming(state, tail))
 
     log_ratio = log_weight(families, head, head_first) + log_weight(families, tail, tail_second)
     log_ratio -= log_weight(families, tail, tail_first) + log_weight(families, head, head_second)
     ratio = math.exp(log_ratio) * share_touching(families, tail, tail_second, families.bit[tail, head])
-    ratio *= popcount(_incoming(state, head)) / share_touching(families, head, head_second, families.bit[head, tail])
+    ratio *= popcount(incoming(state, head)) / share_touching(families, head, head_second, families.bit[head, tail])
     threshold = uniform(stream)
     if threshold < ratio:
         family = draw_family(families, tail, tail_second, families.bit[tail, head], stream)
         if threshold * popcount(family[0] | family[1]) < ratio:
-            _adopt(families, state, scratch, tail, family)
-            _adopt(families, state, scratch, head, draw_family(families, head, head_first, 0, stream))
+            adopt(families, state, scratch, tail, family)
+            adopt(families, state, scratch, head, draw_family(families, head, head_first, 0, stream))
 
 
 @inner
-def _not_descending(families: Families, scratch: Scratch, source: int) -> int:
+def not_descending(families: Families, scratch: Scratch, source: int) -> int:
     """Mark the source and its descendants in `scratch.places`, and return its unmarked slots."""
     marks, waiting, count = scratch.places, scratch.counts, 1
     for variable in range(len(scratch.children)):
@@ -97,13 +97,13 @@ def _unmarked(families: Families, marks: Ints, child: int) -> int:
 
 
 @inner
-def _incoming(state: Ints, child: int) -> int:
+def incoming(state: Ints, child: int) -> int:
     return state[PARENTS, child] | state[TIES, child]
 
 
 @inner
-def _adopt(families: Families, state: Ints, scratch: Scratch, child: int, family: tuple[int, int]) -> None:
-    _toggle_links(families, scratch.children, child, _incoming(state, child) ^ (family[0] | family[1]))
+def adopt(families: Families, state: Ints, scratch: Scratch, child: int, family: tuple[int, int]) -> None:
+    _toggle_links(families, scratch.children, child, incoming(state, child) ^ (family[0] | family[1]))
     state[PARENTS, child], state[TIES, child] = family
 
 
@@ -120,7 +120,7 @@ def sort_dag(families: Families, state: Ints, scratch: Scratch, layered: bool) -
     n, unplaced, places, order = state.shape[1], scratch.counts, scratch.places, state[ORDER]
     free = 0
     for child in range(n):
-        unplaced[child], places[child], order[free] = popcount(_incoming(state, child)), 0, child
+        unplaced[child], places[child], order[free] = popcount(incoming(state, child)), 0, child
         free += unplaced[child] == 0
     for place in range(n):
         picked = place + below(scratch.stream, free - place)

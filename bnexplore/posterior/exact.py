@@ -69,7 +69,7 @@ class Exact:
         return self._sets(variable)[ranked], probabilities[ranked]
 
     def top_orders(self, count: int) -> tuple[Ints, Floats]:
-        """Best-first search from the end of the order. Knowing each subset's best total, it never takes a wrong turn."""
+        """Best-first search from the end of the order. Each subset's best total keeps it from wrong turns."""
         best, found = sum_forward(self._families, by_dag=False, best_only=True).totals, []
         # Losses are whole numbers so that equally good orders tie, and the search goes deep rather than wide.
         waiting: list[tuple[int, int, tuple[int, ...], int, float]] = [(0, self._n, (), len(best) - 1, 0.0)]

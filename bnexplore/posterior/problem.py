@@ -11,7 +11,6 @@ from bnexplore.posterior.settings import PosteriorSettings
 from bnexplore.scores.counting import new_cells
 from bnexplore.scores.scorer import Scorer, new_scorer
 
-
 MAX_PARENT_SETS = 300_000  # that are all scored, for each variable
 
 

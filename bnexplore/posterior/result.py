@@ -63,7 +63,7 @@ class Posterior:
             counts = f"{pruning.fewest} to {pruning.most}" if pruning.fewest < pruning.most else pruning.most
             notes.append(
                 f"Parents were pruned: each variable has {counts} candidates, and other arcs show as 0. "
-                f"The likeliest arc left out would have a probability of about {pruning.left_out:.1g}."
+                f"The likeliest arc left out may have a probability of about {pruning.left_out:.1g}."
             )
         return tuple(notes)
 
@@ -110,7 +110,7 @@ class Posterior:
         return list(zip(dags, shares.tolist(), strict=True))
 
     def top_orders(self, count: int = 5) -> list[tuple[tuple[str, ...], float]]:
-        """The likeliest orders and their shares. Only the `order` weighting gives orders a probability, so it's used."""
+        """The likeliest orders and their shares. By the `order` weighting: only it gives orders a probability."""
         orders, shares = self._by_order.top_orders(_checked(count))
         return list(zip(map(tuple, self._names[orders]), shares.tolist(), strict=True))
 
@@ -167,7 +167,7 @@ def compute_posterior(data: Dataset, settings: PosteriorSettings, knowledge: Kno
         raise InputError(objection)
     if n > sampling.MAX_VARIABLES:
         raise InputError(
-            f"The posterior handles at most {sampling.MAX_VARIABLES} variables, and there are {n}. Keep fewer variables."
+            f"The posterior handles at most {sampling.MAX_VARIABLES} variables, and there are {n}. Keep fewer."
         )
     knowledge.check_names(data.known_names)
     method = settings.method if settings.method != "auto" else "prior" if too_large else "exact"

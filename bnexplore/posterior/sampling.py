@@ -106,8 +106,7 @@ def _run(problem: Problem, families: Families) -> Sampled:
         if len(rounds) == _MOST_BATCHES and steps + 2 * scans * per_scan <= settings.steps:
             rounds = [list(map(_merge, *pair)) for pair in zip(rounds[::2], rounds[1::2], strict=True)]
             scans *= 2
-            for number, chain in enumerate(chains):
-                chain.settle(np.concatenate([batches[number].states[::8] for batches in rounds]))
+            _settle(chains, [batch for batches in _settled(rounds) for batch in batches])
     states = np.concatenate([batch.states for batches in _settled(rounds) for batch in batches])
     orders = states[:, ORDER].argsort(axis=1, kind="stable") if settings.method == "partition" else states[:, ORDER]
     diagnostics = _diagnose(problem, families, rounds, sweeps, steps)
@@ -116,7 +115,8 @@ def _run(problem: Problem, families: Families) -> Sampled:
 
 def _warm_up(chains: list[Chain], budget: int) -> int:
     """Fit one ladder to all the chains, and return the steps that it took."""
-    steps, visited = 0, [chain.ladder.states[:0] for chain in chains]
+    steps = 0
+    batches: list[Batch] = []
     for scans in _TUNING_SCANS:
         cost = scans * len(chains) * chains[0].steps_per_scan
         if steps + cost > budget:
@@ -126,10 +126,16 @@ def _warm_up(chains: list[Chain], budget: int) -> int:
         power = even_powers(chains[0].ladder.power, np.mean([batch.refusals for batch in batches], axis=0))
         for chain in chains:
             chain.respace(power)
-        steps, visited = steps + cost, [batch.states for batch in batches]
-    for chain, states in zip(chains, visited, strict=True):
-        chain.settle(states)
+        steps += cost
+    _settle(chains, batches)
     return steps
+
+
+def _settle(chains: list[Chain], batches: list[Batch]) -> None:
+    """The chains share their landmarks, so that all of them weigh a mode that any one has found."""
+    visited = np.concatenate([chains[0].ladder.states[:0], *(batch.states[::4] for batch in batches)])
+    for chain in chains:
+        chain.settle(visited)
 
 
 def _advance_all(chains: list[Chain], scans: int) -> list[Batch]:

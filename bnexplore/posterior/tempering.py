@@ -15,7 +15,7 @@ from bnexplore.jit import inner, kernel
 from bnexplore.posterior.chance import below, uniform
 from bnexplore.posterior.dag_moves import change_dag, link_children, sort_dag
 from bnexplore.posterior.families import Families
-from bnexplore.posterior.jumps import jump
+from bnexplore.posterior.jumps import graft, jump
 from bnexplore.posterior.order_moves import (
     ORDER,
     PARENTS,
@@ -44,7 +44,7 @@ class Ladder(NamedTuple):
     scores: Floats
     log_q: Floats
     fresh: Ints  # whether the replica has been on the last rung since it was last on the first
-    landmarks: Ints  # states, for `jump`
+    landmarks: Ints  # states, for `jump` and `graft`
     proposal: int
     sweeps: int  # of rung 0 between trades, where the others make one; a sweep is a step for each variable
     dag_steps: int  # that rung 0 adds to each sweep
@@ -131,6 +131,8 @@ def _finish_sweep(families: Families, ladder: Ladder, scratch: Scratch) -> None:
     if ladder.dag_steps:
         link_children(families, state, scratch)
         change_dag(families, state, scratch, ladder.dag_steps)
+        for _ in range(state.shape[1] if len(ladder.landmarks) else 0):
+            graft(families, state, ladder.landmarks, scratch)
         sort_dag(families, state, scratch, False)
     else:
         redraw_dag(families, state, scratch.stream)

@@ -81,7 +81,7 @@ def enumerate_posterior(data, weighting, knowledge=NOTHING, max_parents=5, score
 
 
 def _chance_of_fitting(fits, before, beliefs):
-    """Each belief binds with chance 1 − (1 − p) / p. How likely is the DAG to have an order that obeys those that do?"""
+    """Each belief binds with chance 1 − (1 − p) / p. How likely is some order of the DAG to obey those that do?"""
     beliefs = [(a, b, p) if p > 0.5 else (b, a, 1 - p) for a, b, p in beliefs]
     prior = np.zeros(len(fits))
     for binding in product([False, True], repeat=len(beliefs)):

@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 
 import bnexplore as bx
-from bnexplore.api.posterior import posterior
 from bnexplore.posterior import exact
 from tests.posterior.enumeration import BELIEFS, EVERYTHING, NOTHING, enumerate_posterior, largest_gap
 from tests.support import REFERENCE, random_frame, reference_data
@@ -14,7 +13,7 @@ both_weightings = pytest.mark.parametrize("weighting", ["dag", "order"])
 @both_weightings
 @pytest.mark.parametrize("name", ["breast_cancer", "heart"])
 def test_arcs_match_the_reference(name, weighting):
-    result = posterior(reference_data(name), weighting=weighting, max_parents=4)
+    result = bx.posterior(reference_data(name), weighting=weighting, max_parents=4)
     reference = pd.read_csv(REFERENCE / f"{name}_arcs_{weighting}.csv", index_col=0)
     assert result.method == "exact"
     assert (result.arcs - reference).abs().max(axis=None, skipna=False) < 1e-9
@@ -35,7 +34,7 @@ def test_arcs_match_the_reference(name, weighting):
 )
 def test_every_feature_matches_enumeration(n, n_rows, knowledge, settings, weighting):
     data = bx.prepare(random_frame(n_rows + n, n, n_rows))
-    result = posterior(data, knowledge=knowledge, weighting=weighting, **settings)
+    result = bx.posterior(data, knowledge=knowledge, weighting=weighting, **settings)
     truth = enumerate_posterior(data, weighting, knowledge, **settings)
     for feature in ("arcs", "ancestors", "blankets", "positions"):
         assert largest_gap(getattr(result, feature), getattr(truth, feature)) < 1e-8, feature
@@ -55,10 +54,10 @@ def test_every_feature_matches_enumeration(n, n_rows, knowledge, settings, weigh
 @pytest.mark.parametrize("knowledge", [NOTHING, EVERYTHING])
 def test_independent_draws_stand_in_for_exact_relatives(monkeypatch, knowledge, weighting):
     data = bx.prepare(random_frame(3, 8, 60))
-    summed = posterior(data, knowledge=knowledge, weighting=weighting)
+    summed = bx.posterior(data, knowledge=knowledge, weighting=weighting)
     expected = summed.ancestors, summed.blankets, summed.blanket_distribution("v1")
     monkeypatch.setattr(exact, "MAX_VARIABLES_FOR_RELATIVES", 0)
-    drawn = posterior(data, knowledge=knowledge, weighting=weighting)
+    drawn = bx.posterior(data, knowledge=knowledge, weighting=weighting)
     found = drawn.ancestors, drawn.blankets, drawn.blanket_distribution("v1")
     assert 0 < max(map(largest_gap, expected, found)) < 0.015
 
@@ -67,7 +66,7 @@ def test_independent_draws_stand_in_for_exact_relatives(monkeypatch, knowledge, 
 def test_nothing_cancels_when_one_graph_dominates_twelve_variables(weighting):
     data = bx.prepare(random_frame(1, 12, 100_000, most_levels=3))
     best = bx.learn(data, algorithm="exact", score="bdeu", ess=1, max_parents=3)
-    result = posterior(data, weighting=weighting, max_parents=3)
+    result = bx.posterior(data, weighting=weighting, max_parents=3)
     arcs = result.arcs.to_numpy()
     assert largest_gap(arcs + arcs.T, best.matrix | best.matrix.T) < 0.05
     assert (arcs + arcs.T).max() < 1 + 1e-8
@@ -81,6 +80,6 @@ def test_nothing_cancels_when_one_graph_dominates_twelve_variables(weighting):
 
 def test_under_dag_weighting_a_belief_discounts_the_dags_with_a_path_against_it():
     data = bx.prepare(random_frame(5, 4, 40))
-    plain = posterior(data).ancestors.loc["v1", "v0"]
-    believed = posterior(data, knowledge=bx.Knowledge(beliefs={("v0", "v1"): 0.9})).ancestors.loc["v1", "v0"]
+    plain = bx.posterior(data).ancestors.loc["v1", "v0"]
+    believed = bx.posterior(data, knowledge=bx.Knowledge(beliefs={("v0", "v1"): 0.9})).ancestors.loc["v1", "v0"]
     assert believed == pytest.approx(0.1 * plain / (0.1 * plain + 0.9 * (1 - plain)))

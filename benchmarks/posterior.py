@@ -1,0 +1,125 @@
+"""The posterior's speed against stated baselines, its reach, and its samplers' accuracy at their defaults.
+
+Run: python benchmarks/posterior.py [speed|reach|accuracy|alarm|hundred]...
+"""
+
+import resource
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import bnexplore as bx
+from bnexplore.analysis.simulation.generator import alarm
+from bnexplore.data.dataset import Dataset
+from bnexplore.graphs.knowledge import NO_KNOWLEDGE
+from bnexplore.posterior import warm_up
+from bnexplore.posterior.families import all_families
+from bnexplore.posterior.problem import new_problem
+from bnexplore.posterior.result import Posterior
+from bnexplore.posterior.settings import PosteriorSettings
+from bnexplore.posterior.sums import sum_backward, sum_forward
+
+# Stated baselines at 12 variables × 569 rows; neither peer is run here.
+BIDAG_SECONDS, BIDAG_STEPS_A_SECOND, SUMU_SECONDS = 26, 10_000, 0.19
+CLOSE = ["ANAPHYLAXIS", "TPR", "INSUFFANESTH", "SAO2", "ARTCO2", "EXPCO2", "VENTLUNG", "CATECHOL", "HR"]
+SPARSE = ["INTUBATION", "VENTALV", "EXPCO2", "CATECHOL", "HRBP", "CO", "BP", "LVFAILURE", "VENTTUBE"]
+OUTCOMES = {"breast_cancer": "diagnosis", "heart": "target", "pima": "Outcome"}
+
+
+def timed(work: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
+    """The least processor time, summed over threads, and the result."""
+    best = np.inf
+    for _ in range(repeats):
+        started, result = time.process_time(), work()
+        best = min(best, time.process_time() - started)
+    return best, result
+
+
+def example(name: str) -> Dataset:
+    return bx.prepare(bx.example(name), OUTCOMES[name])
+
+
+def gap(first: Posterior, second: Posterior) -> float:
+    return float(np.abs(first.estimates.arcs.to_numpy() - second.estimates.arcs.to_numpy()).max())
+
+
+def speed() -> bool:
+    data = example("breast_cancer")
+    run = partial(bx.posterior, data, method="random", weighting="order", max_parents=11, stop_early=False, chains=1)
+    total, _ = timed(partial(run, steps=105_000), 5)
+    seconds, result = timed(partial(run, steps=1_000_000), 2)
+    rate = result.diagnostics.steps / seconds
+    problem = new_problem(data, PosteriorSettings(), NO_KNOWLEDGE)
+    families = all_families(problem.scorer, problem.constraints, problem.before)
+    summing, _ = timed(lambda: sum_backward(families, sum_forward(families, by_dag=True)), 5)
+    ratios = BIDAG_SECONDS / total, rate / BIDAG_STEPS_A_SECOND, SUMU_SECONDS / summing
+    print(f"100,000 order steps with their score tables: {1000 * total:.0f} ms, {ratios[0]:.0f}× BiDAG")
+    print(f"Order steps a second: {rate:,.0f}, {ratios[1]:.0f}× BiDAG")
+    print(f"Exact dag sum: {1000 * summing:.1f} ms, {ratios[2]:.0f}× sumu")
+    print(f"Exact dag posterior from the data: {1000 * timed(lambda: bx.posterior(data).links, 5)[0]:.0f} ms")
+    return min(ratios[:2]) >= 200 and ratios[2] >= 2
+
+
+def reach() -> bool:
+    for weighting, n in (("dag", 16), ("order", 20)):
+        data = bx.prepare(alarm().sample(1000, 0).iloc[:, :n])
+        seconds, _ = timed(partial(bx.posterior, data, method="exact", weighting=weighting))
+        print(f"Exact {weighting}, {n} variables: {seconds:.1f} s")
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    print(f"Peak memory of this process: {peak / 1e9:.2f} GB")
+    return peak < 2e9
+
+
+def accuracy() -> bool:
+    tables, worst = {name: example(name) for name in OUTCOMES}, 0.0
+    for title, names in (("Close 9", CLOSE), ("Sparse 9", SPARSE)):
+        tables |= {f"{title}, {rows}": bx.prepare(alarm().sample(rows, 0)[names]) for rows in (50, 1000)}
+    for title, data in tables.items():
+        for weighting, methods in (("dag", ["prior", "preprior", "partition"]), ("order", ["prior", "preprior"])):
+            exact, cells = bx.posterior(data, weighting=weighting), []
+            for method in methods:  # With no beliefs, random and prior are the same chain.
+                seconds, result = timed(partial(bx.posterior, data, method=method, weighting=weighting))
+                worst = max(worst, gap(result, exact) if result.converged else 1)
+                cells.append(f"{method} {gap(result, exact):.3f} in {seconds:.1f} s")
+            print(f"{title:16}{weighting:7}", *cells, sep="   ", flush=True)
+    return worst <= 0.02
+
+
+def two_seeds_on_alarm() -> bool:
+    data, fine = bx.prepare(alarm().sample(1000, 0)), True
+    for weighting in ("dag", "order"):
+        (seconds, first), (_, second) = (
+            timed(partial(bx.posterior, data, weighting=weighting, seed=seed)) for seed in (0, 1)
+        )
+        print(f"ALARM, {weighting}: seeds {gap(first, second):.3f} apart, {seconds:.1f} s. {first.verdict}", flush=True)
+        fine &= first.converged and second.converged and gap(first, second) <= 0.05
+    return fine
+
+
+def hundred_variables() -> bool:
+    sys.path.insert(0, str(Path(__file__).parents[1]))
+    from tests.support import known_network
+
+    data = bx.prepare(known_network("andes").sample(1000, 0).iloc[:, :100])
+    seconds, result = timed(partial(bx.posterior, data))
+    print(f"Andes, 100 variables: {seconds:.0f} s.", result.verdict, *result.notes)
+    return bool(result.converged)
+
+
+PARTS = {
+    "speed": speed,
+    "reach": reach,
+    "accuracy": accuracy,
+    "alarm": two_seeds_on_alarm,
+    "hundred": hundred_variables,
+}
+
+if __name__ == "__main__":
+    warm_up()
+    results = [PARTS[name]() for name in sys.argv[1:] or PARTS]
+    sys.exit(not all(results))

@@ -1,0 +1,51 @@
+"""What a posterior says, in plain sentences and in the lists behind them."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from bnexplore.graphs.knowledge import Knowledge
+from bnexplore.posterior.result import Posterior
+from bnexplore.wording import counted, listed
+
+LIKELY = 0.95
+DISAGREEMENT = 0.2  # between the two weightings, on either arrow of a pair
+
+
+def percent(probability: float) -> str:
+    """Without the sign, and never quite 0 or 100."""
+    return ">99" if probability > 0.99 else "~0" if probability < 0.005 else f"{100 * probability:.0f}"
+
+
+def describe(result: Posterior, labels: Mapping[str, str], outcome: str | None) -> str:
+    links = result.links
+    likely, possible = (
+        links[links["probability"] >= LIKELY],
+        int(links["probability"].between(0.5, LIKELY, "left").sum()),
+    )
+    if likely.empty:
+        return f"No link is {LIKELY:.0%} probable" + (
+            f"; {possible} are more likely than not." if possible > 1 else "."
+        )
+    sentence = f"{counted(len(likely), 'link is', 'links are')} at least {LIKELY:.0%} probable"
+    partners = [b if a == outcome else a for a, b in zip(likely["a"], likely["b"], strict=True) if outcome in (a, b)]
+    if outcome and partners:
+        return f"{sentence}, including {labels[outcome]} with {listed(map(labels.__getitem__, partners), most=2)}."
+    return sentence + (f", but none with {labels[outcome]}." if outcome else ".")
+
+
+def differences(first: Posterior, second: Posterior, least: float = DISAGREEMENT) -> pd.DataFrame:
+    """The pairs with an arrow whose probability differs by at least `least`, the largest `difference` first."""
+    links, arcs = first.links, second.arcs
+    a, b = arcs.index.get_indexer(pd.Index(links["a"])), arcs.index.get_indexer(pd.Index(links["b"]))
+    table = links.drop(columns="probability")
+    table = table.assign(other_forward=arcs.to_numpy()[a, b], other_backward=arcs.to_numpy()[b, a])
+    gaps = (table["forward"] - table["other_forward"]).abs(), (table["backward"] - table["other_backward"]).abs()
+    table["difference"] = pd.concat(gaps, axis=1).max(axis=1)
+    return table[table["difference"] >= least].sort_values("difference", ascending=False, kind="stable")
+
+
+def with_belief(knowledge: Knowledge, a: str, b: str, probability: float) -> Knowledge:
+    """With this belief in place of any other about the pair."""
+    others = {pair: believed for pair, believed in knowledge.beliefs if set(pair) != {a, b}}
+    return knowledge.replace(beliefs=others if probability == 0.5 else others | {(a, b): probability})

@@ -1,0 +1,143 @@
+"""The parts of the Posterior page below its networks. Each is computed only while it is the one chosen."""
+
+from collections.abc import Callable, Sequence
+
+import streamlit as st
+
+from bnexplore.analysis.bootstrap import BootstrapSettings
+from bnexplore.figures.posterior import DEFAULT_CUT, belief_figure, disagreement_table
+from bnexplore.figures.posterior_chains import agreement_chart, describe_mixing, trace_chart
+from bnexplore.figures.posterior_charts import (
+    ancestor_chart,
+    blanket_chart,
+    bootstrap_chart,
+    describe_blanket,
+    describe_orders,
+    position_chart,
+    top_dags_figure,
+)
+from bnexplore.graphs.knowledge import Knowledge
+from bnexplore.posterior.exact import beyond_reach
+from bnexplore.posterior.reading import with_belief
+from bnexplore.posterior.result import Posterior, compute_posterior
+from bnexplore.posterior.settings import WEIGHTINGS, PosteriorSettings
+from bnexplore.ui.controls import remembered
+from bnexplore.ui.downloads import table_download
+from bnexplore.ui.figures import Scrubber, show_chart, show_network
+from bnexplore.ui.noise import resampled
+from bnexplore.ui.state import Workspace
+from bnexplore.ui.text import aside, bullets, say, show_table
+from bnexplore.wording import counted
+
+_STRENGTHS = (0.01, 0.1, 0.25, 0.4, 0.5, 0.6, 0.75, 0.9, 0.99)
+_STRONG = 0.9
+_MOST_VARIABLES_TO_SCRUB = 14
+
+
+def computed(work: Workspace, settings: PosteriorSettings, knowledge: Knowledge | None = None) -> Posterior:
+    return work.computations.learned(
+        compute_posterior, work.data, settings, work.knowledge if knowledge is None else knowledge
+    )
+
+
+def show_disagreement(work: Workspace, by_dag: Posterior, by_order: Posterior) -> None:
+    table = disagreement_table(work.data, by_dag, by_order)
+    if table.empty:
+        say("The two weightings agree on every pair.")
+        return
+    st.header("Where the weightings disagree")
+    say(
+        f"For {counted(len(table), 'pair')}, the answer depends on what counts as equally likely before the data are "
+        "seen. That has been read as a hint of a hidden common cause. It is no more than a hint: the Simulation page "
+        "shows how often it is right."
+    )
+    show_table(table)
+    table_download("Where the weightings disagree", lambda: table, "disagreement")
+
+
+def show_chains(work: Workspace, results: Sequence[Posterior]) -> None:
+    st.header("Did the sampler converge?")
+    for result in results:
+        if diagnostics := result.diagnostics:
+            settings, key = result.settings, f"chains-{result.settings.weighting}"
+            st.subheader(WEIGHTINGS[settings.weighting].label)
+            say(diagnostics.verdict)
+            aside(describe_mixing(diagnostics))
+            show_chart(trace_chart(diagnostics), f"{key}-traces")
+            exact = None
+            if not beyond_reach(len(result.variables), settings.max_parents, settings.weighting):
+                knowledge = work.knowledge.replace(beliefs=()) if result.method == "random" else work.knowledge
+                exact = computed(work, settings.replace(method="exact"), knowledge)
+            show_chart(agreement_chart(work.data, result, exact), f"{key}-agreement")
+
+
+def _blanket(work: Workspace, results: Sequence[Posterior]) -> None:
+    data = work.data
+    variable = _choose_variable(work, "Variable", data.outcome or data.variables[0], "blanket")
+    say(describe_blanket(data, results[0], variable))
+    show_chart(blanket_chart(data, results[0], variable), "blanket")
+
+
+def _bootstrap(work: Workspace, results: Sequence[Posterior]) -> None:
+    show_chart(bootstrap_chart(work.data, results[0], resampled(work, work.settings(BootstrapSettings))), "bootstrap")
+
+
+def _belief(work: Workspace, results: Sequence[Posterior]) -> None:
+    data, settings, links = work.data, results[0].settings, results[0].links
+    stated = [pair for pair, _ in work.knowledge.beliefs if set(pair) <= set(data.variables)]
+    least_settled = links.sort_values("backward", ascending=False, kind="stable").iloc[0]
+    first, second = stated[0] if stated else (least_settled["a"], least_settled["b"])
+    with st.container(horizontal=True):
+        a = _choose_variable(work, "Suppose that", first, "earlier")
+        b = _choose_variable(work, "comes before", second, "later")
+    if a == b:
+        say("Choose two different variables.")
+        return
+    if settings.method == "random":
+        aside("The Random sampler ignores beliefs, so this uses the automatic method.")
+    if settings.method == "random" or not beyond_reach(len(data.variables), settings.max_parents, settings.weighting):
+        settings = settings.replace(method="auto")
+    strengths, scrubber, label = list(_STRENGTHS), None, "Strength of the belief"
+    if len(data.variables) <= _MOST_VARIABLES_TO_SCRUB:
+        scrubber = Scrubber(label, [f"{strength:.0%}" for strength in strengths], strengths.index(_STRONG))
+    else:
+        chosen = st.select_slider(label, strengths, format_func="{:.0%}".format, **remembered("posterior.belief", 0.5))
+        strengths = list(dict.fromkeys([0.5, chosen]))
+    believed = {it: computed(work, settings, with_belief(work.knowledge, a, b, it)) for it in strengths}
+    figure = belief_figure(data, a, b, believed, DEFAULT_CUT)
+    show_network(figure if scrubber else figure.only(len(strengths) - 1), "belief", scrubber=scrubber)
+    aside("This is a trial and changes nothing else. To keep a belief, enter it on the Knowledge page.")
+
+
+def _ancestors(work: Workspace, results: Sequence[Posterior]) -> None:
+    show_chart(ancestor_chart(work.data, results[0]), "ancestors")
+
+
+def _orders(work: Workspace, results: Sequence[Posterior]) -> None:
+    show_chart(position_chart(work.data, results[-1]), "positions")
+    orders = describe_orders(work.data, results[-1])
+    say("The most probable orders:" if orders else "No single order is probable enough to estimate its share.")
+    bullets(orders)
+
+
+def _networks(work: Workspace, results: Sequence[Posterior]) -> None:
+    if figure := top_dags_figure(work.data, results[0]):
+        show_network(figure, "top-networks")
+    else:
+        say("No single network is probable enough to estimate its share. Read the links one by one instead.")
+
+
+def _choose_variable(work: Workspace, label: str, default: str, key: str) -> str:
+    names, labels = work.data.variables, work.data.labels
+    key = f"posterior.{key}.{hash((*labels.items(), default))}"  # Another table or default starts afresh.
+    return st.selectbox(label, names, names.index(default), labels.__getitem__, key=key, width=300)
+
+
+SECTIONS: dict[str, Callable[[Workspace, Sequence[Posterior]], None]] = {
+    "Markov blanket": _blanket,
+    "Against resampling": _bootstrap,
+    "Try a belief": _belief,
+    "Paths": _ancestors,
+    "Orders": _orders,
+    "Likeliest networks": _networks,
+}
