@@ -73,8 +73,8 @@ def links_by_chance(n_seeds: int = 250) -> bool:
             rng = np.random.default_rng([seed, n_rows, n_others])
             whole = pd.DataFrame(rng.normal(size=(n_rows, n_others)).cumsum(axis=1))
             whole[["a", "b"]] = rng.normal(size=(n_rows, 2))
-            gappy = whole.copy()
-            gappy.loc[rng.permutation(n_rows)[: n_rows * 2 // 5], ["a", "b"]] = np.nan
+            gone = rng.permutation(n_rows) < 0.4 * n_rows
+            gappy = whole.mask(gone[:, None] & whole.columns.isin(["a", "b"]))
             for place, data in enumerate([bx.prepare(whole), bx.prepare(gappy), bx.prepare(gappy, missing="median")]):
                 linked[place] += [{"a", "b"} in links(data, algorithm="hc", score=score) for score in SCORES]
     print(

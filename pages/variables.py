@@ -30,7 +30,7 @@ with st.container():
         say(data.account.summary)
     if refusal:
         problem(refusal)
-    bullets([*(caution.text for caution in cautions[:4]), *left_out(table)])
+    bullets(caution.text for caution in cautions[:4])
     if cautions[4:]:
         with st.expander(f"{len(cautions) - 4:,} more to look at"):
             bullets(caution.text for caution in cautions[4:])
@@ -45,6 +45,7 @@ with explanation:
 
 show_sheet(work, binned, data)
 aside("Double-click a cell to change it. Edits apply on every page, and your file stays as it is.")
+bullets(left_out(table))  # Below the grid, which would otherwise move under the pointer with each tick.
 
 st.header("Merge levels, or undo edits")
 show_levels_panel(work)

@@ -36,8 +36,10 @@ class Caution(NamedTuple):
     text: str
 
 
-def quoted(labels: Sequence[str], most: int = 6) -> str:
-    return listed((f"“{label}”" for label in labels), most=most)
+def quoted(columns: Sequence[Column | Entry], most: int = 6) -> str:
+    """By display name, and by the name in the file too where that is another."""
+    names = (f"“{it.label}”" + ("" if it.name.casefold() == it.label.casefold() else f" ({it.name})") for it in columns)
+    return listed(names, most=most)
 
 
 def sheet_summary(table: "Table", data: "Dataset | None") -> str:
@@ -60,8 +62,8 @@ def left_out(table: "Table") -> list[str]:
         if entry.reason:
             by_heading[entry.reason.heading].append(entry)
     return [
-        f"Left out, {heading.lower()}: {quoted([entry.label for entry in entries])}"
-        + (f" ({entries[0].reason.detail})." if len(entries) == 1 and entries[0].reason.detail else ".")
+        f"Left out, {heading.lower()}: {quoted(entries)}"
+        + (f"; {entries[0].reason.detail}." if len(entries) == 1 and entries[0].reason.detail else ".")
         for heading, entries in sorted(by_heading.items())
         if entries[0].reason
     ]
@@ -148,11 +150,10 @@ def _repeating_patients(table: "Table") -> Entry | None:
 
 def _derivation_caution(derivation: Derivation) -> Caution:
     kind, column, sources = derivation
-    labels = [source.label for source in sources]
     texts = {
-        "copy": f"{quoted([*labels, column.label])} mirror each other: each is a duplicate of the other. Keep one.",
-        "grouping": f"“{column.label}” is derived from {quoted(labels)}, so their link is no finding. Keep one.",
-        "formula": f"“{column.label}” can be derived from {quoted(labels, 12)}, so links among them are no finding. "
+        "copy": f"{quoted([*sources, column])} mirror each other: each is a duplicate of the other. Keep one.",
+        "grouping": f"{quoted([column])} is derived from {quoted(sources)}, so their link is no finding. Keep one.",
+        "formula": f"{quoted([column])} can be derived from {quoted(sources, 12)}, so links among them are no finding. "
         "Leave out the computed one, or its parts.",
     }
     return Caution((column.name, *(source.name for source in sources)), texts[kind])

@@ -55,7 +55,7 @@ def complete_rows(table: "Table") -> Ints:
     gaps = gaps_of(table)
     rows = np.flatnonzero(~gaps.any(axis=0))
     if len(rows) < 2:
-        emptiest = [table.columns[place].label for place in np.argsort(-gaps.sum(axis=1))[:3] if gaps[place].any()]
+        emptiest = [table.columns[place] for place in np.argsort(-gaps.sum(axis=1))[:3] if gaps[place].any()]
         remedy = f", or leave out the emptiest columns: {quoted(emptiest)}" if emptiest else ""
         raise InputError(
             f"{'Only one' if len(rows) else 'No'} row is complete. Choose another missing-value rule{remedy}."

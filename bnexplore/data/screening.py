@@ -40,7 +40,7 @@ def unusable(cells: Cells) -> Reason | None:
     if not cells.n_known:
         return Reason("Empty")
     if cells.levels is not None and len(cells.levels) > MAX_LEVELS:
-        return Reason("Too many categories", f"{len(cells.levels):,}; the limit is {MAX_LEVELS}")
+        return Reason("Too many categories", f"it has {len(cells.levels):,}, and the limit is {MAX_LEVELS}")
     return None
 
 
@@ -52,7 +52,7 @@ def reason_to_leave_out(name: str, cells: Cells) -> Reason | None:
     if _is_identifier(name, cells):
         return Reason(IDENTIFIER)
     if 2 * cells.n_known < len(cells.values):
-        return Reason("Mostly empty", f"{len(cells.values) - cells.n_known:,} of {len(cells.values):,} rows")
+        return Reason("Mostly empty", f"{len(cells.values) - cells.n_known:,} of {len(cells.values):,} rows lack it")
     if _is_constant(cells):
         return Reason("Constant")
     if cells.origin == "text" and cells.levels is not None and (reason := _text_reason(cells.levels, cells.n_known)):
@@ -98,7 +98,7 @@ def _text_reason(levels: pd.Index, n_seen: int) -> Reason | None:
     if len(levels) > _MOST_GRADES and len(words_among(levels[:GLANCE])) < len(levels[:GLANCE]):
         words = words_among(levels)
         if 0 < 5 * len(words) <= len(levels):
-            return Reason("Numbers mixed with text", f"such as “{words.min()}”; list the text as missing codes")
+            return Reason("Numbers mixed with text", f"such as “{words.min()}”: list the text as missing codes")
     if scattered and (2 * len(levels) > n_seen or levels.str.len().to_numpy().mean() > 30):
         return Reason("Free text", f"{len(levels):,} different entries")
     return None

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -46,7 +47,7 @@ def show_levels_panel(work: Workspace) -> None:
     name = picker.selectbox(
         "Variable",
         list(entries),
-        index=next((place for place, entry in enumerate(entries.values()) if len(entry.choices) > 2), 0),
+        index=int(np.argmax([min(len(entry.choices), 3) for entry in entries.values()])),
         format_func=lambda name: entries[name].label,
         key=f"sheet.variable.{id(work.source)}",
     )

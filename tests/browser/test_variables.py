@@ -13,6 +13,8 @@ def grid(tab):
 
 
 def go_to_cell(tab, row, column):
+    grid(tab).get_by_test_id("data-grid-canvas").focus()  # Gaining focus selects a cell, and would race the click.
+    expect(grid(tab).locator("td[aria-selected=true]")).to_have_count(1)
     grid(tab).click(position={"x": 110, "y": 50 + 30 * row})
     expect(cell(tab, row, COLUMN)).to_have_attribute("aria-selected", "true")
     step = 1 if column > COLUMN else -1
@@ -79,7 +81,7 @@ def test_edits_reach_the_analysis_and_survive_a_change_of_page(open_tab):
     expect(cell(tab, CHOLESTEROL, EMPTY)).to_have_text("1")
     type_in(tab, CHOLESTEROL, KIND, "Numeric")
     tick(tab, CHOLESTEROL, USE)
-    assert "Left out, not ticked for use: “Cholesterol”." in tab.text
+    assert "Left out, not ticked for use: “Cholesterol” (chol)." in tab.text
     tab.go_to("Compare")
     expect(tab.page.get_by_text("<b>Âge</b> $a$").first).to_be_attached()
     tab.page.go_back()
