@@ -11,6 +11,7 @@ from bnexplore.figures.prediction import accuracy_chart, calibration_chart, marg
 from bnexplore.scores.formulas import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.ui.controls import choose_several, control, remembered
+from bnexplore.ui.downloads import table_download
 from bnexplore.ui.figures import show_chart
 from bnexplore.ui.patient import choose_event, choose_variable, enter_findings
 from bnexplore.ui.sidebar import choose_outcome
@@ -27,20 +28,18 @@ if data.outcome is None:
     st.stop()
 
 headline = st.container()
-with st.container(horizontal=True, vertical_alignment="center"):
-    view = st.segmented_control(
-        "View", VIEWS, required=True, label_visibility="collapsed", **remembered("what_if.view", PATIENT)
-    )
-    with st.popover("Options", type="tertiary"):
+view = st.segmented_control(
+    "View", VIEWS, required=True, label_visibility="collapsed", **remembered("what_if.view", PATIENT)
+)
+with st.expander("Change the outcome level, the smoothing or the methods", type="compact"):
+    with st.container(horizontal=True):
         event = choose_event(data)
-        with st.container(horizontal=True):
-            estimator = control(FitSettings, "estimator")
-            control(FitSettings, "smoothing", disabled=estimator != "smoothed")
-        with st.container(horizontal=True):
-            control(PredictionSettings, "resamples")
-            control(ValidationSettings, "folds")
-        algorithms = choose_several("Other algorithms", "compare.algorithms", ALGORITHMS, USUAL_ALGORITHMS)
-        scores = choose_several("Other scores", "compare.scores", SCORES, USUAL_SCORES)
+        estimator = control(FitSettings, "estimator")
+        control(FitSettings, "smoothing", disabled=estimator != "smoothed")
+        control(PredictionSettings, "resamples")
+        control(ValidationSettings, "folds")
+    algorithms = choose_several("Other algorithms", "compare.algorithms", ALGORITHMS, USUAL_ALGORITHMS)
+    scores = choose_several("Other scores", "compare.scores", SCORES, USUAL_SCORES)
 others = method_grid(search, [search.algorithm, *algorithms], [search.score, *scores])
 
 
@@ -75,12 +74,13 @@ def probability_tables() -> None:
     name = choose_variable(data)
     with headline:
         finding(fitted.describe(name))
-    table = fitted.table(name)
-    show_table(table.reset_index(drop=not fitted.parents(name)))
+    table = fitted.table(name).reset_index(drop=not fitted.parents(name))
+    show_table(table)
     aside(
         "Each row gives the variable's probabilities among patients with the values on its left. A row that no patient "
         f"was seen in stays blank. The rows follow one network ({search.label}), whose directions may be arbitrary."
     )
+    table_download("Probability table", lambda: table, "table")
 
 
 def accuracy() -> None:

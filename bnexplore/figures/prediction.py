@@ -43,8 +43,8 @@ def outcome_chart(answer: Answer) -> Chart:
         "Probability by method",
         [Plot(marks, axis, Axis(categories=list(risks.index)))],
         lambda: _headed(pd.DataFrame(columns)),
-        caption=f"The line holds 95% of the networks learned from {counted(len(answer.resampled), 'resample')}."
-        * bool(interval),
+        caption=f"The line holds 95% of the networks learned from {counted(len(answer.resampled), 'resample')}. "
+        "It misses a link too weak for any of them to find." * bool(interval),
         height=80 + 21 * max(len(values), 3),
     )
 

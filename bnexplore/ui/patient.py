@@ -8,7 +8,7 @@ import streamlit as st
 from bnexplore.analysis.prediction.findings import event_level, outcome_of
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.variable import Variable
-from bnexplore.ui.controls import synced
+from bnexplore.ui.controls import synced, synced_choice
 from bnexplore.ui.state import workspace
 from bnexplore.ui.text import aside
 
@@ -47,11 +47,13 @@ def choose_event(data: Dataset) -> str:
 
 def choose_variable(data: Dataset) -> str:
     """The outcome comes first."""
-    labels = list(data.labels.values())
-    # Streamlit tells options apart by their text, and two variables may share a label.
-    texts = {name: label if labels.count(label) == 1 else f"{label} ({name})" for name, label in data.labels.items()}
-    names = sorted(texts, key=lambda name: name != data.outcome)
-    return st.selectbox("Table of", names, format_func=texts.__getitem__, key="page.table_of", width=360)
+    work = workspace()
+    texts = {name: work.labels[name] for name in sorted(data.variables, key=lambda name: name != data.outcome)}
+    chosen = st.session_state.get("what_if.table")
+    store = partial(st.session_state.__setitem__, "what_if.table")
+    return st.selectbox(
+        "Table of", width=360, **synced_choice("page.table", texts, chosen if chosen in texts else data.outcome, store)
+    )
 
 
 def _choices(kind: str) -> dict[Variable, str | None]:

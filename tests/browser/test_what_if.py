@@ -4,6 +4,7 @@ import bnexplore as bx
 from bnexplore.api.prediction import cross_validate, query
 from tests.browser.driver import ROOT, STREAMLIT_RUN, Tab, serve
 
+OPTIONS = "Change the outcome level, the smoothing or the methods"
 NAMES = ["<b>x</b>", ">65", "a\\b", "糖尿病", "![i](/not-an-image.png) :smile: $x$ **y**"]
 APP_WITH_AWKWARD_TABLE = f"""
 import pandas as pd
@@ -36,6 +37,7 @@ def test_tables_and_accuracy(open_tab):
     tab = open_tab("what_if").click("Probability tables")
     assert tab.finding.startswith("The table of “Coronary narrowing”")
     assert tab.select("Table of", "Thallium scan").finding.startswith("The table of “Thallium scan”")
+    tab.click(OPTIONS)  # Controls that are first drawn after a rerun must still hold their defaults.
     assert tab.click("How well it predicts").finding == cross_validate(heart()).summary
     assert "Logistic regression" in tab.text
     assert "Perfect calibration" in tab.text
@@ -52,7 +54,7 @@ def test_awkward_names_stay_text_and_impossible_findings_get_a_message(browser, 
         assert all(name in tab.text for name in NAMES)
         assert tab.page.locator("img[src*=not-an-image]").count() == 0
         assert tab.select("b x b", "<65").select("糖尿病", "p").finding.startswith("With 2 findings,")
-        tab.click("Options").select("Probabilities", "Maximum likelihood")
+        tab.click(OPTIONS).select("Probabilities", "Maximum likelihood")
         assert "rates “<b>x</b>: <65” and “糖尿病: p” as impossible together" in tab.text
         tab.close()
     assert tab.outside_requests == tab.script_errors == server.outside_connections == []

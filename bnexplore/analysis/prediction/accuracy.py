@@ -2,7 +2,9 @@
 
 The AUC compares only patients of the same fold, whose risks come from one model. Pooled over folds it is biased: a
 fold with more events was predicted by a model that saw fewer. Its variance is that of DeLong, DeLong and
-Clarke-Pearson (1988), with each patient placed within their own fold.
+Clarke-Pearson (1988), with each patient placed within their own fold, and doubled. Every patient also trains the other
+folds' models, so the folds' errors go together: with nothing to find, a chance
+likeness of two patients counts in the fold of each. benchmarks/what_if.py measures the coverage.
 """
 
 from statistics import NormalDist
@@ -16,6 +18,7 @@ from bnexplore.arrays import Bools, Floats, Ints
 
 _TAIL = 0.025
 _REACH = NormalDist().inv_cdf(1 - _TAIL) * np.array([-1, 1])
+_FOLD_DEPENDENCE = 2
 _MOST_GROUPS = 10
 _FEWEST_IN_GROUP = 20
 
@@ -49,7 +52,7 @@ def difference_interval(first: Floats, second: Floats, events: Bools) -> tuple[f
 
 
 def _standard_error(shares: Floats, events: Bools) -> float:
-    return float(np.sqrt(sum(shares[side].var(ddof=1) / side.sum() for side in (events, ~events))))
+    return float(np.sqrt(_FOLD_DEPENDENCE * sum(shares[side].var(ddof=1) / side.sum() for side in (events, ~events))))
 
 
 def calibration_groups(risks: Floats, events: Bools) -> pd.DataFrame:

@@ -15,7 +15,7 @@ from bnexplore.data.variable import GAP
 from bnexplore.display import results_html
 from bnexplore.wording import counted, listed
 
-FEWEST_RESAMPLES = 20
+FEWEST_RESAMPLES = 39  # whose range holds a further one 95 times in 100
 NOTABLE_POINTS, LARGE_POINTS = 5, 10  # of spread between methods, in percentage points
 
 
@@ -46,7 +46,7 @@ class Answer:
         answered = self.resampled[~np.isnan(self.resampled[:, 0])]
         if len(answered) < FEWEST_RESAMPLES:
             return np.full((2, len(self.probabilities)), np.nan)
-        return np.quantile(answered, [0.025, 0.975], axis=0)
+        return np.quantile(answered, [0.025, 0.975], axis=0, method="weibull")
 
     @cached_property
     def event_place(self) -> int:

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
@@ -25,6 +26,7 @@ def test_a_shuffled_outcome_gives_an_auc_near_a_half():
         frame["diagnosis"] = frame["diagnosis"].array[np.random.default_rng(seed).permutation(len(frame))]
         result = cross_validate(bx.prepare(frame, "diagnosis"), algorithm="hc", algorithms=[], scores=["k2", "aic"])
         aucs.append(result.scores["auc"])
+        assert "not clearly better than chance" in result.summary
     assert np.abs(np.mean(aucs, axis=0) - 0.5).max() < 0.03
     assert np.abs(np.array(aucs) - 0.5).max() < 0.1
 
@@ -89,13 +91,13 @@ def test_folds_are_stratified_and_seeded():
     assert (folds != stratified_folds(events, 10, 1)).any()
 
 
-def test_the_auc_interval_covers_the_truth():
-    rng, events = np.random.default_rng(0), np.arange(200) < 60
-    folds, covered = stratified_folds(events, 10, 0), 0
-    for _ in range(500):
-        _, low, high = auc_interval(placements(rng.normal(size=200) + events, events, folds), events)
-        covered += low < 0.76025 < high  # Φ(1 / √2)
-    assert 0.93 < covered / 500 < 0.99
+def test_the_auc_interval_has_twice_delongs_variance():
+    events, folds = np.arange(200) < 60, np.zeros(200, int)
+    risks = (np.random.default_rng(0).normal(size=200) + events).round(1)
+    wins = (np.sign(risks[events, None] - risks[~events]) + 1) / 2
+    auc, variance = wins.mean(), wins.mean(axis=1).var(ddof=1) / 60 + wins.mean(axis=0).var(ddof=1) / 140
+    ends = expit(logit(auc) + np.array([-1.959964, 1.959964]) * np.sqrt(2 * variance) / (auc * (1 - auc)))
+    assert auc_interval(placements(risks, events, folds), events) == pytest.approx((auc, *ends))
     assert auc_interval(placements(events * 1.0, events, folds), events) == pytest.approx((1, 0.025 ** (1 / 60), 1))
 
 
