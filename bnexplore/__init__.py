@@ -6,6 +6,7 @@ from bnexplore.api.prediction import cross_validate, fit, predictor, query
 from bnexplore.api.stability import bootstrap
 from bnexplore.api.sweeps import grid, rank_choices, sweep
 from bnexplore.api.tables import prepare
+from bnexplore.api.verdicts import assess
 from bnexplore.data.examples import example
 from bnexplore.data.reading import read_table
 from bnexplore.errors import InputError
@@ -15,6 +16,7 @@ from bnexplore.graphs.knowledge import Knowledge
 __all__ = [
     "InputError",
     "Knowledge",
+    "assess",
     "bootstrap",
     "compare",
     "cross_validate",

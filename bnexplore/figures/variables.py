@@ -106,6 +106,6 @@ def selection_summary(data: Dataset, n_variables: int) -> str:
     if data.selection is None or data.outcome is None:
         return f"All {n_variables:,} variables of {patients} go into the network."
     return (
-        f"{len(data.columns) - 1} of {n_variables - 1:,} predictors of {data.labels[data.outcome]} go into the network, "
-        f"from {patients}."
+        f"{len(data.columns) - 1} of {n_variables - 1:,} predictors of {data.labels[data.outcome]} "
+        f"go into the network, from {patients}."
     )

@@ -29,7 +29,7 @@ class SearchSettings(ScoreSettings):
         description="Recent moves that tabu search may not undo. 0 is hill climbing.",
     )
     patience: int = Field(
-        30,
+        15,
         ge=0,
         le=10_000,
         title="Tabu patience",

@@ -16,8 +16,8 @@ def synced(key: str, value: Any, store: Callable[[Any], object]) -> dict[str, An
 
     The value lives in the workspace, so it survives a change of page and any page may set it.
     """
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+    # On every run, since a widget in a closed popover would otherwise mount with Streamlit's default, and send that.
+    st.session_state[key] = value
     return {"key": key, "on_change": lambda: store(st.session_state[key])}
 
 

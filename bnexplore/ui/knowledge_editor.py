@@ -1,4 +1,4 @@
-"""Widgets that edit the knowledge. An edit that contradicts the rest is refused with a sentence, and changes nothing."""
+"""Widgets that edit the knowledge. One that contradicts the rest is refused, and changes nothing."""
 
 import re
 from functools import partial

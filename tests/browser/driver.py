@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import psutil
 from playwright.sync_api import expect
 
 ROOT = Path(__file__).parents[2]
@@ -66,7 +67,9 @@ def serve(folder, arguments=STREAMLIT_RUN, **environment):
         _wait_for(server, port)
         yield server
     finally:
-        process.kill()
+        if process.poll() is None:
+            for each in (*psutil.Process(process.pid).children(), process):
+                each.kill()
         process.wait()
 
 

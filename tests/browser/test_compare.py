@@ -1,0 +1,57 @@
+from playwright.sync_api import expect
+
+import bnexplore as bx
+
+
+def expected_finding(example, outcome, **settings):
+    data = bx.prepare(bx.example(example), outcome, **settings)
+    return bx.compare(data, algorithms=["best", "hc", "tabu", "ges"]).summary
+
+
+def test_the_grid_follows_the_sidebar_on_shared_positions(open_tab):
+    tab = open_tab("compare")
+    assert tab.finding == expected_finding("heart", "target")
+    tab.select("Data set", "Breast cancer").slide("Bins", 1).slide("Redundancy", -3)
+    assert tab.finding == expected_finding("breast_cancer", "diagnosis", bins=4, redundancy=1.0)
+    nodes = tab.page.locator(".panel svg").evaluate_all(
+        "svgs => svgs.map(svg => [...svg.querySelectorAll('.node')].map(node => node.innerHTML).join())"
+    )
+    assert (len(nodes), len(set(nodes))) == (11, 1)
+    expect(tab.page.locator(".panel", has_text="GES · K2")).to_contain_text("GES needs a score")
+
+
+def test_settings_survive_a_change_of_page(open_tab):
+    tab = open_tab("compare").select("Data set", "Diabetes (Pima)").slide("Bins", -1)
+    before = tab.finding
+    assert "768 patients" in tab.go_to("Table and bins", "Data").finding
+    assert "UCI has withdrawn" in tab.text
+    assert tab.go_to("Compare").finding == before == expected_finding("pima", "Outcome", bins=2)
+
+
+def test_a_panel_enlarges_and_its_link_opens_the_cross_tabulation(open_tab):
+    tab = open_tab("compare")
+    tab.page.get_by_role("button", name="Enlarge: Hill climbing · BIC").click()
+    expect(tab.page.locator(".panel")).to_have_count(1)
+    tab.page.locator(".link", has_text="Vessels on fluoroscopy").press("Enter")
+    expect(tab.settle().page.get_by_role("dialog")).to_contain_text("They rise together")
+    tab.page.keyboard.press("Escape")
+    tab.page.get_by_role("button", name="Show all").click()
+    expect(tab.page.locator(".panel")).to_have_count(12)
+
+
+def test_a_panel_can_be_dragged_about(open_tab):
+    tab = open_tab("compare")
+    tab.page.get_by_role("button", name="Drag the nodes of Tabu search · BIC").click()
+    canvas = tab.settle().page.frame_locator("[role=dialog] iframe").locator("canvas")
+    place = "() => network.canvasToDOM(network.getPosition(0))"
+    before, corner = canvas.evaluate(place), canvas.bounding_box()
+    tab.page.mouse.move(corner["x"] + before["x"], corner["y"] + before["y"])
+    tab.page.mouse.down()
+    tab.page.mouse.move(corner["x"] + before["x"] + 60, corner["y"] + before["y"], steps=6)
+    tab.page.mouse.up()
+    assert canvas.evaluate(place)["x"] > before["x"] + 30
+
+
+def test_a_senseless_pairing_gets_a_sentence(open_tab):
+    tab = open_tab("stability").select("Algorithm", "GES").select("Score", "K2")
+    expect(tab.page.get_by_role("alert").first).to_contain_text("GES needs a score")

@@ -1,0 +1,25 @@
+from playwright.sync_api import expect
+
+
+def add(tab, a, statement, b):
+    tab.select("First variable", a).select("Statement", statement).select("Second variable", b).click("Add")
+
+
+def test_one_switch_turns_on_the_tiers_for_every_page(open_tab):
+    tab = open_tab("knowledge").click("Use the suggested tiers for this example")
+    assert tab.finding.startswith("Your knowledge settles the direction of")
+    tab.go_to("Compare")
+    expect(tab.page.locator("ul.legend")).to_contain_text("Direction from your knowledge")
+    tips = [tip.split("\n")[0] for tip in tab.page.locator(".link title").all_text_contents()]
+    assert "Sex → Thallium scan" in tips
+    assert not [tip for tip in tips if tip.endswith("→ Sex")]
+
+
+def test_a_contradiction_is_refused_by_name_and_loses_nothing(open_tab):
+    tab = open_tab("knowledge")
+    add(tab, "Sex", "must point to", "Resting ECG")
+    assert "Sex → Resting ECG" in tab.page.locator(".link title").all_text_contents()
+    add(tab, "Resting ECG", "can't be linked to", "Sex")
+    assert "“Sex” → “Resting ECG” is both required and forbidden" in tab.text
+    assert "Sex must point to Resting ECG" in tab.text
+    assert "Sex must point to" not in tab.click("Remove").text

@@ -1,0 +1,33 @@
+"""Starting the dashboard."""
+
+import psutil
+from playwright.sync_api import expect
+
+from tests.browser.driver import PATIENCE, Tab, serve
+
+COMMAND = ["-m", "bnexplore", "--no-browser", "--port"]
+
+
+def listening_on(server):
+    return {it.laddr.ip for it in psutil.Process(server.process.pid).net_connections() if it.status == "LISTEN"}
+
+
+def test_streamlit_run_listens_on_loopback_only(server):
+    assert listening_on(server) == {"127.0.0.1"}
+
+
+def test_the_first_start_says_that_it_compiles_and_the_second_does_not_compile(browser, tmp_path):
+    cache = {"NUMBA_CACHE_DIR": str(tmp_path / "cache"), "NUMBA_DEBUG_CACHE": "1", "PYTHONUNBUFFERED": "1"}
+    for first in (True, False):
+        with serve(tmp_path, COMMAND, **cache) as server:
+            tab = Tab(browser, server.url)
+            tab.page.goto(f"{server.url}/compare")  # A deep link must get the sidebar too.
+            if first:
+                expect(tab.page.get_by_text("First start: compiling")).to_be_visible(timeout=PATIENCE)
+            expect(tab.page.locator(".panel")).to_have_count(12, timeout=PATIENCE)
+            expect(tab.settle().page.get_by_role("slider", name="Bins")).to_be_attached()
+            expect(tab.page.get_by_text("First start")).to_have_count(0)
+            assert ("data saved to" in server.log) == first
+            assert listening_on(server) == {"127.0.0.1"}
+            assert (tab.outside_requests, server.outside_connections) == ([], [])
+            tab.close()
