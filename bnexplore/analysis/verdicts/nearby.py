@@ -16,8 +16,9 @@ from bnexplore.posterior.settings import PosteriorSettings
 from bnexplore.search.settings import SearchSettings
 from bnexplore.tasks import run_tasks
 
+WHOLE = 12  # Up to so many variables, all of them are near.
 NEIGHBOURHOOD = 8  # variables, the link's two among them
-POSTERIOR = PosteriorSettings(method="exact", max_parents=4)
+POSTERIOR = PosteriorSettings(method="exact", score="k2", max_parents=4)
 
 
 def nearby_probabilities(
@@ -26,12 +27,12 @@ def nearby_probabilities(
     """[pair, way]: the probabilities of a → b and of b → a. `linked[a, b]` is the share of networks with that link."""
     association = pair_strengths(data, SearchSettings()).association.round(6)
     by_name = np.argsort(np.argsort([f"{name.casefold()}\0{name}" for name in data.variables]))
-    groups = []
+    size, groups = len(by_name) if len(by_name) <= WHOLE else NEIGHBOURHOOD, []
     for a, b in pairs:
         nearness = (linked[a] + linked[b]).round(1)
         nearness[[a, b]] = np.inf
         ranked = np.lexsort((by_name, -np.minimum(association[a], association[b]), -nearness))
-        groups.append(tuple(sorted(ranked[:NEIGHBOURHOOD].tolist())))
+        groups.append(tuple(sorted(ranked[:size].tolist())))
     distinct = list(dict.fromkeys(groups))
     settings = POSTERIOR.replace(max_parents=min(max_parents, POSTERIOR.max_parents))
     arcs = dict(zip(distinct, run_tasks(_arcs_among, (data, settings, knowledge), distinct, "links"), strict=True))

@@ -11,8 +11,12 @@ class EvidenceSettings(Settings):
     """All that the verdicts depend on, beside the data. The algorithm and the score are varied, and so are not here."""
 
     max_parents: MaxParents = 4
-    resamples: int = Field(
-        100, ge=20, le=10_000, title="Resamples", description="More resamples make borderline verdicts steadier."
+    resamples: int | None = Field(
+        None,
+        ge=20,
+        le=10_000,
+        title="Resamples",
+        description="More resamples make borderline verdicts steadier. If unset, 100, or fewer for a very large table.",
     )
     seed: Seed = 0
 

@@ -1,0 +1,59 @@
+"""How much work an assessment does. It depends on the table's size and never on the clock, so results repeat."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bnexplore.analysis.sweeps.grid import Axes, grid_axes
+from bnexplore.analysis.verdicts.settings import EvidenceSettings
+from bnexplore.data.dataset import Dataset
+from bnexplore.search.settings import SearchSettings
+from bnexplore.tasks import WORKERS
+
+SEARCH = SearchSettings(algorithm="tabu")
+RESAMPLED_METHODS = (("tabu", "qnml"), ("ges", "qnml"), ("tabu", "k2"), ("tabu", "fnml"), ("tabu", "bdeu"))
+
+# The choices to vary and the number of resamples, from the full assessment down to the least.
+_LEVELS = (
+    (("redundancy", "bins", "binning", "missing", "algorithm", "score"), 100),
+    (("redundancy", "bins", "missing", "score"), 50),
+    (("bins", "score"), 25),
+)
+_BUDGET = 40.0  # seconds of one core
+_SECONDS_A_PAIR, _SECONDS_A_PAIR_AND_ROW = 4e-6, 2e-9  # of one search
+_SECONDS_A_CELL, _SECONDS_A_CELL_WITH_GAPS = 3e-8, 3e-7  # of one preparation
+_WORTH_SAYING = 5.0  # seconds
+
+
+class Plan(NamedTuple):
+    axes: Axes
+    resamples: int
+    seconds: float  # of one core, roughly
+    reduced: bool
+
+    @property
+    def forecast(self) -> str:
+        text = f"Trying other settings, and {self.resamples:,} resamples of the patients."
+        if (seconds := self.seconds / WORKERS) < _WORTH_SAYING:
+            return text
+        about = f"{5 * round(seconds / 5)} seconds" if seconds < 90 else f"{seconds / 60:,.0f} minutes"
+        return f"{text} With a table of this size that takes roughly {about}; the other pages don't wait for it."
+
+
+def plan_work(data: Dataset, settings: EvidenceSettings) -> Plan:
+    """The fullest assessment within the budget, or else the least."""
+    for level, (choices, resamples) in enumerate(_LEVELS):
+        axes, resamples = grid_axes(data, SEARCH, choices), settings.resamples or resamples
+        plan = Plan(axes, resamples, _seconds(data, axes, resamples), reduced=level > 0)
+        if _seconds(data, axes, _LEVELS[level][1]) <= _BUDGET:
+            break
+    return plan
+
+
+def _seconds(data: Dataset, axes: Axes, resamples: int) -> float:
+    searches = np.prod([len(values) for _, values in axes]) + resamples
+    preparations = np.prod([len(values) for name, values in axes if name in ("bins", "binning", "missing")]) - 1
+    search = len(data.columns) ** 2 * (_SECONDS_A_PAIR + _SECONDS_A_PAIR_AND_ROW * data.n_rows)
+    cells = data.n_rows * len(data.source.columns if data.source else data.columns)
+    gaps = data.source and any(entry.used and entry.n_gaps for entry in data.source.entries)
+    return float(searches * search + preparations * cells * (_SECONDS_A_CELL_WITH_GAPS if gaps else _SECONDS_A_CELL))

@@ -1,0 +1,158 @@
+"""An assessment in plain words. Rows are those of `Assessment.links`."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import pandas as pd
+
+from bnexplore.analysis.sweeps.choices import CHOICES
+from bnexplore.analysis.sweeps.grid import Grid
+from bnexplore.analysis.verdicts.judging import shares_by_value
+from bnexplore.analysis.verdicts.rule import RULE, SAMPLE
+from bnexplore.data.dataset import Dataset
+from bnexplore.wording import counted, listed
+
+Labels = Mapping[str, str]
+Row = Any  # from `itertuples`
+
+_MOST_NAMED = 4
+_OFTEN = 0.25  # of all settings
+
+
+def cause(depends_on: str) -> str:
+    """As in "depends on the number of bins"."""
+    return "which patients were sampled" if depends_on == SAMPLE else CHOICES[depends_on].phrase
+
+
+def headline(links: pd.DataFrame, outcome: str | None, labels: Labels) -> str:
+    if len(labels) < 2:
+        return "There is only one variable, so there is nothing to link."
+    if outcome is None:
+        return f"Among {len(labels):,} variables, {_tally(links)}."
+    robust, sensitive = (_neighbours(links, outcome, verdict, labels) for verdict in ("robust", "sensitive"))
+    if robust:
+        return f"{labels[outcome]} is robustly linked to {listed(robust, most=_MOST_NAMED + 1)}."
+    if sensitive:
+        its = "link to {} is" if len(sensitive) == 1 else "links to {} are"
+        return f"{labels[outcome]} has no robust link; its {its.format(listed(sensitive, most=_MOST_NAMED))} sensitive."
+    return f"The data support no direct link between {labels[outcome]} and another variable."
+
+
+def outcome_doubts(links: pd.DataFrame, outcome: str, labels: Labels) -> Iterator[str]:
+    """One sentence on what the outcome's sensitive links depend on."""
+    own = links[(links["verdict"] == "sensitive") & _touches(links, outcome)]
+    parts = []
+    for depends_on, group in own.groupby("depends_on", sort=False):
+        names = _neighbours(group, outcome, "sensitive", labels)
+        link = "link to {} depends" if len(names) == 1 else "links to {} depend"
+        parts.append(f"{link.format(listed(names, most=_MOST_NAMED - 1))} on {cause(str(depends_on))}")
+    if parts:
+        yield f"Its {'; its '.join(parts)}."
+
+
+def beside_one_network(links: pd.DataFrame, method: str) -> str:
+    drawn = links[links["in_network"] & ~links["required"]]
+    if drawn.empty:
+        return f"A single network by {method} shows no link from the data."
+    missed = int(((links["verdict"] == "robust") & ~links["in_network"]).sum())
+    counts = drawn["verdict"].value_counts()
+    kinds = listed(f"{counts[name]:,} {name}" for name in ("robust", "sensitive", "unsupported") if name in counts)
+    kinds = kinds if len(counts) > 1 else "all " * (len(drawn) > 1) + str(counts.index[0])
+    text = f"A single network by {method} shows {counted(len(drawn), 'link')} ({kinds})"
+    return text + f" and misses {counted(missed, 'robust one')}" * bool(missed) + "."
+
+
+def on_directions(links: pd.DataFrame) -> Iterator[str]:
+    if len(directions := links.loc[links["verdict"] == "robust", "direction"]):
+        settled, known = (int((directions == kind).sum()) for kind in ("robust", "knowledge"))
+        total = "the robust link" if len(directions) == 1 else f"the {len(directions):,} robust links"
+        some = f"{settled:,} of " if settled else "any of " * (len(directions) > 1)
+        text = f"The data {'settle' if settled else 'do not settle'} the direction of {some}{total}"
+        yield text + f"; your knowledge settles {known:,}" * bool(known) + ". A link is not proof of a cause."
+
+
+def all_labels(data: Dataset) -> Labels:
+    """Of the predictors that selection passed over too."""
+    return {column.name: column.label for column in data.source.columns} if data.source else data.labels
+
+
+def on_other_predictors(grid: Grid, data: Dataset) -> Iterator[str]:
+    if (outcome := data.outcome) is None or data.selection is None:
+        return
+    links, labels = grid.links[(grid.links["share"] >= _OFTEN) & _touches(grid.links, outcome)], all_labels(data)
+    names = [b if a == outcome else a for a, b in zip(links["a"], links["b"], strict=True)]
+    others = [labels[name] for name in names if name not in data.variables]
+    if others:
+        yield (
+            f"Other settings select other predictors, and often link {labels[outcome]} to "
+            f"{listed(others, most=_MOST_NAMED - 1)}."
+        )
+
+
+def why(link: Row, grid: Grid) -> str:
+    """The reason for the verdict."""
+    if link.verdict == "robust":
+        return "It is beyond chance, and holds under most settings and in most resamples of the patients."
+    if link.verdict == "unsupported" and link.p_value >= RULE.sensitive_p_value:
+        return "With this many pairs of variables, chance alone could make two go together this closely."
+    if link.verdict == "unsupported":
+        return "The two go together, but few networks need a direct link to explain that."
+    if link.depends_on == SAMPLE:
+        return f"It depends on {cause(SAMPLE)}, and not on any one choice. More patients could settle it."
+    shares = shares_by_value(grid, link.a, link.b)[link.depends_on]
+    high, low = (pick(shares, key=shares.__getitem__) for pick in (max, min))
+    return (
+        f"It depends on {cause(link.depends_on)}: found under {shares[high]:.0%} of settings with "
+        f"{_setting(link.depends_on, high)}, and {shares[low]:.0%} with {_setting(link.depends_on, low)}."
+    )
+
+
+def on_evidence(link: Row) -> str:
+    return (
+        f"It is found under {link.n_found:,} of {counted(link.n_settings, 'setting')} and in {link.resamples:.0%} "
+        f"of resamples. Its probability is {percent(link.probability)}, and its corrected p-value "
+        f"{p_value_text(link.p_value)}."
+    )
+
+
+def on_direction(link: Row, labels: Labels) -> str:
+    arrow = f"{labels[link.a]} → {labels[link.b]}"
+    if link.required:
+        return f"You required {arrow}. That is not evidence, so the verdict is from the data alone."
+    return {
+        "knowledge": f"The direction {arrow} comes from your knowledge, not from the data.",
+        "robust": f"The direction {arrow} is robust.",
+        "sensitive": f"The direction is sensitive: it leans towards {arrow}.",
+        "unsupported": "The data do not settle its direction.",
+    }[link.direction]
+
+
+def p_value_text(p_value: float) -> str:
+    return "< 0.001" if p_value < 0.001 else f"{p_value:.3f}" if p_value < 0.1 else f"{p_value:.2f}"
+
+
+def percent(share: float) -> str:
+    """Never 0% or 100%, which would claim certainty."""
+    return "<1%" if share < 0.01 else ">99%" if share > 0.99 else f"{share:.0%}"
+
+
+def _setting(choice: str, value: object) -> str:
+    return {"bins": "{} bins", "redundancy": "λ = {}", "score": "{}"}.get(choice, "“{}”").format(
+        CHOICES[choice].text(value)
+    )
+
+
+def _tally(links: pd.DataFrame) -> str:
+    robust, sensitive = (int((links["verdict"] == verdict).sum()) for verdict in ("robust", "sensitive"))
+    first = f"{counted(robust, 'link')} {'is' if robust == 1 else 'are'}" if robust else "no link is"
+    rest = f"{sensitive:,} {'is' if sensitive == 1 else 'are'} sensitive to a choice or to the sample"
+    return f"{first} robust" + f", and {rest}" * bool(sensitive)
+
+
+def _touches(links: pd.DataFrame, name: str) -> "pd.Series[bool]":
+    return (links["a"] == name) | (links["b"] == name)
+
+
+def _neighbours(links: pd.DataFrame, name: str, verdict: str, labels: Labels) -> list[str]:
+    own = links[(links["verdict"] == verdict) & _touches(links, name)]
+    return [labels[b if a == name else a] for a, b in zip(own["a"], own["b"], strict=True)]

@@ -1,0 +1,92 @@
+"""The verdicts on a page: their cache, the choice of a link, and the card of its evidence."""
+
+from collections.abc import Hashable
+from html import escape
+
+import pandas as pd
+import streamlit as st
+
+from bnexplore.analysis.verdicts.assessment import Assessment
+from bnexplore.analysis.verdicts.chance import pairs_searched
+from bnexplore.analysis.verdicts.evidence import gather_evidence
+from bnexplore.analysis.verdicts.prose import Row, on_direction, p_value_text, percent, why
+from bnexplore.analysis.verdicts.settings import VerdictSettings
+from bnexplore.figures.findings import SHARE_HEADERS
+from bnexplore.paths import ASSETS
+from bnexplore.search.network import Network, learn_network
+from bnexplore.ui.links import choose_link
+from bnexplore.ui.state import Workspace, workspace
+
+_LINK = "findings.link"
+_STYLE = (ASSETS / "verdicts.css").read_text("utf-8")
+
+
+def verdict_settings(work: Workspace) -> VerdictSettings:
+    return VerdictSettings(**dict(work.search))
+
+
+def single_network(work: Workspace) -> Network:
+    return work.computations.learned(learn_network, work.data, work.search, work.knowledge)
+
+
+def assessment(work: Workspace) -> Assessment:
+    """The evidence is cached by itself, so another algorithm or score costs only one search."""
+    settings, network = verdict_settings(work), single_network(work)
+    evidence = work.computations.get(gather_evidence, work.data, settings.evidence, work.knowledge)
+    _assessed().add(_key(work))
+    return Assessment(work.data, evidence, network, settings, work.knowledge)
+
+
+def is_assessed(work: Workspace) -> bool:
+    return _key(work) in _assessed()
+
+
+def pick(a: str, b: str) -> None:
+    workspace().values[_LINK] = (a, b)
+
+
+def choose_judged_link(result: Assessment) -> tuple[str, str] | None:
+    """The choice survives a change of settings, even one that turns the link round."""
+    values, pairs = workspace().values, list(zip(result.links["a"], result.links["b"], strict=True))
+    if (picked := values.get(_LINK)) and picked not in pairs:
+        values[_LINK] = picked[::-1]
+    return choose_link(result.data, pairs, _LINK)
+
+
+def evidence_card(result: Assessment, a: str, b: str) -> None:
+    link: Row = result.link(a, b)
+    labels, resamples = workspace().labels, result.evidence.plan.resamples
+    measures = (
+        ("Settings that find it", f"{link.n_found:,} of {link.n_settings:,}", link.settings),
+        ("Resamples that find it", f"{round(link.resamples * resamples):,} of {resamples:,}", link.resamples),
+        ("Posterior probability", percent(link.probability), link.probability),
+    )
+    meters = "".join(
+        f"<div><dt>{name}</dt><dd>{escape(text)}</dd>"
+        f'<dd class="bx-meter" aria-hidden="true"><span style="width: {share:.1%}"></span></dd></div>'
+        for name, text, share in measures
+    )
+    chance = f"p-value, corrected for {pairs_searched(result.data):,} pairs"
+    st.html(
+        f'<style>{_STYLE}</style><section class="bx-card bx-{link.verdict}" aria-live="polite">'
+        f"<h2>{escape(labels[a])} — {escape(labels[b])}</h2>"
+        f'<p><strong class="bx-verdict">{link.verdict.capitalize()}</strong> {escape(why(link, result.grid))}</p>'
+        f"<dl>{meters}<div><dt>{chance}</dt><dd>{escape(p_value_text(link.p_value))}</dd></div></dl>"
+        f"<p>{escape(on_direction(link, labels))}</p></section>"
+    )
+
+
+def show_verdicts(table: pd.DataFrame) -> None:
+    share = st.column_config.NumberColumn(format="%.2f")
+    config = dict.fromkeys(SHARE_HEADERS.values(), share) | {
+        "Corrected p": st.column_config.NumberColumn(format="%.2g")
+    }
+    st.dataframe(table, hide_index=True, column_config=config, placeholder="")
+
+
+def _key(work: Workspace) -> Hashable:
+    return hash((work.data.digest, verdict_settings(work).evidence, work.knowledge))
+
+
+def _assessed() -> set[Hashable]:
+    return st.session_state.setdefault("findings.assessed", set())
