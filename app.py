@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from bnexplore.ui.privacy import keep_server_offline
 from bnexplore.ui.shell import run_page
 
 
@@ -9,5 +10,6 @@ def main() -> None:
     run_page()
 
 
+keep_server_offline()
 # With a plain script, a deep link to a fresh server would run the page without the sidebar.
 app = st.App(main)

@@ -1,5 +1,6 @@
 """Which links in a Bayesian network hold, and which came from a choice?"""
 
+from bnexplore.api.clusters import cluster
 from bnexplore.api.networks import compare, learn, score
 from bnexplore.api.posterior import posterior
 from bnexplore.api.prediction import cross_validate, fit, predictor, query
@@ -18,6 +19,7 @@ __all__ = [
     "Knowledge",
     "assess",
     "bootstrap",
+    "cluster",
     "compare",
     "cross_validate",
     "example",

@@ -4,10 +4,10 @@ import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 Shared = TypeVar("Shared")
 Item = TypeVar("Item")
@@ -15,10 +15,18 @@ Result = TypeVar("Result")
 Watcher = Callable[[int, int, str], None]
 
 WORKERS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-_BATCH_SECONDS = 0.02
 _REPORT_SECONDS = 0.25
 
-_pool = ThreadPoolExecutor(WORKERS, thread_name_prefix="bnexplore")
+
+class Workers(NamedTuple):
+    executor: Executor
+    size: int
+    batch_seconds: float  # long enough that handing a batch over costs little
+    share: Callable[[Any], Any] = lambda shared: shared  # what to submit in place of the data that all tasks read
+
+
+_threads = Workers(ThreadPoolExecutor(WORKERS, thread_name_prefix="bnexplore"), WORKERS, 0.02)
+_elsewhere: list[Workers] = []
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 _inside_task: ContextVar[bool] = ContextVar("inside_task", default=False)
 
@@ -39,27 +47,48 @@ def report(done: int, total: int, unit: str) -> None:
         watcher(done, total, unit)
 
 
-def run_tasks(task: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item], unit: str) -> list[Result]:
-    """`[task(shared, item) for item in items]`, on all cores.
+@contextmanager
+def distributing_to(workers: Workers) -> Iterator[None]:
+    """Send the tasks of `distribute`, from every thread of this process, to these workers."""
+    _elsewhere.append(workers)
+    try:
+        yield
+    finally:
+        _elsewhere.remove(workers)
 
-    Only a few batches are queued at a time, so a long job can't starve another and an abandoned one ends soon.
-    """
+
+def run_tasks(task: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item], unit: str) -> list[Result]:
+    """`[task(shared, item) for item in items]`, on all cores of this machine."""
+    return _run(_threads, task, shared, items, unit)
+
+
+def distribute(
+    task: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item], unit: str
+) -> list[Result]:
+    """`run_tasks`, on a cluster if one is in use. The task changes no argument, and everything can be pickled."""
+    return _run(_elsewhere[-1] if _elsewhere else _threads, task, shared, items, unit)
+
+
+def _run(
+    workers: Workers, task: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item], unit: str
+) -> list[Result]:
+    """Only a few batches are queued at a time, so a long job can't starve another and an abandoned one ends soon."""
     if len(items) < 2 or _inside_task.get():
         return [task(shared, item) for item in items]
     results: list[Result] = []
     queued: deque[Future[tuple[list[Result], float]]] = deque()
-    submitted, batch_size = 0, 1
+    handle, most_queued, submitted, batch_size = workers.share(shared), 2 * workers.size, 0, 1
     try:
         while len(results) < len(items):
-            while submitted < len(items) and len(queued) < 2 * WORKERS:
-                size = min(batch_size, 1 + (len(items) - submitted) // (2 * WORKERS))
-                queued.append(_pool.submit(_run_batch, task, shared, items[submitted : submitted + size]))
+            while submitted < len(items) and len(queued) < most_queued:
+                size = min(batch_size, 1 + (len(items) - submitted) // most_queued)
+                queued.append(workers.executor.submit(_run_batch, task, handle, items[submitted : submitted + size]))
                 submitted += size
             while not wait([queued[0]], _REPORT_SECONDS).done:
                 report(len(results), len(items), unit)
             batch, seconds = queued.popleft().result()
             results += batch
-            batch_size = max(1, int(len(batch) * _BATCH_SECONDS / max(seconds, 1e-5)))
+            batch_size = max(1, int(len(batch) * workers.batch_seconds / max(seconds, 1e-5)))
             report(len(results), len(items), unit)
     finally:
         for future in queued:

@@ -1,26 +1,54 @@
 """`bnexplore` with no command: the dashboard."""
 
+import socket
 from importlib.metadata import version
 from typing import Annotated
 
 import typer
 
-from bnexplore.cli.console import output
+from bnexplore.cli.console import errors, output
+from bnexplore.cli.options import SchedulerOption, use_scheduler
+from bnexplore.errors import InputError
 from bnexplore.paths import DASHBOARD
+
+_LOOPBACK = ("127.0.0.1", "localhost")
 
 
 def dashboard(
     context: typer.Context,
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="By default the first free one from 8501.")] = None,
     browser: Annotated[bool, typer.Option(help="Open the dashboard in the browser.")] = True,
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. Any other lets in everyone who can reach it, with no login.")
+    ] = _LOOPBACK[0],
+    public_name: Annotated[
+        list[str] | None, typer.Option(help="A name under which users reach the dashboard, such as a proxy's.")
+    ] = None,
+    scheduler: SchedulerOption = None,
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """Which links in a Bayesian network hold, and which came from a choice? With no command, opens the dashboard."""
     if show_version:
         output.print(f"bnexplore {version('bnexplore')}")
         raise typer.Exit
+    use_scheduler(context, scheduler)
     if context.invoked_subcommand is None:
-        from streamlit.web.cli import main as streamlit
+        _serve(host, port, public_name or [], browser)
 
-        flags = [f"--server.port={port}"] * (port is not None) + ["--server.headless=true"] * (not browser)
-        streamlit(["run", str(DASHBOARD / "app.py"), *flags], prog_name="streamlit")
+
+def _serve(host: str, port: int | None, public_names: list[str], browser: bool) -> None:
+    from streamlit.web.cli import main as streamlit
+
+    try:
+        socket.create_server((host, port or 0), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError as error:
+        raise InputError(
+            f"The dashboard can't listen there: {error.strerror}. Choose another --port or --host."
+        ) from None
+    names = list(dict.fromkeys([*public_names, *([] if host in ("0.0.0.0", "::") else [host]), *_LOOPBACK]))
+    if host not in _LOOPBACK:
+        errors.print(f"Everyone who can reach {host} can use the dashboard, with no login, under: {', '.join(names)}.")
+    flags = [f"--server.address={host}", f"--browser.serverAddress={names[0]}"]
+    flags += [f"--server.allowedHosts={name}" for name in names]
+    flags += [f"--server.port={port}"] * (port is not None) + ["--server.headless=true"] * (not browser)
+    streamlit(["run", str(DASHBOARD / "app.py"), *flags], prog_name="streamlit")

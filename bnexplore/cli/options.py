@@ -7,9 +7,22 @@ from typing import Annotated, Any, get_args
 import typer
 from pydantic.fields import FieldInfo
 
+from bnexplore.api.clusters import cluster
 from bnexplore.settings import OneOf, Settings, annotation_of
 
 Command = Callable[..., None]
+SchedulerOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="ADDRESS", help="Run resamples, sweeps and chains on this Dask cluster, which gets the table."
+    ),
+]
+
+
+def use_scheduler(context: typer.Context, address: str | None) -> None:
+    """Use the cluster, if one is named, until the command ends."""
+    if address is not None:
+        context.with_resource(cluster(address))
 
 
 def with_options(**panels: type[Settings]) -> Callable[[Command], Command]:

@@ -11,7 +11,7 @@ def test_the_grid_holds_each_methods_own_network_and_its_gap_to_the_optimum():
     data = reference_data("breast_cancer")
     comparison = bx.compare(data)
     assert len(comparison.networks) == 8
-    assert [cell for cell in comparison.cells.values() if isinstance(cell, str)][0].startswith("GES needs")
+    assert next(cell for cell in comparison.cells.values() if isinstance(cell, str)).startswith("GES needs")
     for network in comparison.networks:
         assert network.arcs == bx.learn(data, **dict(network.settings)).arcs
         optimum = bx.learn(data, algorithm="exact", score=network.settings.score)

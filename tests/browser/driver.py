@@ -19,7 +19,7 @@ STREAMLIT_RUN = ["-m", "streamlit", "run", str(ROOT / "app.py"), "--server.headl
 FAULT = "[data-testid=stException], .st-key-fault"
 PATIENCE = 180_000  # milliseconds: a page may have kernels to compile
 
-# Loaded by the server at start-up, to record every connection or look-up that isn't for this machine.
+# Loaded by the server at start-up, to stop and record each connection or look-up that isn't for this machine.
 _AUDIT = """
 import sys
 
@@ -31,6 +31,7 @@ def audit(event, args):
     if host not in (None, "127.0.0.1", "::1", "localhost"):
         with open({path!r}, "a") as record:
             print(event, repr(host), file=record)
+        raise OSError("The tests allow no connection to the outside.")
 
 sys.addaudithook(audit)
 """

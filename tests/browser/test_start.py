@@ -1,6 +1,9 @@
 """Starting the dashboard."""
 
+from http.client import HTTPConnection
+
 import psutil
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driver import PATIENCE, Tab, serve
@@ -10,6 +13,15 @@ COMMAND = ["-m", "bnexplore", "--no-browser", "--port"]
 
 def listening_on(server):
     return {it.laddr.ip for it in psutil.Process(server.process.pid).net_connections() if it.status == "LISTEN"}
+
+
+def handshake(server, host, origin):
+    """The status with which our own server, on loopback, answers a browser that sends these names."""
+    connection = HTTPConnection(server.url.removeprefix("http://"))
+    headers = {"Host": host, "Origin": f"http://{origin}", "Connection": "Upgrade", "Upgrade": "websocket"}
+    headers |= {"Sec-WebSocket-Version": "13", "Sec-WebSocket-Key": "A" * 22 + "=="}
+    connection.request("GET", "/_stcore/stream", headers=headers)
+    return connection.getresponse().status
 
 
 def test_streamlit_run_listens_on_loopback_only(server):
@@ -31,3 +43,18 @@ def test_the_first_start_says_that_it_compiles_and_the_second_does_not_compile(b
             assert listening_on(server) == {"127.0.0.1"}
             assert (tab.outside_requests, server.outside_connections) == ([], [])
             tab.close()
+
+
+@pytest.mark.parametrize(
+    ("host", "origin", "status"),
+    [("127.0.0.1", "127.0.0.1", 101), ("127.0.0.1", "other.example", 403), ("other.example", "other.example", 403)],
+)
+def test_a_page_from_elsewhere_is_refused_without_a_look_up(server, host, origin, status):
+    assert handshake(server, host, origin) == status
+    assert server.outside_connections == []
+
+
+def test_a_proxys_name_is_admitted_when_it_is_given(tmp_path):
+    with serve(tmp_path, ["-m", "bnexplore", "--public-name", "bn.example", "--no-browser", "--port"]) as server:
+        assert [handshake(server, name, name) for name in ("bn.example", "other.example")] == [101, 403]
+        assert listening_on(server) == {"127.0.0.1"}
