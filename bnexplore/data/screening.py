@@ -75,9 +75,10 @@ def _are_dates(levels: pd.Index) -> bool:
 def _is_identifier(name: str, cells: Cells) -> bool:
     words = words_of(name)
     if names_patients(name) or _ID_WORDS.intersection(words) or any(map(_RUN_TOGETHER.fullmatch, words)):
-        n_distinct = len(pd.unique(cells.known()))
-        if n_distinct > _FEW or n_distinct == cells.n_known > 2:
-            return True
+        for seen in map(cells.known, (GLANCE, None)):
+            n_distinct = len(pd.unique(seen))
+            if n_distinct > _FEW or n_distinct == cells.n_known > 2:
+                return True
     if cells.n_known < _ENOUGH_ROWS:
         return False
     if cells.levels is not None:

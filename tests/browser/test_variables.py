@@ -13,9 +13,9 @@ def grid(tab):
 
 
 def go_to_cell(tab, row, column):
-    grid(tab).get_by_test_id("data-grid-canvas").focus()  # Gaining focus selects a cell, and would race the click.
-    expect(grid(tab).locator("td[aria-selected=true]")).to_have_count(1)
-    grid(tab).click(position={"x": 110, "y": 50 + 30 * row})
+    for clicked in (row + 1, row):  # Just after a select box, the first click only gives the grid the focus.
+        grid(tab).click(position={"x": 110, "y": 50 + 30 * clicked})
+        tab.page.wait_for_timeout(300)
     expect(cell(tab, row, COLUMN)).to_have_attribute("aria-selected", "true")
     step = 1 if column > COLUMN else -1
     for reached in range(COLUMN + step, column + step, step):
