@@ -56,7 +56,7 @@ def time_against_peers(repeats: int = 20) -> bool:
     }
     seconds = {
         name: best_seconds(lambda way=way: [way() for _ in range(repeats)]) / repeats for name, way in ways.items()
-    }  # type: ignore[misc]
+    }
     for name, taken in seconds.items():
         print(f"{name:18} {1000 * taken:8.3f} ms {taken / seconds['bnexplore']:8.1f}×")
     return min(seconds["pyAgrum"], seconds["pgmpy"]) / seconds["bnexplore"] >= LEAST_RATIO

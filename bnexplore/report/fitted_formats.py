@@ -1,17 +1,17 @@
 """A fitted network as BIF 0.15 and XMLBIF 0.3 (Cozman's interchange formats).
 
-pgmpy's writers take seconds to import, and don't keep names such as "> 51 to 59 years" readable.
+They are written here because pgmpy takes seconds to import, and a download should not wait for it.
 """
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
 from itertools import product
 from urllib.parse import quote
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from bnexplore.analysis.prediction.fit import FittedNetwork
 from bnexplore.arrays import Floats
+from bnexplore.report.names import distinct, one_line
 
 _NETWORK = "bnexplore"
 _SIGNS = {"<=": " le ", ">=": " ge ", "≤": " le ", "≥": " ge ", "<": " lt ", ">": " gt ", "+": " plus ", "%": " pct "}
@@ -21,8 +21,8 @@ _KEYWORDS = {"network", "variable", "probability", "property", "type", "discrete
 
 def bif_text(fitted: FittedNetwork) -> str:
     """BIF's names are single ASCII words, so each variable's properties hold the real ones, percent-encoded."""
-    names = dict(zip(fitted.variables, _distinct(fitted.variables, _word, str.lower), strict=True))
-    levels = {column.name: _distinct(column.levels, _level_word, str) for column in fitted.columns}
+    names = distinct(fitted.variables, _word, str.lower)
+    levels = {column.name: distinct(column.levels, _level_word).values() for column in fitted.columns}
     lines = [f"network {_NETWORK} {{", "}"]
     for column in fitted.columns:
         real = {"name": column.name, "label": column.label}
@@ -46,14 +46,14 @@ def bif_text(fitted: FittedNetwork) -> str:
 
 def xmlbif_text(fitted: FittedNetwork) -> str:
     """Names and levels stay as they are. Save the text as UTF-8."""
-    names = dict(zip(fitted.variables, _distinct(fitted.variables, _one_line, str), strict=True))
+    names = distinct(fitted.variables, one_line)
     root = Element("BIF", VERSION="0.3")
     network = SubElement(root, "NETWORK")
     SubElement(network, "NAME").text = _NETWORK
     for column in fitted.columns:
         variable = SubElement(network, "VARIABLE", TYPE="nature")
         SubElement(variable, "NAME").text = names[column.name]
-        for level in _distinct(column.levels, _one_line, str):
+        for level in distinct(column.levels, one_line).values():
             SubElement(variable, "OUTCOME").text = level
         SubElement(variable, "PROPERTY").text = f"label = {_percent_encoded(column.label)}"
     for name in fitted.variables:
@@ -70,19 +70,6 @@ def _numbers(values: Floats, separator: str) -> str:
     return separator.join(map(repr, values.tolist()))
 
 
-def _distinct(texts: Iterable[str], spell: Callable[[str], str], fold: Callable[[str], str]) -> list[str]:
-    """Each text as `spell` gives it, numbered where two would be alike. One that needs no change keeps its name."""
-    originals, spelt, taken = list(texts), {}, set()
-    for text in sorted(originals, key=lambda text: spell(text) != text):
-        name, number = spell(text), 1
-        while fold(name) in taken:
-            number += 1
-            name = f"{'x' * spell(text).isdecimal()}{spell(text)}_{number}"
-        spelt[text] = name
-        taken.add(fold(name))
-    return [spelt[text] for text in originals]
-
-
 def _level_word(text: str) -> str:
     return text if re.fullmatch(r"0|[1-9][0-9]{0,8}", text) else _word(text)
 
@@ -97,10 +84,6 @@ def _word(text: str) -> str:
     word = "_".join(re.findall(r"\w+", text, re.ASCII))
     word = re.sub(r"(table|default)(?=[eE\d])", r"\1_", word)  # pgmpy would read a keyword and a number.
     return word + "_" * (word.lower() in _KEYWORDS) if word[:1].isalpha() else f"x{word}"
-
-
-def _one_line(text: str) -> str:
-    return " ".join("".join(letter if letter.isprintable() else " " for letter in text).split()) or "_"
 
 
 def _percent_encoded(text: str) -> str:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from pydantic import Field
+from threadpoolctl import threadpool_limits
 
 from bnexplore.analysis.prediction.accuracy import auc_interval, calibration_groups, difference_interval, placements
 from bnexplore.analysis.prediction.baseline import design_matrix, fit_logistic, logistic
@@ -135,7 +136,9 @@ def run_validation(
     settings = settings.replace(folds=min(settings.folds, fewest))
     folds = stratified_folds(events, settings.folds, settings.seed)
     procedure = Procedure(table, data.settings, methods, settings, knowledge, level)
-    by_fold = run_tasks(predict_held_out, procedure, [scored[folds == fold] for fold in range(settings.folds)], "folds")
+    held_out = [scored[folds == fold] for fold in range(settings.folds)]
+    with threadpool_limits(1, "blas"):  # The folds already fill the cores, and BLAS's threads would spin waiting.
+        by_fold = run_tasks(predict_held_out, procedure, held_out, "folds")
     risks, failures = _gather(by_fold, folds)
     if methods[0].label in failures:
         raise InputError(failures[methods[0].label])
