@@ -54,9 +54,9 @@ class Frame(NamedTuple):
 
     def svg(self) -> str:
         pad = _PAD * self.title.size
-        anchor = (1, 0.5) if self.x.turned else (0.5, 0)
+        across, down = (1, 0.5) if self.x.turned else (0.5, 0)
         parts = [self.title.svg(self.title_corner)]
-        parts += [text.svg(self.at(at, 1) + 1j * pad, *anchor, self.x.turned) for at, text in self.x.ticks]
+        parts += [text.svg(self.at(at, 1) + 1j * pad, across, down, self.x.turned) for at, text in self.x.ticks]
         parts += [text.svg(self.at(0, at) - pad, 1, 0.5) for at, text in self.y.ticks]
         parts.append(self.x.title.svg(self.at(0.5, 1) + 1j * self.x.depth, 0.5, 1))
         parts.append(self.y.title.svg(self.at(0, 0.5) - self.y.depth, 0.5, 0, turned=True))

@@ -38,8 +38,8 @@ class Pen(NamedTuple):
 
 
 def pen_for(chart: Chart, page: Page) -> Pen:
-    colours = (GREY, GREY_SERIES, GREY_RAMP) if page.grey else (PAPER, SERIES, RAMP)
-    return Pen(*colours, page.text_sizes[0] / 8, chart.rule_names, chart.patterned)
+    palette, series, ramp = (GREY, GREY_SERIES, GREY_RAMP) if page.grey else (PAPER, SERIES, RAMP)
+    return Pen(palette, series, ramp, page.text_sizes[0] / 8, chart.rule_names, chart.patterned)
 
 
 def draw_mark(axes: Axes, mark: Mark, pen: Pen) -> None:
@@ -110,8 +110,8 @@ def _whiskers(
     axes: Axes, at: ArrayLike, interval: tuple[ArrayLike, ArrayLike] | None, horizontal: bool, colour: str, pen: Pen
 ) -> None:
     if interval is not None:
-        ends = (np.asarray(each, float) for each in (at, *interval))
-        (axes.hlines if horizontal else axes.vlines)(*ends, color=colour, lw=0.7 * pen.zoom)
+        places, low, high = (np.asarray(each, float) for each in (at, *interval))
+        (axes.hlines if horizontal else axes.vlines)(places, low, high, color=colour, lw=0.7 * pen.zoom)
 
 
 def _heatmap(axes: Axes, heatmap: Heatmap, pen: Pen) -> None:

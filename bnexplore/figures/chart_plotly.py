@@ -193,8 +193,8 @@ def _heatmap(heatmap: Heatmap, scales: list[Heatmap]) -> list[Spec]:
         return [cells]
     # A trace has one colour of text, and Plotly's own choice is too faint on middling cells.
     white = needs_white_text(shades(values, heatmap.limits))
-    clear = {"type": "heatmap", "z": np.zeros(values.shape, np.int8), "colorscale": [[0, _CLEAR], [1, _CLEAR]]}
+    clear: Spec = {"type": "heatmap", "z": np.zeros(values.shape, np.int8), "colorscale": [[0, _CLEAR], [1, _CLEAR]]}
     clear |= {"showscale": False, "hoverinfo": "skip", "texttemplate": "%{text}"}
     inks = (("#FFFFFF", white), ("#000000", ~white))
     texts = [{"text": np.where(where, heatmap.texts, "").tolist(), "textfont": {"color": ink}} for ink, where in inks]
-    return [cells, *(clear | text for text in texts)]
+    return [cells, *({**clear, **text} for text in texts)]

@@ -42,13 +42,13 @@ COLOURS = {
 
 class ExportSettings(Settings):
     width: Annotated[str, OneOf("width", WIDTHS)] = Field(
-        "double", title="Width", description="The figure's size in print. Place it at 100%."
+        default="double", title="Width", description="The figure's size in print. Place it at 100%."
     )
     colour: Annotated[str, OneOf("colour", COLOURS)] = Field(
-        "colour", title="Colour", description="Some journals print in black and white."
+        default="colour", title="Colour", description="Some journals print in black and white."
     )
     dpi: Literal[300, 600] = Field(
-        300, title="Resolution", description="Dots an inch in PNG and TIFF. SVG and PDF are sharp at any size."
+        default=300, title="Resolution", description="Dots an inch in PNG and TIFF. SVG and PDF are sharp at any size."
     )
 
     @property

@@ -116,9 +116,10 @@ def _grid(figure: NetworkFigure, legend: list[str], page: Page, columns: int, si
 
 def _grey_palette(figure: NetworkFigure) -> Palette:
     """Each colour gets the grey farthest from those of the colours that it shares a dash with."""
-    dashes = defaultdict(set)
-    for line in (*figure.legend, *(edge for panel in figure.panels for edge in panel.edges)):
-        dashes[line.stroke.colour].add(line.stroke.dash)
+    dashes: dict[str, set[str]] = defaultdict(set)
+    drawn = [edge.stroke for panel in figure.panels for edge in panel.edges]
+    for stroke in drawn + [key.stroke for key in figure.legend]:
+        dashes[stroke.colour].add(stroke.dash)
     greys = {"ink": int(GREY.ink[1:3], 16), "faint": int(GREY.faint[1:3], 16)}
     for colour in sorted(dashes.keys() - greys.keys()):
         rivals = [grey for other, grey in greys.items() if dashes[other] & dashes[colour]]

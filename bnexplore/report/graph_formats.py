@@ -50,10 +50,10 @@ def graphml_text(figure: NetworkFigure, panel: Panel) -> str:
     kinds = {key.stroke: key.text for key in figure.keys}
     for edge in _edges(panel):
         direction = "unsettled" if edge.head == "none" else edge.head
-        kind = kinds.get(edge.stroke) if edge.strength is None else None
+        meaning = kinds.get(edge.stroke) if edge.strength is None else None
         for a, b in [(edge.a, edge.b), (edge.b, edge.a)][: 1 + (edge.head == "none")]:
             element = SubElement(graph, "edge", source=ids[a], target=ids[b])
-            _add_data(element, direction=direction, strength=edge.strength, kind=kind, note=edge.tooltip or None)
+            _add_data(element, direction=direction, strength=edge.strength, kind=meaning, note=edge.tooltip or None)
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
 

@@ -66,5 +66,5 @@ def network_file(figure: NetworkFigure, panel: Panel, format_: str, fit: FitSett
     kind = NETWORK_FORMATS[format_]
     if kind.needs == "tables":
         assert figure.data is not None and panel.dag is not None
-        return kind.write(fit_network(figure.data, panel.dag, fit or FitSettings())).encode()
+        return kind.write(fit_network(figure.data, panel.dag, fit or FitSettings.model_construct())).encode()
     return (kind.write(panel.dag) if kind.needs == "dag" else kind.write(figure, panel)).encode()

@@ -65,7 +65,7 @@ def table_file(table: pd.DataFrame, format_: str, title: str = "Table") -> bytes
 
 def _rows(table: pd.DataFrame) -> Iterator[list[Cell]]:
     """The header, then the rows. An index is kept unless it only numbers the rows."""
-    names = list(table.columns)
+    names: list[Any] = list(table.columns)
     indexed = table.index.name is not None or not pd.api.types.is_integer_dtype(table.index)
     if indexed:
         names = [name or "" for name in table.index.names] + names
