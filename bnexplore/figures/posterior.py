@@ -1,16 +1,19 @@
 """The networks of a posterior."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from bnexplore.arrays import Bools
 from bnexplore.data.dataset import Dataset
 from bnexplore.figures.network import Edge, Head, Key, NetworkFigure, Panel, Stroke, nodes_of, width_for, with_labels
 from bnexplore.graphs.consensus import consensus_links
 from bnexplore.posterior.reading import DISAGREEMENT, differences, percent
 from bnexplore.posterior.result import Posterior
 from bnexplore.posterior.settings import WEIGHTINGS
+from bnexplore.scores.formulas import SCORES
 from bnexplore.wording import counted
 
 CUTS = (0.0001, 0.001, 0.01, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9, 0.95)
@@ -20,91 +23,101 @@ _MOST_LINKS = 120  # More take long to lay out, and can't be read.
 _CHANGED = 0.1
 _HEADERS = {"probability": "Linked", "forward": "A → B", "backward": "B → A"}
 _LABELS = (
-    "A label such as 62 (31) gives the percent probability of the arrow as drawn, or downward if it has no head, and "
-    f"in brackets of its reverse. An arrowhead needs {SETTLED:.0%} of the link's probability."
+    "A label such as 62 (31) gives the percent probability of the likelier direction, which a small arrow shows if the "
+    f"link has no head, and in brackets that of the reverse. A head needs {SETTLED:.0%} of the link's probability."
+)
+_WEIGHTINGS = (
+    "The weightings differ in what counts as equally likely before the data are seen: each network, or each order of "
+    "the variables. The second favours some directions by itself, so it gets a head only where the first has one."
 )
 
 
 def weightings_figure(data: Dataset, results: Sequence[Posterior], cut: float = DEFAULT_CUT) -> NetworkFigure:
-    """One panel a weighting. With two, the pairs on which they disagree stand out."""
-    marked = _pairs(differences(*results)) if len(results) == 2 else set()
-    panels = []
-    for result in results:
-        weighting = WEIGHTINGS[result.settings.weighting]
-        panels.append(_panel(weighting.label, data, result, cut, marked))
-    keys = [Key("Linked; thicker is more probable", _stroke(0.9, False))]
-    keys += [Key(f"The weightings differ by {100 * DISAGREEMENT:.0f} points or more", _stroke(0.9, True))] * bool(
-        marked
-    )
+    """One panel a weighting, `dag` first. With two, the pairs on which they disagree stand out."""
+    marked = _pairs(differences(results[0], results[1])) if len(results) == 2 else set()
     named = {WEIGHTINGS[result.settings.weighting].label: result for result in results}
-    return _read_downward(
-        NetworkFigure(
-            "Links by posterior probability",
-            nodes_of(data),
-            panels,
-            lambda: _link_table(data, named, "Weighting"),
-            keys=keys,
-            caption=_LABELS,
-            columns=len(panels),
-            aspect=2.0 if len(panels) == 1 else 1.15,
-        )
+    panels = [
+        _panel(title, data, result, cut, marked, _settled(result) & _settled(results[0]), _reversible(result))
+        for title, result in named.items()
+    ]
+    keys = [Key("Linked; thicker is more probable", _stroke(0.9, False))]
+    if marked:
+        keys.append(Key(f"The weightings differ by {100 * DISAGREEMENT:.0f} points or more", _stroke(0.9, True)))
+    figure = NetworkFigure(
+        "Links by posterior probability",
+        nodes_of(data),
+        panels,
+        lambda: _link_table(data, named, "Weighting"),
+        keys=keys,
+        caption=f"Scored with {SCORES[results[0].settings.score].label}. {_LABELS}"
+        + f" {_WEIGHTINGS}" * (len(named) > 1),
+        columns=len(panels),
+        aspect=2.0 if len(panels) == 1 else 1.15,
     )
+    return _with_small_arrows(figure)
 
 
 def belief_figure(data: Dataset, a: str, b: str, results: Mapping[float, Posterior], cut: float) -> NetworkFigure:
     """One panel for each strength of the belief that a comes before b. `results` includes 0.5, which is no belief."""
-    panels, labels = [], data.labels
+    panels, labels, by_data = [], data.labels, _settled(results[0.5]) & _reversible(results[0.5])
     for strength, result in results.items():
         changed = _pairs(differences(results[0.5], result, _CHANGED))
-        title = f"{strength:.0%} sure that {labels[a]} comes before {labels[b]}"
-        detail = "" if strength == 0.5 else f" · {counted(len(changed), 'pair')} changed"
-        panels.append(
-            _panel("No belief about this pair" if strength == 0.5 else title, data, result, cut, changed, detail)
-        )
+        panel = _panel("No belief about this pair", data, result, cut, changed, _settled(result), by_data)
+        if strength != 0.5:
+            title = f"{strength:.0%} sure that {labels[a]} comes before {labels[b]}"
+            panel = replace(panel, title=title, subtitle=f"{panel.subtitle} · {counted(len(changed), 'pair')} changed")
+        panels.append(panel)
     named = {f"{strength:.0%}": result for strength, result in results.items()}
-    return _read_downward(
-        NetworkFigure(
-            "What a belief changes",
-            nodes_of(data),
-            panels,
-            lambda: _link_table(data, named, "Belief"),
-            keys=[Key(f"The belief moves an arrow by {100 * _CHANGED:.0f} points or more", _stroke(0.9, True))],
-            caption=_LABELS,
-        )
+    figure = NetworkFigure(
+        "What a belief changes",
+        nodes_of(data),
+        panels,
+        lambda: _link_table(data, named, "Belief"),
+        keys=[Key(f"The belief moves an arrow by {100 * _CHANGED:.0f} points or more", _stroke(0.9, True))],
+        caption=_LABELS,
     )
+    return _with_small_arrows(figure)
+
+
+def _settled(result: Posterior) -> Bools:
+    arcs = result.arcs.to_numpy()
+    return arcs > SETTLED * (arcs + arcs.T)
+
+
+def _reversible(result: Posterior) -> Bools:
+    """The arrows whose reverse the knowledge neither rules out nor believes less."""
+    variables, knowledge = result.variables, result.knowledge
+    believed = (knowledge.precedence(variables) > 0.5) & (result.method != "random")
+    return knowledge.constraints(variables, len(variables)).allowed.T & ~believed
 
 
 def _panel(
-    title: str, data: Dataset, result: Posterior, cut: float, marked: set[frozenset[str]], detail: str = ""
+    title: str, data: Dataset, result: Posterior, cut: float, marked: set[frozenset[str]], heads: Bools, by_data: Bools
 ) -> Panel:
-    arcs, position = result.arcs.to_numpy(), {name: place for place, name in enumerate(data.variables)}
-    linked, labels = np.minimum(arcs + arcs.T, 1), data.labels
-    allowed = result.knowledge.constraints(data.variables, len(arcs)).allowed
-    links, edges = consensus_links(data.variables, linked, arcs > SETTLED * linked, cut), []
-    for a, b, probability, directed in links[:_MOST_LINKS]:
-        forward, backward = percent(arcs[position[a], position[b]]), percent(arcs[position[b], position[a]])
-        head: Head = "none" if not directed else "data" if allowed[position[b], position[a]] else "knowledge"
+    arcs, labels, edges = result.arcs.to_numpy(), data.labels, []
+    links = consensus_links(data.variables, np.minimum(arcs + arcs.T, 1), heads, cut)
+    for first, second, probability, directed in links[:_MOST_LINKS]:
+        i, j = data.position(first), data.position(second)
+        i, j = (i, j) if arcs[i, j] >= arcs[j, i] else (j, i)
+        a, b, forward, backward = data.variables[i], data.variables[j], percent(arcs[i, j]), percent(arcs[j, i])
+        head: Head = "none" if not directed else "data" if by_data[i, j] else "knowledge"
         tooltip = f"{labels[a]} → {labels[b]} {forward}%, the reverse {backward}%"
         stroke = _stroke(probability, frozenset((a, b)) in marked)
         edges.append(Edge(a, b, head, stroke, f"{forward} ({backward})", tooltip, probability))
-    shown = (
-        counted(len(links), "link")
-        if len(links) <= _MOST_LINKS
-        else f"The likeliest {_MOST_LINKS} of {len(links):,} links"
-    )
+    shown = f"The likeliest {len(edges)} of " * (len(edges) < len(links)) + counted(len(links), "link")
     note = "" if links else "No link is this probable. Lower the least probability to see weaker ones."
-    return Panel(title, f"{shown} of at least {100 * cut:g}%{detail}", edges, note)
+    return Panel(title, f"{shown} of at least {100 * cut:g}%", edges, note)
 
 
-def _read_downward(figure: NetworkFigure) -> NetworkFigure:
-    """Put the downward direction first in the label of each link without a head, now that positions are known."""
-    boxes = figure.layout.boxes
-    for panel in figure.panels:
-        for place, edge in enumerate(panel.edges):
-            if edge.head == "none" and boxes[edge.a].centre.imag > boxes[edge.b].centre.imag:
-                forward, backward = edge.label.rstrip(")").split(" (")
-                panel.edges[place] = edge._replace(label=f"{backward} ({forward})")  # type: ignore[index]
-    return figure
+def _with_small_arrows(figure: NetworkFigure) -> NetworkFigure:
+    """Labels have no part in the layout, so they can follow it."""
+
+    def pointed(edge: Edge) -> Edge:
+        way = figure.layout.boxes[edge.b].centre - figure.layout.boxes[edge.a].centre
+        arrow = "←→"[way.real > 0] if abs(way.real) > abs(way.imag) else "↑↓"[way.imag > 0]
+        return edge._replace(label=arrow + edge.label) if edge.head == "none" else edge
+
+    return replace(figure, panels=[replace(panel, edges=list(map(pointed, panel.edges))) for panel in figure.panels])
 
 
 def _pairs(table: pd.DataFrame) -> set[frozenset[str]]:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from bnexplore.analysis.bootstrap import Bootstrap
 from bnexplore.data.dataset import Dataset
-from bnexplore.figures.chart import Axis, Bars, Chart, Heatmap, Line, Plot, Points
+from bnexplore.figures.chart import Axis, Bars, Chart, Heatmap, Line, Mark, Plot, Points
 from bnexplore.figures.network import NetworkFigure, Panel, edges_of, nodes_of, with_labels
 from bnexplore.figures.varying import most_of, pair_label
 from bnexplore.posterior.reading import percent
@@ -32,7 +32,10 @@ def bootstrap_chart(data: Dataset, result: Posterior, run: Bootstrap) -> Chart:
     hover = [
         f"{pair_label(labels, a, b)}: {percent(p)}% probable, in {f:.0%} of resamples" for a, b, p, f in table.values
     ]
-    marks = [equality_line(), Points(table["frequency"], table["probability"], "A pair of variables", hover=hover)]
+    marks: list[Mark] = [
+        equality_line(),
+        Points(table["frequency"], table["probability"], "A pair of variables", hover=hover),
+    ]
     return Chart(
         "Posterior probability against bootstrap frequency",
         [Plot(marks, share_axis("Resamples that have the link"), share_axis("Probability of the link"))],
@@ -121,7 +124,7 @@ def top_dags_figure(data: Dataset, result: Posterior, count: int = 4) -> Network
         nodes_of(data),
         panels,
         lambda: with_labels(pd.DataFrame(rows, columns=["Network", "Share", "a", "b"]), data.labels),
-        caption="Every arrow is shown. Networks of equal share usually differ in arrows that the data can't settle.",
+        caption="Every arrow is shown, even where the data don't settle it. Equal shares often differ only in those.",
         columns=2,
         aspect=1.4,
         data=data,

@@ -31,7 +31,7 @@ class Chain:
         return (rungs - 1) * n + self.ladder.sweeps * (n + self.ladder.dag_steps)
 
     def run(self, scans: int, most_kept: int) -> Batch:
-        """`Batch.arcs` and `Batch.refusals` come back as means."""
+        """`Batch.arcs` and `Batch.refusals` come back as means, and layers as orders."""
         ladder, sweeps = self.ladder, scans * self.ladder.sweeps
         batch = Batch(
             arcs=np.zeros(self.families.members.shape),
@@ -41,6 +41,8 @@ class Chain:
             arrivals=np.zeros(1, np.int64),
         )
         advance(self.families, ladder, self.scratch, scans, batch)
+        if ladder.proposal == LAYERS:
+            batch.states[:, ORDER] = batch.states[:, ORDER].argsort(axis=1, kind="stable")
         return batch._replace(arcs=batch.arcs / sweeps, refusals=batch.refusals / (scans / 2))
 
     def respace(self, power: Floats) -> None:

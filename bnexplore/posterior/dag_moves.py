@@ -23,7 +23,7 @@ def link_children(families: Families, state: Ints, scratch: Scratch) -> None:
         for word in range(scratch.children.shape[1]):
             scratch.children[child, word] = 0
     for child in range(state.shape[1]):
-        _toggle_links(families, scratch.children, child, incoming(state, child))
+        toggle_links(families, scratch.children, child, incoming(state, child))
 
 
 @inner
@@ -33,8 +33,8 @@ def change_dag(families: Families, state: Ints, scratch: Scratch, steps: int) ->
     for _ in range(steps):
         child = below(stream, n)
         if uniform(stream) < 0.3:
-            allowed = not_descending(families, scratch, child)
-            adopt(families, state, scratch, child, draw_family(families, child, allowed, 0, stream))
+            allowed = _not_descending(families, scratch, child)
+            _adopt(families, state, scratch, child, draw_family(families, child, allowed, 0, stream))
         elif incoming(state, child):
             _reverse(families, state, scratch, child)
 
@@ -47,16 +47,16 @@ def _reverse(families: Families, state: Ints, scratch: Scratch, head: int) -> No
     tail = families.members[head, lowest_bit(rest)]
     if not families.bit[tail, head]:
         return
-    _toggle_links(families, scratch.children, head, incoming(state, head))
+    toggle_links(families, scratch.children, head, incoming(state, head))
     # What each end may take as parents when it comes first, and when it comes second.
-    tail_second = not_descending(families, scratch, tail)
+    tail_second = _not_descending(families, scratch, tail)
     head_first = _unmarked(families, scratch.places, head)
-    _toggle_links(families, scratch.children, tail, incoming(state, tail))
-    head_second = not_descending(families, scratch, head)
+    toggle_links(families, scratch.children, tail, incoming(state, tail))
+    head_second = _not_descending(families, scratch, head)
     tail_first = _unmarked(families, scratch.places, tail) & tail_second
     head_first &= head_second
-    _toggle_links(families, scratch.children, head, incoming(state, head))
-    _toggle_links(families, scratch.children, tail, incoming(state, tail))
+    toggle_links(families, scratch.children, head, incoming(state, head))
+    toggle_links(families, scratch.children, tail, incoming(state, tail))
 
     log_ratio = log_weight(families, head, head_first) + log_weight(families, tail, tail_second)
     log_ratio -= log_weight(families, tail, tail_first) + log_weight(families, head, head_second)
@@ -66,16 +66,26 @@ def _reverse(families: Families, state: Ints, scratch: Scratch, head: int) -> No
     if threshold < ratio:
         family = draw_family(families, tail, tail_second, families.bit[tail, head], stream)
         if threshold * popcount(family[0] | family[1]) < ratio:
-            adopt(families, state, scratch, tail, family)
-            adopt(families, state, scratch, head, draw_family(families, head, head_first, 0, stream))
+            _adopt(families, state, scratch, tail, family)
+            _adopt(families, state, scratch, head, draw_family(families, head, head_first, 0, stream))
 
 
 @inner
-def not_descending(families: Families, scratch: Scratch, source: int) -> int:
+def _not_descending(families: Families, scratch: Scratch, source: int) -> int:
+    clear_marks(scratch)
+    return mark_descendants(families, scratch, source)
+
+
+@inner
+def clear_marks(scratch: Scratch) -> None:
+    for variable in range(len(scratch.children)):
+        scratch.places[variable] = 0
+
+
+@inner
+def mark_descendants(families: Families, scratch: Scratch, source: int) -> int:
     """Mark the source and its descendants in `scratch.places`, and return its unmarked slots."""
     marks, waiting, count = scratch.places, scratch.counts, 1
-    for variable in range(len(scratch.children)):
-        marks[variable] = 0
     marks[source], waiting[0] = 1, source
     while count:
         count -= 1
@@ -102,13 +112,13 @@ def incoming(state: Ints, child: int) -> int:
 
 
 @inner
-def adopt(families: Families, state: Ints, scratch: Scratch, child: int, family: tuple[int, int]) -> None:
-    _toggle_links(families, scratch.children, child, incoming(state, child) ^ (family[0] | family[1]))
+def _adopt(families: Families, state: Ints, scratch: Scratch, child: int, family: tuple[int, int]) -> None:
+    toggle_links(families, scratch.children, child, incoming(state, child) ^ (family[0] | family[1]))
     state[PARENTS, child], state[TIES, child] = family
 
 
 @inner
-def _toggle_links(families: Families, children: Ints, child: int, slots: int) -> None:
+def toggle_links(families: Families, children: Ints, child: int, slots: int) -> None:
     while slots:
         children[families.members[child, lowest_bit(slots)], child >> 6] ^= 1 << (child & 63)
         slots &= slots - 1

@@ -70,7 +70,8 @@ class Exact:
 
     def top_orders(self, count: int) -> tuple[Ints, Floats]:
         """Best-first search from the end of the order. Each subset's best total keeps it from wrong turns."""
-        best, found = sum_forward(self._families, by_dag=False, best_only=True).totals, []
+        best = sum_forward(self._families, by_dag=False, best_only=True).totals
+        found: list[tuple[tuple[int, ...], float]] = []
         # Losses are whole numbers so that equally good orders tie, and the search goes deep rather than wide.
         waiting: list[tuple[int, int, tuple[int, ...], int, float]] = [(0, self._n, (), len(best) - 1, 0.0)]
         while waiting and len(found) < count:
@@ -88,7 +89,7 @@ class Exact:
     def top_dags(self, count: int) -> tuple[Bools, Floats]:
         """The shares are exact. The DAGs are sought among the draws, which can miss those below 1 in 2,000."""
         distinct = count_rows(self.draws.parents)[0]
-        families, child = self._families, np.arange(self._n)
+        families = self._families
         scores = np.zeros(len(distinct))
         for variable, (masks, own) in enumerate(zip(families.masks, families.scores, strict=True)):
             by_mask = masks.argsort()
@@ -98,7 +99,7 @@ class Exact:
         if not self._sums.by_dag or families.believed.any():
             masks = np.arange(families.sums.shape[1])
             for place, parents in enumerate(distinct[tried]):
-                fits = np.array([np.where(masks & parents[v] == parents[v], 0.0, -np.inf) for v in child])
+                fits = np.array([np.where(masks & own == own, 0.0, -np.inf) for own in parents])
                 weights[place] += sum_forward(families._replace(sums=fits), self._sums.by_dag).totals[-1]
         ranked = np.argsort(-weights.round(8), kind="stable")[:count]
         return self.draws.matrices(distinct[tried[ranked]]), np.exp(weights[ranked] - self._sums.totals[-1])

@@ -9,11 +9,10 @@ import math
 import numpy as np
 
 from bnexplore.arrays import Ints
-from bnexplore.bits import lowest_bit
 from bnexplore.jit import inner
 from bnexplore.posterior.chance import below, uniform
-from bnexplore.posterior.dag_moves import adopt, incoming, link_children, not_descending, sort_dag
-from bnexplore.posterior.families import Families, log_add
+from bnexplore.posterior.dag_moves import clear_marks, incoming, link_children, mark_descendants, sort_dag, toggle_links
+from bnexplore.posterior.families import Families, draw_family, log_add, log_weight
 from bnexplore.posterior.order_moves import (
     ORDER,
     PARENTS,
@@ -53,57 +52,66 @@ def _log_importance(families: Families, state: Ints, landmarks: Ints, scratch: S
 
 @inner
 def graft(families: Families, state: Ints, landmarks: Ints, scratch: Scratch) -> None:
-    """Take one region in which two landmarks differ. Where the DAG is as in the first, make it as in the second.
+    """Change the mode of one part of a large network, and leave the rest. The target is that of `change_dag`.
 
-    This changes the mode of one part of a large network and leaves the rest. Its target is that of `change_dag`.
+    The part is a region in which two landmarks differ. If the DAG fits the order that the first gives the region, the
+    region's parents are redrawn to fit that of the second.
     """
     old = landmarks[below(scratch.stream, len(landmarks))]
     new = landmarks[below(scratch.stream, len(landmarks))]
-    region = scratch.trial[ORDER]
-    size, gain = _find_region(families, old, new, below(scratch.stream, len(region)), region, scratch.places), 0.0
-    for child in region[:size]:
-        if state[PARENTS, child] != old[PARENTS, child] or state[TIES, child] != old[TIES, child]:
-            return
-    for child in region[:size]:
-        gain += _log_family(families, new, child) - _log_family(families, old, child)
-    if size < 2 or uniform(scratch.stream) >= math.exp(gain):
+    listed, inside, allowed = scratch.trial[0], scratch.trial[1], scratch.trial[2]
+    region = listed[: _find_region(families, old, new, listed, inside, scratch.stream)]
+    if len(region) < 3:
         return
-    for child in region[:size]:
-        adopt(families, state, scratch, child, (new[PARENTS, child], new[TIES, child]))
-    for child in region[:size]:
-        if incoming(state, child) & ~not_descending(families, scratch, child):  # A cycle, so undo.
-            for other in region[:size]:
-                adopt(families, state, scratch, other, (old[PARENTS, other], old[TIES, other]))
-            return
+    for child in region:
+        toggle_links(families, scratch.children, child, incoming(state, child))
+    gain = -_weigh_region(families, old[ORDER], inside, allowed, scratch)
+    for child in region:
+        if incoming(state, child) & ~allowed[child]:
+            gain = -np.inf
+    if gain > -np.inf:
+        gain += _weigh_region(families, new[ORDER], inside, allowed, scratch)
+    accepted = uniform(scratch.stream) < math.exp(gain)
+    for child in region:
+        if accepted:
+            state[PARENTS, child], state[TIES, child] = draw_family(families, child, allowed[child], 0, scratch.stream)
+        toggle_links(families, scratch.children, child, incoming(state, child))
 
 
 @inner
-def _find_region(families: Families, old: Ints, new: Ints, start: int, region: Ints, seen: Ints) -> int:
-    """List the variables whose parents differ and that differing arcs join to `start`. Returns their number."""
+def _find_region(families: Families, old: Ints, new: Ints, listed: Ints, inside: Ints, stream: Ints) -> int:
+    """List and flag a connected set of variables whose parents differ, from a random start. Returns their number."""
+    start = below(stream, len(listed))
     if incoming(old, start) == incoming(new, start):
         return 0
-    for variable in range(len(region)):
-        seen[variable] = incoming(old, variable) == incoming(new, variable)
-    region[0], seen[start], size, done = start, 1, 1, 0
+    for variable in range(len(listed)):
+        inside[variable] = variable == start
+    listed[0], size, done, wide = start, 1, 0, uniform(stream) < 0.5
     while done < size:
-        member, done = region[done], done + 1
-        changed = incoming(old, member) ^ incoming(new, member)
-        for other in range(len(region)):
-            if not seen[other]:
-                theirs = incoming(old, other) ^ incoming(new, other)
-                if changed & families.bit[member, other] or theirs & families.bit[other, member]:
-                    region[size], seen[other], size = other, 1, size + 1
+        member, done = listed[done], done + 1
+        own = _joining(old, new, member, wide)
+        for other in range(len(listed)):
+            if incoming(old, other) != incoming(new, other) and not inside[other]:
+                theirs = _joining(old, new, other, wide)
+                if own & families.bit[member, other] or theirs & families.bit[other, member]:
+                    listed[size], inside[other], size = other, 1, size + 1
     return size
 
 
 @inner
-def _log_family(families: Families, state: Ints, child: int) -> float:
-    """Of exactly the state's parents and ties."""
-    rank = 0
-    while families.masks[child, rank] != state[PARENTS, child]:
-        rank += 1
-    total, rest = families.scores[child, rank], state[TIES, child]
-    while rest:
-        total += math.log(math.expm1(families.log_odds[child, lowest_bit(rest)]))
-        rest &= rest - 1
+def _joining(old: Ints, new: Ints, child: int, wide: bool) -> int:
+    """The arcs that hold a region together: those of either DAG, or only those that differ."""
+    return incoming(old, child) | incoming(new, child) if wide else incoming(old, child) ^ incoming(new, child)
+
+
+@inner
+def _weigh_region(families: Families, order: Ints, inside: Ints, allowed: Ints, scratch: Scratch) -> float:
+    """The log weight of all the ways to give the orphaned region parents so that no path runs against its order."""
+    clear_marks(scratch)
+    total = 0.0
+    for place in range(len(order) - 1, -1, -1):
+        child = order[place]
+        if inside[child]:
+            allowed[child] = mark_descendants(families, scratch, child)
+            total += log_weight(families, child, allowed[child])
     return total

@@ -102,12 +102,12 @@ def relocate(families: Families, state: Ints, scratch: Scratch, start: int, heat
 @inner
 def _weigh_places(families: Families, state: Ints, logs: Floats, start: int, step: int, by_data: bool) -> float:
     """The change of the log weight at each place on one side of `start`. Returns the highest, staying included."""
-    moved = np.uint64(state[ORDER, start])
+    moved = state[ORDER, start]
     own = state[ALLOWED, moved]
     own_log = _log_factor(families, moved, own, by_data)
     others, highest = -own_log, 0.0
     for place in range(start + step, state.shape[1] if step > 0 else -1, step):
-        passed = np.uint64(state[ORDER, np.uint64(place)])
+        passed = state[ORDER, np.uint64(place)]
         if families.bit[passed, moved]:
             allowed = state[ALLOWED, passed]
             others += _log_factor(families, passed, allowed ^ families.bit[passed, moved], by_data)
@@ -120,7 +120,6 @@ def _weigh_places(families: Families, state: Ints, logs: Floats, start: int, ste
 
 @inner
 def _log_factor(families: Families, child: int, allowed: int, by_data: bool) -> float:
-    child = np.int64(child)
     return log_weight(families, child, allowed) if by_data else log_belief(families, child, allowed)
 
 
@@ -158,7 +157,7 @@ def mask_before(families: Families, child: int, places: Ints, limit: int) -> int
     """The child's slots whose variables have a place below `limit`."""
     mask = 0
     for slot in range(families.members.shape[1]):
-        mask |= np.int64(places[np.uint64(families.members[child, slot])] < limit) << slot
+        mask |= int(places[np.uint64(families.members[child, slot])] < limit) << slot
     return mask
 
 

@@ -30,7 +30,7 @@ def describe(result: Posterior, labels: Mapping[str, str], outcome: str | None) 
     sentence = f"{counted(len(likely), 'link is', 'links are')} at least {LIKELY:.0%} probable"
     partners = [b if a == outcome else a for a, b in zip(likely["a"], likely["b"], strict=True) if outcome in (a, b)]
     if outcome and partners:
-        return f"{sentence}, including {labels[outcome]} with {listed(map(labels.__getitem__, partners), most=2)}."
+        return f"{sentence}. {labels[outcome]} is linked to {listed(map(labels.__getitem__, partners), most=2)}."
     return sentence + (f", but none with {labels[outcome]}." if outcome else ".")
 
 

@@ -88,7 +88,7 @@ def _run(problem: Problem, families: Families) -> Sampled:
     """Each round adds a batch to every chain. When there are many, pairs merge and later batches are twice as long."""
     settings = problem.settings
     chains = [new_chain(problem, families, (settings.seed, number)) for number in range(settings.chains)]
-    steps = _warm_up(chains, settings.steps // 3)
+    steps = _warm_up(chains, settings.steps)
     per_scan = len(chains) * chains[0].steps_per_scan
     scans = 2 * int(np.clip((settings.steps - steps) // (2 * per_scan * _MOST_BATCHES // 2), 1, 4))
     rounds: list[list[Batch]] = []
@@ -108,18 +108,17 @@ def _run(problem: Problem, families: Families) -> Sampled:
             scans *= 2
             _settle(chains, [batch for batches in _settled(rounds) for batch in batches])
     states = np.concatenate([batch.states for batches in _settled(rounds) for batch in batches])
-    orders = states[:, ORDER].argsort(axis=1, kind="stable") if settings.method == "partition" else states[:, ORDER]
     diagnostics = _diagnose(problem, families, rounds, sweeps, steps)
-    return Sampled(families.members, np.ascontiguousarray(orders), states[:, PARENTS].copy(), diagnostics)
+    return Sampled(families.members, states[:, ORDER].copy(), states[:, PARENTS].copy(), diagnostics)
 
 
 def _warm_up(chains: list[Chain], budget: int) -> int:
-    """Fit one ladder to all the chains, and return the steps that it took."""
+    """Fit one ladder to all the chains within a third of the budget, and return the steps that it took."""
     steps = 0
     batches: list[Batch] = []
     for scans in _TUNING_SCANS:
         cost = scans * len(chains) * chains[0].steps_per_scan
-        if steps + cost > budget:
+        if steps + cost > budget // 3:
             break
         report(steps, budget, "steps")
         batches = _advance_all(chains, scans)

@@ -26,37 +26,41 @@ class PosteriorSettings(ScoreSettings):
     ess: Ess = 1.0
     max_parents: MaxParents = 5
     method: Annotated[str, OneOf("method", METHODS)] = Field(
-        "auto", title="Method", description="Exact sums have no sampling error. Samplers reach many more variables."
+        default="auto",
+        title="Method",
+        description="Exact sums have no sampling error. Samplers reach many more variables.",
     )
     weighting: Annotated[str, OneOf("weighting", WEIGHTINGS)] = Field(
-        "dag", title="Weighting", description="What counts as equally likely before the data are seen."
+        default="dag", title="Weighting", description="What counts as equally likely before the data are seen."
     )
     chains: int = Field(
-        4,
+        default=4,
         ge=1,
         le=64,
         title="Chains",
         description="Independent runs of the sampler. It takes at least two to show that they agree.",
     )
     steps: int = Field(
-        200_000_000,
+        default=200_000_000,
         ge=100,
         le=10**12,
         title="Step budget",
         description="The most proposals that the chains may make between them before they give up.",
     )
     stop_early: bool = Field(
-        True, title="Stop on agreement", description="Stop once the chains agree, rather than spend the whole budget."
+        default=True,
+        title="Stop on agreement",
+        description="Stop once the chains agree, rather than spend the whole budget.",
     )
     tolerance: float | None = Field(
-        None,
+        default=None,
         gt=0,
         le=0.2,
         title="Tolerance",
         description="The sampling error allowed on any arc. If unset, 0.02 up to 20 variables and 0.03 above.",
     )
     candidates: int | None = Field(
-        None,
+        default=None,
         ge=1,
         le=19,
         title="Candidate parents",

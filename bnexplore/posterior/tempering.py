@@ -131,7 +131,7 @@ def _finish_sweep(families: Families, ladder: Ladder, scratch: Scratch) -> None:
     if ladder.dag_steps:
         link_children(families, state, scratch)
         change_dag(families, state, scratch, ladder.dag_steps)
-        for _ in range(state.shape[1] if len(ladder.landmarks) else 0):
+        for _ in range(2 * state.shape[1] if len(ladder.landmarks) else 0):
             graft(families, state, ladder.landmarks, scratch)
         sort_dag(families, state, scratch, False)
     else:

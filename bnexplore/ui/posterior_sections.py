@@ -17,8 +17,8 @@ from bnexplore.figures.posterior_charts import (
     top_dags_figure,
 )
 from bnexplore.graphs.knowledge import Knowledge
-from bnexplore.posterior.exact import beyond_reach
-from bnexplore.posterior.reading import with_belief
+from bnexplore.posterior.exact import DRAWS, MAX_VARIABLES_FOR_RELATIVES, beyond_reach
+from bnexplore.posterior.reading import DISAGREEMENT, with_belief
 from bnexplore.posterior.result import Posterior, compute_posterior
 from bnexplore.posterior.settings import WEIGHTINGS, PosteriorSettings
 from bnexplore.ui.controls import remembered
@@ -43,7 +43,7 @@ def computed(work: Workspace, settings: PosteriorSettings, knowledge: Knowledge 
 def show_disagreement(work: Workspace, by_dag: Posterior, by_order: Posterior) -> None:
     table = disagreement_table(work.data, by_dag, by_order)
     if table.empty:
-        say("The two weightings agree on every pair.")
+        say(f"The two weightings agree to within {100 * DISAGREEMENT:.0f} points on every arrow.")
         return
     st.header("Where the weightings disagree")
     say(
@@ -76,6 +76,7 @@ def _blanket(work: Workspace, results: Sequence[Posterior]) -> None:
     variable = _choose_variable(work, "Variable", data.outcome or data.variables[0], "blanket")
     say(describe_blanket(data, results[0], variable))
     show_chart(blanket_chart(data, results[0], variable), "blanket")
+    _mention_draws(results[0])
 
 
 def _bootstrap(work: Workspace, results: Sequence[Posterior]) -> None:
@@ -111,6 +112,13 @@ def _belief(work: Workspace, results: Sequence[Posterior]) -> None:
 
 def _ancestors(work: Workspace, results: Sequence[Posterior]) -> None:
     show_chart(ancestor_chart(work.data, results[0]), "ancestors")
+    if results[0].knowledge.beliefs:
+        _mention_draws(results[0])
+
+
+def _mention_draws(result: Posterior) -> None:
+    if result.method == "exact" and len(result.variables) > MAX_VARIABLES_FOR_RELATIVES:
+        aside(f"Counted in {DRAWS:,} networks drawn from the exact answer, so right to within about a point.")
 
 
 def _orders(work: Workspace, results: Sequence[Posterior]) -> None:

@@ -4,12 +4,17 @@ import re
 
 from playwright.sync_api import expect
 
+from bnexplore.data.examples import cards
+
+BREAST_CANCER = cards()["breast_cancer"].title
+
 
 def test_exact_networks_and_every_closer_look(open_tab):
-    tab = open_tab("posterior")
+    tab = open_tab("posterior").select("Data set", BREAST_CANCER)
+    tab.page.get_by_text("Where the weightings disagree").wait_for()
+    tab.settle()
     assert re.match(r"\d+ links are at least 95% probable", tab.finding)
     assert "These probabilities are exact" in tab.text
-    assert "Where the weightings disagree" in tab.text
     assert "The likeliest blanket of" in tab.text
     for title in ("Each network once", "Each order once"):
         expect(tab.page.get_by_role("group", name=title)).to_contain_text(re.compile(r"\d+ \(\d+\)"))

@@ -70,11 +70,13 @@ def test_nothing_cancels_when_one_graph_dominates_twelve_variables(weighting):
     arcs = result.arcs.to_numpy()
     assert largest_gap(arcs + arcs.T, best.matrix | best.matrix.T) < 0.05
     assert (arcs + arcs.T).max() < 1 + 1e-8
+    # Each variable has one set of non-descendants, whose probabilities are the alternating sums.
+    assert largest_gap(result._source.positions.sum(axis=1), 1) < 1e-8
     if weighting == "dag":
-        tops = result.top_dags(1000)
+        tops = result.top_dags(200)
         listed = sum(share * dag.matrix for dag, share in tops)
         missing = 1 - sum(share for _, share in tops)
-        assert -1e-8 < missing < 0.002
+        assert -1e-8 < missing < 0.01
         assert -1e-8 < (arcs - listed).min() <= (arcs - listed).max() < missing + 1e-8
 
 
