@@ -69,7 +69,7 @@ def draw_sample(sheet: Axes, mark: Mark, left: complex, size: float, pen: Pen) -
 
 def _series(axes: Axes, mark: Line | Points, pen: Pen) -> None:
     colour, cue = colour_and_cue(mark.style)
-    look: dict[str, Any] = {"color": pen.series[colour], "marker": _MARKERS[cue], "markersize": 3.8 * pen.zoom}
+    look: dict[str, Any] = {"color": pen.series[colour], "marker": _MARKERS[cue], "markersize": 4.4 * pen.zoom}
     if isinstance(mark, Line):
         look |= {"dashes": DASHES[cue], "lw": 1.1 * pen.zoom} | ({} if mark.markers else {"marker": ""})
     else:

@@ -12,7 +12,7 @@ FONTS = ASSETS / "fonts"
 FONT_FAMILY = "Arial, 'Liberation Sans', Helvetica, sans-serif"  # The three have the same widths.
 
 SERIES = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#8C8C8C")
-GREY_SERIES = ("#3A3A3A", "#9E9E9E", "#5E5E5E", "#ADADAD", "#202020", "#8C8C8C", "#747474")
+GREY_SERIES = ("#3A3A3A", "#9E9E9E", "#5E5E5E", "#747474", "#202020", "#8C8C8C", "#ADADAD")
 RAMP = ("#F2F7FB", "#9CC6E0", "#0072B2", "#06304D")  # light to dark, for amounts
 GREY_RAMP = ("#F0F0F0", "#1A1A1A")
 DASHES = ((), (4, 2), (1, 1.5), (5, 1.5, 1, 1.5), (9, 2), (9, 1.5, 1, 1.5, 1, 1.5), (2, 4))
