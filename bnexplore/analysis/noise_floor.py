@@ -25,6 +25,7 @@ from bnexplore.tasks import run_tasks
 
 COPIES = 60
 _RESAMPLED = 3
+_MANY_GAPS, _REFILLS = 0.05, 5
 _STREAM = 1  # Keeps the shuffles' random numbers apart from the resamples'.
 
 
@@ -88,10 +89,13 @@ def _screen(shared: tuple[Callable[[int], Dataset], BootstrapSettings, Knowledge
     copy = shuffle(number)
     allowed, required, _ = knowledge.constraints(copy.variables, settings.max_parents)
     free = (allowed | allowed.T) & ~(required | required.T)
-    strengths = pair_strengths(copy, settings)
-    return _Screened(
-        *(float(values[free].max(initial=-np.inf)) for values in (strengths.margin, strengths.association))
-    )
+    association, margin = pair_strengths(copy, settings)
+    if copy.gaps and copy.gaps.fillings and copy.filled.mean(axis=1).max() > _MANY_GAPS:
+        # Each resample redraws the gaps, so a copy whose luck lies in one filling won't keep it.
+        rows, rng = np.arange(copy.n_rows), np.random.default_rng([settings.seed, number, _STREAM, _STREAM])
+        others = (pair_strengths(copy.resample(rows, rng), settings).margin for _ in range(_REFILLS))
+        margin = np.mean([margin, *others], axis=0)
+    return _Screened(float(margin[free].max(initial=-np.inf)), float(association[free].max(initial=-np.inf)))
 
 
 def _learn_one(resamplers: Sequence[Resampler], number: int) -> Sketch:

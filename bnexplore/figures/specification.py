@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from bnexplore.analysis.resampling import SCHEMES
 from bnexplore.analysis.sweeps.choices import CHOICES
 from bnexplore.analysis.sweeps.grid import STATES, Grid
 from bnexplore.analysis.sweeps.ranking import ChoiceRanking
@@ -15,6 +14,10 @@ from bnexplore.graphs.distance import DISTANCES
 from bnexplore.wording import counted
 
 _LOOKS = {"linked": ("Linked", 0), "not linked": ("Selected, not linked", 1), "not selected": ("Not selected", 6)}
+_BIASES = {
+    "bootstrap": "Resamples repeat patients, which adds links under lenient scores and overstates the score's effect.",
+    "half": "Half of the patients support fewer links, which understates most choices.",
+}
 _MOST_DRAWN = 2000  # settings: more would be thinner than a pixel
 
 
@@ -95,9 +98,8 @@ def ranking_chart(ranking: ChoiceRanking, kind: str = "class") -> Chart:
         "Which choice moves the network most",
         [Plot(marks if names else [], distance, Axis(categories=names))],
         lambda: table.assign(choice=labels, **{"Changed to": tried.to_numpy()}).rename(columns=headers),
-        f"Each choice is changed by itself, from the current settings to its other usual values, on the same "
-        f"{ranking.settings.resamples} resamples ({SCHEMES[ranking.settings.scheme].label.lower()}). "
-        "Networks are compared on the variables that they share. "
-        f"{DISTANCES[kind].description}",
+        "Each choice is changed by itself, from the current settings to its other usual values, on the same "
+        f"{ranking.settings.resamples} resamples. {_BIASES[ranking.settings.scheme]} "
+        f"Networks are compared on the variables that they share. {DISTANCES[kind].description}",
         height=90 + 30 * len(table),
     )

@@ -52,6 +52,14 @@ def test_screening_finds_nearly_the_floor_of_resampling_every_copy(monkeypatch):
     assert screened == pytest.approx(noise_floor(data, settings).frequency, abs=0.05)
 
 
+def test_screening_is_not_misled_by_luck_in_the_filled_cells(monkeypatch):
+    frame = noise(300, 8).mask(np.random.default_rng(1).random((300, 8)) < np.repeat([0.6, 0], [5, 3]))
+    data, settings = bx.prepare(frame), [BootstrapSettings(seed=seed, **QUICK) for seed in range(6)]
+    refilled = sum(noise_floor(data, each).frequency for each in settings)
+    monkeypatch.setattr(module, "_REFILLS", 0)
+    assert refilled > sum(noise_floor(data, each).frequency for each in settings)
+
+
 def test_selecting_from_many_predictors_raises_the_floor():
     frame, settings = noise(150, 100), BootstrapSettings(**QUICK)
     selected = bx.prepare(frame, "x0", keep=2)

@@ -148,7 +148,7 @@ def test_the_specification_curve_marks_each_setting_once_for_each_choice():
 def test_the_ranking_changes_each_choice_on_the_same_resamples():
     frame, data = bx.example("breast_cancer"), prepared("breast_cancer")
     choices = {"bins": [2], "score": ["bic", "aic", "k2"], "algorithm": ["tabu"]}
-    ranking, expected = bx.rank_choices(data, choices, algorithm="hc", resamples=5), []
+    ranking, expected = bx.rank_choices(data, choices, algorithm="hc", resamples=5, scheme="half"), []
     for index in range(5):
         sample = frame.iloc[data.source.file_rows[draw_rows(569, "half", np.random.default_rng([0, index]))]]
         usual, coarse = (bx.prepare(sample, "diagnosis", bins=bins) for bins in (3, 2))

@@ -136,11 +136,11 @@ class Grid:
         always, mostly = int((shares == 1).sum()), int((shares.between(0.5, 1, "neither")).sum())
         if self.ran.sum() == 1:
             return f"One setting gives {counted(always, 'link')}. Vary a choice to see which of them depend on it."
-        every = f"{counted(always, 'link')} {'is' if always == 1 else 'are'}" if always else "No link is"
-        rest = f", {mostly} more under most, and {len(shares) - always - mostly} under half or fewer" * (
-            always < len(shares)
-        )
-        return f"{every} found under all {total}{rest}."
+        seldom = len(shares) - always - mostly
+        if not always:
+            return f"No link is found under all {total}: {mostly} under most of them, and {seldom} under half or fewer."
+        rest = f", {mostly} more under most, and {seldom} under half or fewer" * (always < len(shares))
+        return f"{counted(always, 'link')} {'is' if always == 1 else 'are'} found under all {total}{rest}."
 
     @property
     def _shape(self) -> tuple[int, ...]:

@@ -27,7 +27,7 @@ class RankingSettings(SearchSettings):
     resamples: int = Field(
         30, ge=5, le=10_000, title="Resamples", description="More resamples make the intervals narrower."
     )
-    scheme: Scheme = "half"  # Repeated rows would give lenient scores many more links, and so overrate the score.
+    scheme: Scheme = "bootstrap"
 
 
 class Contrast(NamedTuple):
