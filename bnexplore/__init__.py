@@ -1,6 +1,7 @@
 """Which links in a Bayesian network hold, and which came from a choice?"""
 
 from bnexplore.api.clusters import cluster
+from bnexplore.api.exports import figure, save_figure, save_network, save_table
 from bnexplore.api.networks import compare, learn, score
 from bnexplore.api.posterior import posterior
 from bnexplore.api.prediction import cross_validate, fit, predictor, query
@@ -10,6 +11,7 @@ from bnexplore.api.tables import prepare
 from bnexplore.api.verdicts import assess
 from bnexplore.data.examples import example
 from bnexplore.data.reading import read_table
+from bnexplore.data.sheet import Sheet
 from bnexplore.errors import InputError
 from bnexplore.graphs.distance import shd
 from bnexplore.graphs.knowledge import Knowledge
@@ -17,12 +19,14 @@ from bnexplore.graphs.knowledge import Knowledge
 __all__ = [
     "InputError",
     "Knowledge",
+    "Sheet",
     "assess",
     "bootstrap",
     "cluster",
     "compare",
     "cross_validate",
     "example",
+    "figure",
     "fit",
     "grid",
     "learn",
@@ -32,6 +36,9 @@ __all__ = [
     "query",
     "rank_choices",
     "read_table",
+    "save_figure",
+    "save_network",
+    "save_table",
     "score",
     "shd",
     "sweep",

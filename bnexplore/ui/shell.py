@@ -2,6 +2,7 @@
 
 import sys
 import traceback
+from collections.abc import Callable
 
 import streamlit as st
 
@@ -51,11 +52,15 @@ def run_page() -> None:
     page = st.navigation({section: pages for section, pages in sections.items() if pages}, position="top")
     st.logo(_LOGO, icon_image=_ICON)
     st.html(f"<style>{_STYLE}</style>")
+    framed(page.run)
+
+
+def framed(run: Callable[[], object]) -> None:
     with showing_progress():
         try:
             with st.sidebar:
                 sidebar(workspace())
-            page.run()
+            run()
         except InputError as error:
             problem(str(error))
         except Exception as error:

@@ -32,6 +32,7 @@ class Source:
     card: DataCard | None = None  # of an example
     sheet: Sheet = EMPTY_SHEET
     knowledge: Knowledge = NO_KNOWLEDGE
+    order: tuple[str, ...] = ()  # for K2 search
 
 
 @dataclass(eq=False)
@@ -64,7 +65,7 @@ class Workspace:
 
     def settings(self, group: type[Group], prefix: str = "") -> Group:
         """A group's current values. Groups share a field of the same name unless a `prefix` sets them apart."""
-        values = self.values | {"outcome": self.source.outcome}
+        values = self.values | {"outcome": self.source.outcome, "order": self.source.order}
         return group(**{name: values[prefix + name] for name in group.model_fields if prefix + name in values})
 
     @property

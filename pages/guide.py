@@ -1,0 +1,9 @@
+"""How to read the figures, and what they don't prove."""
+
+import streamlit as st
+
+from bnexplore.paths import DASHBOARD
+from bnexplore.ui.text import finding
+
+finding("A network shows which variables stay linked after allowing for the others.")
+st.container(width=820).markdown((DASHBOARD / "docs" / "guide.md").read_text("utf-8"))
