@@ -1,8 +1,7 @@
 """The posterior over named variables."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cache, partial
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -29,7 +28,8 @@ class Posterior:
     method: str  # the one that ran, never "auto"
     _source: exact.Exact | sampling.Sampled
     _column: Ints  # of each of the source's variables
-    _with_order_weight: Callable[[], "Posterior"]
+    _data: Dataset
+    _reweighted: dict[str, "Posterior"] = field(default_factory=dict)
     _guarded: bool = True
 
     @property
@@ -63,7 +63,7 @@ class Posterior:
             counts = f"{pruning.fewest} to {pruning.most}" if pruning.fewest < pruning.most else pruning.most
             notes.append(
                 f"Parents were pruned: each variable has {counts} candidates, and other arcs show as 0. "
-                f"The likeliest arc left out may have a probability of about {pruning.left_out:.1g}."
+                f"The likeliest arc left out may have a probability of about {max(pruning.left_out, 0.001):.1g}."
             )
         return tuple(notes)
 
@@ -135,8 +135,13 @@ class Posterior:
 
     @property
     def _by_order(self) -> exact.Exact | sampling.Sampled:
-        result = self if self.settings.weighting == "order" else self._with_order_weight()
-        return replace(result, _guarded=self._guarded)._trusted
+        if self.settings.weighting == "order":
+            return self._trusted
+        if not self._reweighted:
+            method = "prior" if self.method == "partition" else self.settings.method
+            settings = self.settings.replace(weighting="order", method=method)
+            self._reweighted["order"] = compute_posterior(self._data, settings, self.knowledge)
+        return replace(self._reweighted["order"], _guarded=self._guarded)._trusted
 
     @property
     def _names(self) -> np.ndarray:
@@ -173,9 +178,7 @@ def compute_posterior(data: Dataset, settings: PosteriorSettings, knowledge: Kno
     method = settings.method if settings.method != "auto" else "prior" if too_large else "exact"
     problem = new_problem(data, settings, knowledge)
     source = exact.Exact(problem) if method == "exact" else sampling.sample(problem)
-    by_order = settings.replace(weighting="order", method="prior" if method == "partition" else settings.method)
-    with_order_weight = cache(partial(compute_posterior, data, by_order, knowledge))
-    return Posterior(data.variables, settings, knowledge, method, source, problem.scorer.data.column, with_order_weight)
+    return Posterior(data.variables, settings, knowledge, method, source, problem.scorer.data.column, data)
 
 
 def _checked(count: int) -> int:

@@ -1,5 +1,6 @@
 """Runs the chains until they agree or the budget ends."""
 
+from contextvars import copy_context
 from dataclasses import dataclass
 
 import numpy as np
@@ -93,8 +94,7 @@ def _run(problem: Problem, families: Families) -> Sampled:
     scans = 2 * int(np.clip((settings.steps - steps) // (2 * per_scan * _MOST_BATCHES // 2), 1, 4))
     rounds: list[list[Batch]] = []
     while not rounds or steps + scans * per_scan <= settings.steps:
-        report(steps, settings.steps, "steps")
-        rounds.append(_advance_all(chains, scans))
+        rounds.append(_advance_all(chains, scans, steps, settings.steps))
         steps += scans * per_scan
         sweeps = scans * chains[0].ladder.sweeps
         if (
@@ -120,8 +120,7 @@ def _warm_up(chains: list[Chain], budget: int) -> int:
         cost = scans * len(chains) * chains[0].steps_per_scan
         if steps + cost > budget // 3:
             break
-        report(steps, budget, "steps")
-        batches = _advance_all(chains, scans)
+        batches = _advance_all(chains, scans, steps, budget)
         power = even_powers(chains[0].ladder.power, np.mean([batch.refusals for batch in batches], axis=0))
         for chain in chains:
             chain.respace(power)
@@ -137,8 +136,10 @@ def _settle(chains: list[Chain], batches: list[Batch]) -> None:
         chain.settle(visited)
 
 
-def _advance_all(chains: list[Chain], scans: int) -> list[Batch]:
-    with watching(lambda *progress: None):  # The caller reports in steps.
+def _advance_all(chains: list[Chain], scans: int, steps: int, budget: int) -> list[Batch]:
+    report(steps, budget, "steps")
+    outside = copy_context()
+    with watching(lambda *_: outside.run(report, steps, budget, "steps")):  # rather than in chains
         return run_tasks(_advance, scans, chains, "chains")
 
 

@@ -21,7 +21,7 @@ from bnexplore.posterior.exact import DRAWS, MAX_VARIABLES_FOR_RELATIVES, beyond
 from bnexplore.posterior.reading import DISAGREEMENT, with_belief
 from bnexplore.posterior.result import Posterior, compute_posterior
 from bnexplore.posterior.settings import WEIGHTINGS, PosteriorSettings
-from bnexplore.ui.controls import remembered
+from bnexplore.ui.controls import remembered, synced_choice
 from bnexplore.ui.downloads import table_download
 from bnexplore.ui.figures import Scrubber, show_chart, show_network
 from bnexplore.ui.noise import resampled
@@ -135,10 +135,11 @@ def _networks(work: Workspace, results: Sequence[Posterior]) -> None:
         say("No single network is probable enough to estimate its share. Read the links one by one instead.")
 
 
-def _choose_variable(work: Workspace, label: str, default: str, key: str) -> str:
-    names, labels = work.data.variables, work.data.labels
-    key = f"posterior.{key}.{hash((*labels.items(), default))}"  # Another table or default starts afresh.
-    return st.selectbox(label, names, names.index(default), labels.__getitem__, key=key, width=300)
+def _choose_variable(work: Workspace, label: str, default: str, name: str) -> str:
+    key, labels, values = f"posterior.{name}", work.labels, work.values
+    texts = {variable: labels[variable] for variable in work.data.variables}
+    chosen = values[key] if values.get(key) in texts else default
+    return st.selectbox(label, width=300, **synced_choice(key, texts, chosen, lambda it: values.update({key: it})))
 
 
 SECTIONS: dict[str, Callable[[Workspace, Sequence[Posterior]], None]] = {
