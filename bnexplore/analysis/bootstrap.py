@@ -24,6 +24,7 @@ __all__ = ["MAJORITY", "Bootstrap", "BootstrapSettings", "draw_rows", "run_boots
 
 MAJORITY = 0.5
 _LENIENT, _FEW_RESAMPLES = 0.95, 50
+_FAR = 4  # A link is far above the floor if it is absent this many times less often.
 _Z_95 = 1.959963984540054
 
 
@@ -85,16 +86,18 @@ class Bootstrap:
         return noise_floor(self.data, self.settings, self.knowledge)
 
     def above_noise(self, floor: NoiseFloor | None = None) -> Bools:
-        """The links that are more frequent than any in the shuffled copies, and those that the knowledge requires.
+        """The links that clear the floor, and those that the knowledge requires.
 
-        A lenient score finds even chance links in every resample. So a link that equals the floor clears it if its
-        two variables also go together more strongly than any two did by chance.
+        A link must reach the floor's frequency, and its two variables must go together more strongly than any two did
+        in the copies. That second test covers every copy, so it bounds the false alarms even where the floor is 100%
+        or the screening missed the luckiest copy. A link far above the floor is spared it, since two variables may be
+        linked only given a third.
         """
         floor = floor or self.floor
         required = arc_matrix(self.knowledge.required, self.variables)
-        clear = (self.frequency > floor.frequency) | required | required.T
-        if (level := (self.frequency == floor.frequency) & (self.frequency > 0)).any():
-            clear |= level & (self._association > floor.association)
+        clear = (_FAR * (1 - self.frequency) < 1 - floor.frequency) | required | required.T
+        if (reaching := ~clear & (self.frequency >= floor.frequency) & (self.frequency > 0)).any():
+            clear |= reaching & (self._association > floor.association)
         return clear & (self.frequency > 0)
 
     def consensus(self, threshold: float | None = None, floor: NoiseFloor | None = None) -> list[Link]:

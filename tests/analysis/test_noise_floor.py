@@ -6,7 +6,7 @@ from scipy.stats import chi2_contingency, norm
 import bnexplore as bx
 from bnexplore.analysis import noise_floor as module
 from bnexplore.analysis.bootstrap import BootstrapSettings
-from bnexplore.analysis.noise_floor import noise_floor
+from bnexplore.analysis.noise_floor import NoiseFloor, noise_floor
 from bnexplore.analysis.pair_strength import pair_strengths
 from bnexplore.scores.formulas import SCORES
 from tests.support import random_frame, reference_data
@@ -52,12 +52,11 @@ def test_screening_finds_nearly_the_floor_of_resampling_every_copy(monkeypatch):
     assert screened == pytest.approx(noise_floor(data, settings).frequency, abs=0.05)
 
 
-def test_screening_is_not_misled_by_luck_in_the_filled_cells(monkeypatch):
-    frame = noise(300, 8).mask(np.random.default_rng(1).random((300, 8)) < np.repeat([0.6, 0], [5, 3]))
-    data, settings = bx.prepare(frame), [BootstrapSettings(seed=seed, **QUICK) for seed in range(6)]
-    refilled = sum(noise_floor(data, each).frequency for each in settings)
-    monkeypatch.setattr(module, "_REFILLS", 0)
-    assert refilled > sum(noise_floor(data, each).frequency for each in settings)
+def test_a_link_just_above_the_floor_must_also_beat_the_strongest_chance_association():
+    run = bx.bootstrap(reference_data("heart"), **QUICK)
+    frequencies = run.frequency[np.triu(run.frequency > 0.5)]
+    assert len(run.consensus(floor=NoiseFloor(0.5, -np.inf))) == len(frequencies)
+    assert len(run.consensus(floor=NoiseFloor(0.5, np.inf))) == (frequencies > 0.875).sum() < len(frequencies)
 
 
 def test_selecting_from_many_predictors_raises_the_floor():
