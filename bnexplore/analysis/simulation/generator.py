@@ -11,8 +11,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from bnexplore.analysis.simulation.bif import read_families
 from bnexplore.arrays import Codes, Floats
+from bnexplore.errors import InputError
 from bnexplore.graphs.dag import Dag, dag_from_arcs
+
+MAX_MEGABYTES, MAX_NODES = 2, 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,13 +52,23 @@ class Generator:
 
 
 def parse_bif(text: str) -> Generator:
-    from pgmpy.readwrite import BIFReader  # Takes seconds to import.
+    return Generator({name: Node(*family) for name, family in read_families(text).items()})
 
-    nodes = {}
-    for table in BIFReader(string=text).get_model().get_cpds():
-        levels = tuple(map(str, table.state_names[table.variable]))
-        nodes[table.variable] = Node(levels, tuple(table.variables[1:]), table.get_values().T)
-    return Generator(nodes)
+
+def open_bif(content: bytes) -> Generator:
+    """A user's file, within limits that keep a simulation quick."""
+    if len(content) > MAX_MEGABYTES << 20:
+        raise InputError(f"This file is larger than {MAX_MEGABYTES} MB. Choose a smaller network.")
+    try:
+        generator = parse_bif(content.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError("This file is not UTF-8 text. Unpack it if it is compressed, or save it as UTF-8.") from None
+    if not 2 <= len(generator.nodes) <= MAX_NODES:
+        raise InputError(
+            f"A simulation needs 2 to {MAX_NODES} variables, and this network has {len(generator.nodes):,}. "
+            "Choose another."
+        )
+    return generator
 
 
 @cache

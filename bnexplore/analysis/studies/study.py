@@ -1,0 +1,100 @@
+"""What running a study again gives: its tables, and a verdict on each of its conclusions."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import pandas as pd
+from pydantic import Field
+
+from bnexplore.analysis.simulation.settings import Repeats, Samples, SimulationSettings, Steps
+from bnexplore.display import results_html
+from bnexplore.settings import Seed, Settings
+
+REASON = "Why it differs"
+HOLDS, PARTLY, FAILS = "Holds", "Holds in part", "Does not hold"
+
+
+class StudySettings(Settings):
+    seed: Seed = 0
+    resamples: int = Field(
+        100, ge=10, le=10_000, title="Resamples", description="Of each table of the sensitivity study, which drew 100."
+    )
+    steps: Steps = SimulationSettings.model_fields["steps"].default
+    repeats: Repeats = 3
+    samples: Samples = 100
+
+
+@dataclass(frozen=True, eq=False)
+class StudyTable:
+    """The counterpart of a published table. A `REASON` column explains the rows that differ from it."""
+
+    number: int
+    subject: str
+    frame: pd.DataFrame
+    note: str = ""
+
+    @property
+    def title(self) -> str:
+        return f"Table {self.number}. {self.subject}"
+
+    @property
+    def numbers(self) -> pd.DataFrame:
+        return self.frame.drop(columns=REASON, errors="ignore")
+
+    @property
+    def reasons(self) -> list[str]:
+        return [reason for reason in self.frame.get(REASON, ()) if reason]
+
+    def _repr_html_(self) -> str:
+        return results_html(self, self.numbers, filter(None, (self.note, *self.reasons)))
+
+    def __repr__(self) -> str:
+        return self.title
+
+
+class Conclusion(NamedTuple):
+    claim: str
+    verdict: str
+    evidence: str
+
+
+def judge(claim: str, checks: Iterable[object], evidence: str) -> Conclusion:
+    """A claim holds if every check of it passes, and in part if some do."""
+    passed = list(map(bool, checks))
+    return Conclusion(claim, FAILS if not any(passed) else HOLDS if all(passed) else PARTLY, evidence)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study:
+    name: str
+    title: str
+    settings: StudySettings
+    tables: tuple[StudyTable, ...]
+    conclusions: tuple[Conclusion, ...]
+    key: str  # to the rows of numbers in the conclusions' evidence
+    notes: tuple[str, ...]
+
+    @property
+    def verdicts(self) -> pd.DataFrame:
+        return pd.DataFrame(self.conclusions, columns=["Conclusion", "Verdict", "Evidence"])
+
+    @property
+    def summary(self) -> str:
+        verdicts = [conclusion.verdict for conclusion in self.conclusions]
+        hold, partly, fail = map(verdicts.count, (HOLDS, PARTLY, FAILS))
+        return (
+            f"Of {len(verdicts)} conclusions of the {self.name}, {hold} hold{'s' * (hold == 1)}, "
+            f"{partly} hold{'s' * (partly == 1)} in part and {fail} do{'es' * (fail == 1)} not."
+        )
+
+    def __repr__(self) -> str:
+        return self.summary
+
+    def _repr_html_(self) -> str:
+        return results_html(self, self.verdicts, (self.key, *self.notes))
+
+
+def series(values: Iterable[float], format_: str = "g") -> str:
+    """Such as "7 / 5 / 3"."""
+    return " / ".join(format(value, format_) for value in values)

@@ -1,0 +1,82 @@
+"""`bnexplore reproduce`"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import pandas as pd
+import typer
+
+from bnexplore.analysis.studies.study import Study, StudySettings
+from bnexplore.api.studies import STUDIES
+from bnexplore.api.studies import reproduce as run_again
+from bnexplore.cli.console import errors, output
+from bnexplore.cli.options import given, with_options
+from bnexplore.errors import InputError
+from bnexplore.figures.files import figure_file, file_stem
+from bnexplore.figures.studies import study_figures
+from bnexplore.report.table_formats import csv_file, workbook_file
+from bnexplore.wording import counted
+
+
+@with_options(Running=StudySettings)
+def reproduce(
+    out: Annotated[Path | None, typer.Option(help="A folder for the tables (CSV and Excel) and figures (SVG).")] = None,
+    study: Annotated[str | None, typer.Option(help=f"Only one of: {', '.join(STUDIES)}.")] = None,
+    **options: Any,
+) -> None:
+    """Run the two published studies again, and say which of their conclusions hold."""
+    if out and out.exists() and not out.is_dir():
+        raise InputError(f"“{out}” is a file. Give a folder for --out.")
+    results = {name: run_again(name, **given(StudySettings, options)) for name in ([study] if study else STUDIES)}
+    for result in results.values():
+        _print_tables(result)
+    for result in results.values():
+        _print_conclusions(result)
+    for name, result in results.items():
+        if out:
+            _write(out / name, _files(result))
+
+
+def _print_tables(study: Study) -> None:
+    output.print(study.title, style="bold")
+    output.print("\n".join(study.notes))
+    for table in study.tables:
+        output.print(f"\n{table.title}", style="bold")
+        output.print("\n".join([table.note, _as_text(table.numbers), *(f"* {text}" for text in table.reasons)]))
+    output.print()
+
+
+def _as_text(table: pd.DataFrame) -> str:
+    cells = table.astype(object).map(
+        lambda cell: "" if pd.isna(cell) else f"{cell:.2f}" if isinstance(cell, float) else cell
+    )
+    return cells.to_string(index=False)
+
+
+def _print_conclusions(study: Study) -> None:
+    output.print(f"\n{study.summary}", style="bold")
+    output.print(study.key)
+    for claim, verdict, evidence in study.conclusions:
+        output.print(f"\n{verdict}: {claim}\n  {evidence}")
+
+
+def _files(study: Study) -> dict[str, bytes]:
+    notes = [("Study", note) for note in (study.title, study.key, *study.notes)] + [
+        (it.title, it.note) for it in study.tables
+    ]
+    notes.append(("Settings", ", ".join(f"{name} = {value}" for name, value in study.settings)))
+    tables = {"Conclusions": study.verdicts} | {table.title: table.frame for table in study.tables}
+    tables["Notes"] = pd.DataFrame(notes, columns=["On", "Note"])
+    files = {f"{file_stem(title)}.csv": csv_file(table) for title, table in tables.items()}
+    files |= {f"{file_stem(figure.title)}.svg": figure_file(figure, "svg") for figure in study_figures(study)}
+    return files | {"tables.xlsx": workbook_file(tables)}
+
+
+def _write(folder: Path, files: dict[str, bytes]) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, content in files.items():
+            (folder / name).write_bytes(content)
+    except OSError as error:
+        raise InputError(f"Can't write to “{folder}”: {error.strerror}. Choose another folder.") from None
+    errors.print(f"Wrote {counted(len(files), 'file')} to {folder}.")

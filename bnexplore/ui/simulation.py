@@ -1,0 +1,71 @@
+"""The Simulation page's choice of a network and of the variables to hide."""
+
+import streamlit as st
+
+from bnexplore.analysis.simulation.generator import MAX_MEGABYTES, Generator, alarm, open_bif
+from bnexplore.analysis.simulation.settings import CLOSE, SUBSETS
+from bnexplore.analysis.simulation.truth import Truth, best_connected, truth_of
+from bnexplore.errors import InputError
+from bnexplore.ui.controls import remembered, synced
+from bnexplore.ui.state import Workspace
+from bnexplore.ui.text import aside, problem
+
+PREFIX = "simulation."
+_OWN, _UPLOADED = "own", "uploaded"
+_SOURCES = {name: f"ALARM: {name}" for name in SUBSETS} | {_OWN: "ALARM: your choice", _UPLOADED: "Your own BIF file"}
+_FILE, _REFUSAL = PREFIX + "file", PREFIX + "refusal"
+
+
+def choose_source() -> str:
+    return st.selectbox(
+        "Network",
+        list(_SOURCES),
+        format_func=_SOURCES.__getitem__,
+        help="ALARM is a model of a patient under anaesthesia, with 37 variables. Close 9 records nine neighbouring "
+        "ones and hides the rest; Sparse 9 records nine that lie far apart.",
+        width=210,
+        **remembered(PREFIX + "source", CLOSE),
+    )
+
+
+def choose_truth(work: Workspace, source: str) -> Truth | None:
+    """None until a file has been opened."""
+    if source in SUBSETS:
+        return truth_of(alarm(), SUBSETS[source])
+    generator = alarm() if source == _OWN else _uploaded(work)
+    if generator is None:
+        return None
+    name = f"{PREFIX}recorded.{source}"
+    first = list(SUBSETS[CLOSE]) if source == _OWN else best_connected(generator)
+    recorded = st.multiselect(
+        "Recorded variables",
+        list(generator.nodes),
+        help="The methods see only these. All others are hidden.",
+        **synced(
+            f"{name}.{id(generator)}", work.values.get(name, first), lambda names: work.values.update({name: names})
+        ),
+    )
+    return truth_of(generator, recorded)
+
+
+def _uploaded(work: Workspace) -> Generator | None:
+    """A bad file leaves the one before it in use."""
+    key = PREFIX + "uploader"
+
+    def receive() -> None:
+        work.values.pop(_REFUSAL, None)
+        if file := st.session_state[key]:
+            try:
+                work.values[_FILE] = file.name, open_bif(file.getvalue())
+                work.values.pop(f"{PREFIX}recorded.{_UPLOADED}", None)
+            except InputError as error:
+                work.values[_REFUSAL] = str(error)
+
+    st.file_uploader("A network in BIF", key=key, on_change=receive, max_upload_size=MAX_MEGABYTES)
+    if refusal := work.values.get(_REFUSAL):
+        problem(refusal)
+    if _FILE not in work.values:
+        return None
+    name, generator = work.values[_FILE]
+    aside(f"In use: {name}, with {len(generator.nodes):,} variables.")
+    return generator

@@ -1,0 +1,63 @@
+"""The two published studies, run again."""
+
+import streamlit as st
+
+from bnexplore.analysis.studies import STUDIES
+from bnexplore.analysis.studies.study import StudySettings, StudyTable
+from bnexplore.figures.chart import Chart
+from bnexplore.figures.studies import study_figures
+from bnexplore.ui.controls import control, remembered
+from bnexplore.ui.downloads import table_download
+from bnexplore.ui.figures import show_chart, show_network
+from bnexplore.ui.state import workspace
+from bnexplore.ui.studies import show_conclusions
+from bnexplore.ui.text import aside, bullets, finding, say, show_table
+
+PREFIX = "reproduce."
+PARTS = ("Conclusions", "Tables", "Figures")
+
+
+def show_counterpart(table: StudyTable) -> None:
+    st.subheader(table.title)
+    aside(table.note)
+    show_table(table.numbers)
+    bullets(table.reasons)
+    table_download(table.title, lambda: table.frame, f"table-{table.number}")
+
+
+work = workspace()
+headline = st.container()
+with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+    name = st.segmented_control(
+        "Study",
+        list(STUDIES),
+        format_func=lambda key: STUDIES[key].label,
+        required=True,
+        **remembered(PREFIX + "study", next(iter(STUDIES))),
+    )
+    part = st.segmented_control("Show", PARTS, required=True, **remembered(PREFIX + "part", PARTS[0]))
+    control(StudySettings, "seed", PREFIX, width=130)
+
+study = work.computations.get(STUDIES[name].run, work.settings(StudySettings, PREFIX))
+with headline:
+    finding(study.summary)
+    aside(f"“{study.title}”, run again on this computer. The sidebar plays no part here.")
+
+if part == "Conclusions":
+    aside(study.key)
+    show_conclusions(study.conclusions)
+    table_download(f"Conclusions of the {study.name}", lambda: study.verdicts, "conclusions")
+elif part == "Tables":
+    for table in study.tables:
+        show_counterpart(table)
+else:
+    for number, figure in enumerate(work.computations.get(study_figures, study)):
+        st.subheader(figure.title)
+        if isinstance(figure, Chart):
+            show_chart(figure, f"{name}-{number}")
+        else:
+            show_network(figure, f"{name}-{number}")
+
+st.header("How it was run")
+for note in study.notes:
+    say(note)
