@@ -2,12 +2,13 @@
 
 import streamlit as st
 
+from bnexplore.analysis.association import associate
 from bnexplore.analysis.verdicts.plan import plan_work
+from bnexplore.figures.association import association_chart
 from bnexplore.figures.findings import findings_figure, findings_table, first_figure
 from bnexplore.figures.specification import specification_curve
 from bnexplore.ui.downloads import table_download
 from bnexplore.ui.figures import show_chart, show_network
-from bnexplore.ui.links import show_association
 from bnexplore.ui.state import workspace
 from bnexplore.ui.text import aside, bullets, finding, say
 from bnexplore.ui.verdicts import (
@@ -16,6 +17,7 @@ from bnexplore.ui.verdicts import (
     evidence_card,
     is_assessed,
     pick,
+    show_cautions,
     show_verdicts,
     single_network,
     verdict_settings,
@@ -40,6 +42,7 @@ result = assessment(work)
 with headline:
     finding(result.summary)
     say(" ".join(result.lead))
+    show_cautions(data)
 with drawing:
     show_network(findings_figure(result), "findings", pick)
 with card:
@@ -53,7 +56,7 @@ if link:
     with curve:
         show_chart(specification_curve(result.grid, *link, labels), "specification")
     with patients:
-        show_association(data, *link, "association")
+        show_chart(association_chart(associate(data, *link)), "association")
     st.header("Every link")
     show_verdicts(findings_table(result))
     table_download("Verdicts", lambda: findings_table(result), "verdicts")

@@ -4,16 +4,29 @@ from typing import Any
 
 import pandas as pd
 
+from bnexplore.analysis.sweeps.choices import CHOICES
 from bnexplore.analysis.verdicts.assessment import Assessment
 from bnexplore.analysis.verdicts.prose import cause, percent
+from bnexplore.analysis.verdicts.rule import SAMPLE
 from bnexplore.data.dataset import Dataset
-from bnexplore.figures.network import Edge, Head, Key, NetworkFigure, Panel, Stroke, edges_of, nodes_of, with_labels
+from bnexplore.figures.network import (
+    Edge,
+    Head,
+    Key,
+    NetworkFigure,
+    Panel,
+    Stroke,
+    edges_of,
+    nodes_of,
+    width_for,
+    with_labels,
+)
 from bnexplore.search.network import Network
 
 SHARE_HEADERS = {"settings": "Settings", "resamples": "Resamples", "probability": "Probability"}
 _KEYS = {
     "robust": Key("Robust", Stroke("blue", width=3.0)),
-    "sensitive": Key("Sensitive", Stroke("orange", "dashed", 1.6)),
+    "sensitive": Key("Sensitive to the choice named", Stroke("orange", "dashed", 1.6)),
     "unsupported": Key("Unsupported", Stroke("faint", "dotted", 1.3)),
 }
 _UNCHECKED = Key("Not yet checked", Stroke("faint"))
@@ -24,6 +37,7 @@ _DIRECTIONS = {
     "unsupported": "Unsettled",
     "knowledge": "A → B, your knowledge",
 }
+_SHORT_CAUSES = {name: name for name in (*CHOICES, SAMPLE)} | {"redundancy": "λ", "missing": "gaps"}
 _ASPECT = 1.4
 
 
@@ -36,7 +50,7 @@ def findings_figure(assessment: Assessment) -> NetworkFigure:
         [_panel([_edge(link) for link in links.itertuples()], "The data support no link between these variables.")],
         lambda: findings_table(assessment),
         [key for verdict, key in _KEYS.items() if verdict in set(links["verdict"])],
-        "Only robust and known directions have an arrowhead. "
+        "Thicker links have more support. Only robust and known directions have an arrowhead. "
         "Unsupported links are drawn if the single network has them.",
         aspect=_ASPECT,
     )
@@ -78,5 +92,8 @@ def _edge(link: Any) -> Edge:
         f"{link.settings:.0%} of settings, {link.resamples:.0%} of resamples, "
         f"probability {percent(link.probability)}"
     )
-    head = _HEADS.get(link.direction, "none")
-    return Edge(link.a, link.b, head, _KEYS[link.verdict].stroke, tooltip=tooltip, strength=link.support)
+    stroke = _KEYS[link.verdict].stroke
+    if link.verdict == "robust":
+        stroke = stroke._replace(width=width_for(link.support))
+    label = "required" if link.required else _SHORT_CAUSES.get(link.depends_on, "")
+    return Edge(link.a, link.b, _HEADS.get(link.direction, "none"), stroke, label, tooltip, link.support)

@@ -6,18 +6,22 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
+from bnexplore.analysis.association import associate
 from bnexplore.analysis.verdicts.assessment import Assessment
 from bnexplore.analysis.verdicts.chance import pairs_searched
 from bnexplore.analysis.verdicts.evidence import gather_evidence
 from bnexplore.analysis.verdicts.prose import Row, on_direction, p_value_text, percent, why
 from bnexplore.analysis.verdicts.settings import VerdictSettings
+from bnexplore.data.dataset import Dataset
 from bnexplore.figures.findings import SHARE_HEADERS
 from bnexplore.paths import ASSETS
 from bnexplore.search.network import Network, learn_network
-from bnexplore.ui.links import choose_link
+from bnexplore.ui.controls import synced_choice
 from bnexplore.ui.state import Workspace, workspace
+from bnexplore.ui.text import problem
 
 _LINK = "findings.link"
+_MOST_CAUTIONS = 2
 _STYLE = (ASSETS / "verdicts.css").read_text("utf-8")
 
 
@@ -46,11 +50,16 @@ def pick(a: str, b: str) -> None:
 
 
 def choose_judged_link(result: Assessment) -> tuple[str, str] | None:
-    """The choice survives a change of settings, even one that turns the link round."""
-    values, pairs = workspace().values, list(zip(result.links["a"], result.links["b"], strict=True))
-    if (picked := values.get(_LINK)) and picked not in pairs:
-        values[_LINK] = picked[::-1]
-    return choose_link(result.data, pairs, _LINK)
+    """The outcome's links come first. Until the user picks, a sensitive one is shown: it has most to explain."""
+    values, labels, outcome = workspace().values, workspace().labels, result.data.outcome
+    links = sorted(result.links.itertuples(), key=lambda it: (it.verdict == "unsupported", outcome not in (it.a, it.b)))
+    if not links:
+        return None
+    texts = {(link.a, link.b): f"{labels[link.a]} — {labels[link.b]} ({link.verdict})" for link in links}
+    sensitive = [(it.a, it.b) for it in links if it.verdict == "sensitive" and outcome in (it.a, it.b, None)]
+    picked = values.get(_LINK, ())
+    chosen = next(pair for pair in (picked, picked[::-1], *sensitive, *texts) if pair in texts)
+    return st.selectbox("Click a link, or choose it here", **synced_choice(_LINK, texts, chosen, lambda it: pick(*it)))
 
 
 def evidence_card(result: Assessment, a: str, b: str) -> None:
@@ -72,8 +81,16 @@ def evidence_card(result: Assessment, a: str, b: str) -> None:
         f"<h2>{escape(labels[a])} — {escape(labels[b])}</h2>"
         f'<p><strong class="bx-verdict">{link.verdict.capitalize()}</strong> {escape(why(link, result.grid))}</p>'
         f"<dl>{meters}<div><dt>{chance}</dt><dd>{escape(p_value_text(link.p_value))}</dd></div></dl>"
-        f"<p>{escape(on_direction(link, labels))}</p></section>"
+        f"<p>{escape(associate(result.data, a, b).summary)}</p><p>{escape(on_direction(link, labels))}</p></section>"
     )
+
+
+def show_cautions(data: Dataset) -> None:
+    """No verdict can see that rows repeat a patient or that one column was computed from another."""
+    texts = [caution.text for caution in data.cautions]
+    more = len(texts) - _MOST_CAUTIONS
+    if texts:
+        problem(" ".join(texts[:_MOST_CAUTIONS]) + f" Data › Variables lists {more:,} more." * (more > 0))
 
 
 def show_verdicts(table: pd.DataFrame) -> None:

@@ -85,7 +85,7 @@ class Assessment:
 
     @property
     def remarks(self) -> tuple[str, ...]:
-        return (*prose.on_directions(self.links), *prose.on_other_predictors(self.grid, self.data), *self.notes)
+        return (*prose.on_directions(self.links), *prose.on_selection(self.grid, self.data), *self.notes)
 
     @property
     def sentences(self) -> tuple[str, ...]:
@@ -110,7 +110,8 @@ class Assessment:
         return self.summary
 
     def _repr_html_(self) -> str:
-        return results_html(self, self.links[_LEADING].fillna({"depends_on": ""}), self.sentences)
+        cautions = (caution.text for caution in self.data.cautions)
+        return results_html(self, self.links[_LEADING].fillna({"depends_on": ""}), (*self.sentences, *cautions))
 
 
 def run_assessment(data: Dataset, settings: VerdictSettings, knowledge: Knowledge = NO_KNOWLEDGE) -> Assessment:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bnexplore.analysis.sweeps.choices import CHOICES
 from bnexplore.analysis.sweeps.grid import Axes, grid_axes
 from bnexplore.analysis.verdicts.settings import EvidenceSettings
 from bnexplore.data.dataset import Dataset
@@ -19,6 +20,9 @@ _LEVELS = (
     (("redundancy", "bins", "missing", "score"), 50),
     (("bins", "score"), 25),
 )
+# Coarse bins of a go-between leave its neighbours slightly dependent, and a long table can detect that. So the bins
+# that are tried get finer from these numbers of rows on.
+_FINER_BINS = {5000: (3, 4, 6), 15_000: (3, 6, 8), 100_000: (3, 8, 12)}
 _BUDGET = 40.0  # seconds of one core
 _SECONDS_A_PAIR, _SECONDS_A_PAIR_AND_ROW = 4e-6, 2e-9  # of one search
 _SECONDS_A_CELL, _SECONDS_A_CELL_WITH_GAPS = 3e-8, 3e-7  # of one preparation
@@ -43,11 +47,19 @@ class Plan(NamedTuple):
 def plan_work(data: Dataset, settings: EvidenceSettings) -> Plan:
     """The fullest assessment within the budget, or else the least."""
     for level, (choices, resamples) in enumerate(_LEVELS):
-        axes, resamples = grid_axes(data, SEARCH, choices), settings.resamples or resamples
+        axes, resamples = _axes(data, choices), settings.resamples or resamples
         plan = Plan(axes, resamples, _seconds(data, axes, resamples), reduced=level > 0)
         if _seconds(data, axes, _LEVELS[level][1]) <= _BUDGET:
             break
     return plan
+
+
+def _axes(data: Dataset, choices: tuple[str, ...]) -> Axes:
+    axes = dict(grid_axes(data, SEARCH, choices))
+    finer = [bins for rows, bins in _FINER_BINS.items() if data.n_rows >= rows]
+    if finer and "bins" in axes:
+        axes["bins"] = CHOICES["bins"].with_current(finer[-1], data, SEARCH)
+    return tuple(axes.items())
 
 
 def _seconds(data: Dataset, axes: Axes, resamples: int) -> float:

@@ -53,13 +53,13 @@ def outcome_doubts(links: pd.DataFrame, outcome: str, labels: Labels) -> Iterato
 def beside_one_network(links: pd.DataFrame, method: str) -> str:
     drawn = links[links["in_network"] & ~links["required"]]
     if drawn.empty:
-        return f"A single network by {method} shows no link from the data."
+        return f"A single network ({method}) would show no link from the data."
     missed = int(((links["verdict"] == "robust") & ~links["in_network"]).sum())
     counts = drawn["verdict"].value_counts()
     kinds = listed(f"{counts[name]:,} {name}" for name in ("robust", "sensitive", "unsupported") if name in counts)
     kinds = kinds if len(counts) > 1 else "all " * (len(drawn) > 1) + str(counts.index[0])
-    text = f"A single network by {method} shows {counted(len(drawn), 'link')} ({kinds})"
-    return text + f" and misses {counted(missed, 'robust one')}" * bool(missed) + "."
+    text = f"A single network ({method}) would show {counted(len(drawn), 'link')}, {kinds}"
+    return text + f", and miss {counted(missed, 'robust one')}" * bool(missed) + "."
 
 
 def on_directions(links: pd.DataFrame) -> Iterator[str]:
@@ -76,23 +76,23 @@ def all_labels(data: Dataset) -> Labels:
     return {column.name: column.label for column in data.source.columns} if data.source else data.labels
 
 
-def on_other_predictors(grid: Grid, data: Dataset) -> Iterator[str]:
+def on_selection(grid: Grid, data: Dataset) -> Iterator[str]:
+    """What was passed over, since a link is direct only among the variables analysed."""
     if (outcome := data.outcome) is None or data.selection is None:
         return
-    links, labels = grid.links[(grid.links["share"] >= _OFTEN) & _touches(grid.links, outcome)], all_labels(data)
+    labels, tried = all_labels(data), data.selection.ranking.names
+    passed_over = listed((labels[name] for name in tried if name not in data.variables), most=_MOST_NAMED - 1)
+    text = f"Selection kept {len(data.variables) - 1} of {len(tried):,} predictors, and passed over {passed_over}."
+    links = grid.links[(grid.links["share"] >= _OFTEN) & _touches(grid.links, outcome)]
     names = [b if a == outcome else a for a, b in zip(links["a"], links["b"], strict=True)]
-    others = [labels[name] for name in names if name not in data.variables]
-    if others:
-        yield (
-            f"Other settings select other predictors, and often link {labels[outcome]} to "
-            f"{listed(others, most=_MOST_NAMED - 1)}."
-        )
+    others = listed((labels[name] for name in names if name not in data.variables), most=_MOST_NAMED - 1)
+    yield text + f" Other settings often link {labels[outcome]} to {others}." * bool(others)
 
 
 def why(link: Row, grid: Grid) -> str:
     """The reason for the verdict."""
     if link.verdict == "robust":
-        return "It is beyond chance, and holds under most settings and in most resamples of the patients."
+        return "It is beyond chance, and holds under most settings and in most resamples." + _weak_spot(link, grid)
     if link.verdict == "unsupported" and link.p_value >= RULE.sensitive_p_value:
         return "With this many pairs of variables, chance alone could make two go together this closely."
     if link.verdict == "unsupported":
@@ -105,6 +105,16 @@ def why(link: Row, grid: Grid) -> str:
         f"It depends on {cause(link.depends_on)}: found under {shares[high]:.0%} of settings with "
         f"{_setting(link.depends_on, high)}, and {shares[low]:.0%} with {_setting(link.depends_on, low)}."
     )
+
+
+def _weak_spot(link: Row, grid: Grid) -> str:
+    shares = shares_by_value(grid, link.a, link.b)
+    choice, value = min(
+        ((name, value) for name in shares for value in shares[name]), key=lambda it: shares[it[0]][it[1]]
+    )
+    if (share := shares[choice][value]) > RULE.settings:
+        return ""
+    return f" It is weakest with {_setting(choice, value)}, where {share:.0%} of settings find it."
 
 
 def on_evidence(link: Row) -> str:

@@ -15,12 +15,12 @@ class Rule(NamedTuple):
     """A share must be above its cut, and a p-value below."""
 
     settings: float = 0.5
-    resamples: float = 0.55
+    resamples: float = 0.6
     probability: float = 0.5
     p_value: float = 0.01
     sensitive_support: float = 0.25
     sensitive_p_value: float = 0.05
-    direction: float = 0.8
+    direction: float = 0.9
     sensitive_direction: float = 0.5
 
 

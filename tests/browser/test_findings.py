@@ -1,0 +1,69 @@
+import shutil
+
+import bnexplore as bx
+from bnexplore.api.verdicts import assess
+from tests.browser.driver import ROOT, STREAMLIT_RUN, Tab, serve
+
+CHOOSER = "Click a link, or choose it here"
+NAMES = ["<b>x</b>", "![i](/not-an-image.png) $x$ **y**", "糖尿病 \\ >65"]
+APP_WITH_AWKWARD_TABLE = f"""
+import pandas as pd
+from bnexplore.ui.shell import run_page
+from bnexplore.ui.state import Source, workspace
+
+if not workspace().sources:
+    rows = [("<i>", "*", "p")] * 5 + [("<i>", "*", "q")] * 5 + [(">65", "_", "p")] * 5
+    rows += [(">65", "_", "q"), (">65", "*", "q")] * 2
+    workspace().use_upload(Source("Awkward", pd.DataFrame(rows * 9, columns={NAMES!r}), {NAMES[0]!r}))
+run_page()
+"""
+
+
+def heart(**settings):
+    return assess(bx.prepare(bx.example("heart"), "target", **settings))
+
+
+def card(tab):
+    return tab.page.locator(".bx-card").inner_text()
+
+
+def test_the_landing_page_gives_the_librarys_verdicts_and_follows_the_sidebar(open_tab):
+    tab, result = open_tab(), heart()
+    assert tab.finding == result.summary
+    assert all(sentence in tab.text for sentence in result.sentences)
+    assert tab.page.locator(".link").count() == len(result.links.query("verdict != 'unsupported' or in_network"))
+    assert "Sensitive It depends on" in card(tab)
+    assert tab.select("Score", "AIC").finding == result.summary
+    assert "(Best available · AIC) would show" in tab.text
+    assert tab.slide("Bins", 1).finding == heart(bins=4).summary
+    assert heart(bins=4).method in tab.click("The rule, as a methods paragraph").text
+
+
+def test_a_link_is_picked_in_the_network_in_the_box_or_by_keyboard(open_tab):
+    tab = open_tab()
+
+    def link(*labels):
+        return tab.page.locator(".link").filter(has_text=labels[0]).filter(has_text=labels[1])
+
+    link("Thallium scan", "Sex").dispatch_event("click")
+    assert all(text in card(tab.settle()) for text in ("Thallium scan", "Sex", "Robust"))
+    assert "settings, sorted by result" in tab.text
+    assert "Thallium scan: Normal" in tab.text or "Sex: Male" in tab.text
+    link("Chest pain type", "Exercise angina").press("Enter")
+    assert all(text in card(tab.settle()) for text in ("Chest pain type", "Exercise angina"))
+    tab.select(CHOOSER, "Coronary narrowing — Cholesterol (unsupported)")
+    assert "chance alone" in card(tab)
+    assert "Cholesterol" in card(tab.go_to("Compare").go_to("Findings"))
+
+
+def test_names_stay_text(browser, tmp_path):
+    shutil.copytree(ROOT / ".streamlit", tmp_path / ".streamlit")
+    (tmp_path / "awkward.py").write_text(APP_WITH_AWKWARD_TABLE, "utf-8")
+    arguments = [str(tmp_path / "awkward.py") if part.endswith("app.py") else part for part in STREAMLIT_RUN]
+    with serve(tmp_path, arguments) as server:
+        tab = Tab(browser, server.url).visit()
+        assert tab.finding == f"{NAMES[0]} is robustly linked to {NAMES[1]}."
+        assert all(name in card(tab) for name in NAMES[:2])
+        assert tab.page.locator(".bx-card b, .bx-card i, .bx-card img").count() == 0
+        assert tab.outside_requests == tab.script_errors == []
+        tab.close()
