@@ -3,27 +3,18 @@
 import streamlit as st
 
 from bnexplore.analysis.studies import STUDIES
-from bnexplore.analysis.studies.study import StudySettings, StudyTable
+from bnexplore.analysis.studies.study import StudySettings
 from bnexplore.figures.chart import Chart
 from bnexplore.figures.studies import study_figures
 from bnexplore.ui.controls import control, remembered
 from bnexplore.ui.downloads import table_download
 from bnexplore.ui.figures import show_chart, show_network
 from bnexplore.ui.state import workspace
-from bnexplore.ui.studies import show_conclusions
-from bnexplore.ui.text import aside, bullets, finding, say, show_table
+from bnexplore.ui.studies import show_conclusions, show_counterpart
+from bnexplore.ui.text import aside, finding, say
 
 PREFIX = "reproduce."
 PARTS = ("Conclusions", "Tables", "Figures")
-
-
-def show_counterpart(table: StudyTable) -> None:
-    st.subheader(table.title)
-    aside(table.note)
-    show_table(table.numbers)
-    bullets(table.reasons)
-    table_download(table.title, lambda: table.frame, f"table-{table.number}")
-
 
 work = workspace()
 headline = st.container()
@@ -38,7 +29,8 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     part = st.segmented_control("Show", PARTS, required=True, **remembered(PREFIX + "part", PARTS[0]))
     control(StudySettings, "seed", PREFIX, width=130)
 
-study = work.computations.get(STUDIES[name].run, work.settings(StudySettings, PREFIX))
+with st.spinner("Running the study again…"):
+    study = work.computations.get(STUDIES[name].run, work.settings(StudySettings, PREFIX))
 with headline:
     finding(study.summary)
     aside(f"“{study.title}”, run again on this computer. The sidebar plays no part here.")

@@ -34,7 +34,6 @@ if truth is None:
         finding("Open a network in BIF to draw cases from it.")
     st.stop()
 
-learned = st.container()
 show_network(generating_figure(truth), "generating")
 once = work.computations.get(run_once, truth, settings, beliefs)
 with headline:
@@ -43,8 +42,7 @@ with headline:
         f"Made-up patients from a known network, with {counted(len(truth.hidden), 'variable')} hidden. "
         "The sidebar and your own data play no part here."
     )
-with learned:
-    show_network(learned_figure(once), "learned")
+show_network(learned_figure(once), "learned")
 
 st.header("How near each method comes")
 if not has_exact_answer(truth, settings.weighting):

@@ -42,15 +42,10 @@ def _print_tables(study: Study) -> None:
     output.print("\n".join(study.notes))
     for table in study.tables:
         output.print(f"\n{table.title}", style="bold")
-        output.print("\n".join([table.note, _as_text(table.numbers), *(f"* {text}" for text in table.reasons)]))
+        output.print(
+            "\n".join([table.note, table.texts.to_string(index=False), *(f"* {text}" for text in table.reasons)])
+        )
     output.print()
-
-
-def _as_text(table: pd.DataFrame) -> str:
-    cells = table.astype(object).map(
-        lambda cell: "" if pd.isna(cell) else f"{cell:.2f}" if isinstance(cell, float) else cell
-    )
-    return cells.to_string(index=False)
 
 
 def _print_conclusions(study: Study) -> None:

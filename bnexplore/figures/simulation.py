@@ -7,8 +7,9 @@ from bnexplore.analysis.simulation.experiment import MEASURES, REFERENCES, Exper
 from bnexplore.analysis.simulation.methods import Run
 from bnexplore.analysis.simulation.truth import Truth
 from bnexplore.analysis.simulation.weightings import Weightings
+from bnexplore.arrays import Bools
 from bnexplore.figures.chart import Axis, Bars, Chart, Mark, Plot, Points
-from bnexplore.figures.network import Edge, Key, NetworkFigure, Node, Panel, Stroke
+from bnexplore.figures.network import Edge, Head, Key, NetworkFigure, Node, Panel, Stroke
 from bnexplore.graphs.equivalence import dag_to_cpdag
 from bnexplore.posterior.reading import DISAGREEMENT
 from bnexplore.wording import counted
@@ -45,7 +46,8 @@ def learned_figure(experiment: Experiment) -> NetworkFigure:
         for run, outcome in experiment.outcomes.items()
         if not run.repeat and run.budget in (0, experiment.settings.steps)
     }
-    panels = [_true_panel(truth), *(_panel(truth, run, outcome) for run, outcome in shown.items())]
+    by_data = _heads(next(iter(shown.values())))  # The first run has no beliefs.
+    panels = [_true_panel(truth), *(_panel(truth, run, outcome, by_data) for run, outcome in shown.items())]
     columns = 3 if len(truth.recorded) <= 12 else 2 if len(truth.recorded) <= 20 else 1
     return NetworkFigure(
         "What each method learns",
@@ -74,10 +76,13 @@ def _true_panel(truth: Truth) -> Panel:
     return Panel("The truth", counted(int(truth.arcs.sum()), "true link"), edges, highlighted=True)
 
 
-def _panel(truth: Truth, run: Run, outcome: Outcome) -> Panel:
+def _heads(outcome: Outcome) -> Bools:
+    return outcome.arcs > _SETTLED * (outcome.arcs + outcome.arcs.T)
+
+
+def _panel(truth: Truth, run: Run, outcome: Outcome, by_data: Bools) -> Panel:
     arcs, names, edges = outcome.arcs, truth.recorded, []
-    linked = arcs + arcs.T
-    heads = arcs > _SETTLED * linked
+    linked, heads = arcs + arcs.T, _heads(outcome)
     if run.method == "pc":  # Its other directions are arbitrary.
         heads &= ~dag_to_cpdag(arcs > 0).T
     for x, y in np.argwhere(np.triu(linked > 0.5)):
@@ -85,7 +90,8 @@ def _panel(truth: Truth, run: Run, outcome: Outcome) -> Panel:
         if truth.arcs[x, y]:
             key = _REVERSED if heads[y, x] else _TRUE
         a, b = (y, x) if heads[y, x] else (x, y)
-        edges.append(Edge(names[a], names[b], "data" if heads[a, b] else "none", key.stroke, tooltip=key.text))
+        head: Head = "none" if not heads[a, b] else "knowledge" if run.beliefs and not by_data[a, b] else "data"
+        edges.append(Edge(names[a], names[b], head, key.stroke, tooltip=key.text))
     subtitle = f"Distance {outcome.distances['structure_truth']:.1f}" + " · not converged" * (
         outcome.converged is False
     )

@@ -63,7 +63,7 @@ def _bic_against_bdeu(runs: TableRuns) -> NetworkFigure:
     return replace(
         figure,
         title="Figure 2. BIC against BDeu on breast cancer",
-        caption=f"The paper's SHD is {published[0]:g}. Here it is {runs.distance(BDEU)}, and the class SHD is "
+        caption=f"The published SHD is {published[0]:g}. Here it is {runs.distance(BDEU)}, and the class SHD is "
         f"{runs.distance(BDEU, 'class')}. {figure.caption}",
     )
 
@@ -81,7 +81,7 @@ def _distances(searches: Searches) -> Chart:
         low, high = spans[stated].T
         marks: list[Mark] = [
             Points((low + high) / 2, stated - 0.22, "Published", 1, x_interval=(low, high)),
-            Points(table["SHD"], table.index, "Here, the paper's SHD", 0),
+            Points(table["SHD"], table.index, "Here, counting every arrow", 0),
             Points(table["Class SHD"], table.index + 0.22, "Here, class SHD", 2),
         ]
         plots.append(Plot(marks, Axis("SHD"), Axis(categories=methods), card(name).title))

@@ -19,7 +19,9 @@ class Answer(NamedTuple):
 
 
 def true_answer(truth: Truth) -> Answer:
-    return Answer(truth.arcs * 1.0, truth.ancestors * 1.0, [{blanket: 1.0} for blanket in truth.blankets])
+    return Answer(
+        truth.arcs.astype(float), truth.ancestors.astype(float), [{blanket: 1.0} for blanket in truth.blankets]
+    )
 
 
 def posterior_answer(result: Posterior) -> Answer:
@@ -34,7 +36,9 @@ def network_answer(variables: Sequence[str], dag: Bools) -> Answer:
     for middle in range(len(dag)):
         ancestors |= ancestors[:, [middle]] & ancestors[middle]
     blankets = (dag | dag.T | dag @ dag.T) & ~np.eye(len(dag), dtype=np.bool_)
-    return Answer(dag * 1.0, ancestors * 1.0, [{frozenset(names[members]): 1.0} for members in blankets])
+    return Answer(
+        dag.astype(float), ancestors.astype(float), [{frozenset(names[members]): 1.0} for members in blankets]
+    )
 
 
 def relations(ancestors: Floats) -> Floats:

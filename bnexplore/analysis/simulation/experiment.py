@@ -22,8 +22,11 @@ from bnexplore.tasks import run_tasks
 from bnexplore.wording import counted
 
 MEASURES = {
-    "structure": Option("Structure", "Whether a path of arrows joins each pair. A wholly wrong pair adds 2."),
-    "blanket": Option("Markov blanket", "Which variables bear directly on each one. A wholly wrong set adds 2."),
+    "structure": Option("Structure", "The distance compares paths of arrows, and a wholly wrong pair adds 2."),
+    "blanket": Option(
+        "Markov blanket",
+        "The distance compares the sets of variables that bear directly on each one; a wholly wrong set adds 2.",
+    ),
 }
 REFERENCES = {
     "truth": Option("To truth", "The network that generated the cases."),
@@ -71,7 +74,7 @@ class Experiment:
             values = groups[f"{measure}_{reference}"]
             columns |= {option.label: values.mean(), f"Variance ({reference})": values.var()}
         table = pd.DataFrame(columns).rename_axis(["Method", "Steps"]).reset_index()
-        return table.assign(Steps=table["Steps"].astype("Int64").replace(0, pd.NA))
+        return table.assign(Steps=table["Steps"].astype("Int64").where(table["Steps"] > 0))
 
     def pair_table(self, likeliest: bool = False) -> pd.DataFrame:
         """What each method says of the pairs of each true type, at the largest budget, averaged over the repeats."""
@@ -92,13 +95,14 @@ class Experiment:
         run, outcome = next(iter(self.outcomes.items()))
         found, arcs = np.triu(outcome.arcs + outcome.arcs.T > 0.5), self.truth.arcs
         method = "exact posterior" if run.method == "exact" else f"{NAMES[run.method]} sampler"
-        others, explained = found & ~arcs, found & ~arcs & self.truth.directly_confounded
-        besides = counted(int(others.sum()), "other") if others.any() else "no other"
-        sentence = (
-            f"From {self.settings.cases:,} cases, the {method} finds {(found & arcs).sum()} of "
-            f"{counted(int(arcs.sum()), 'true link')} and {besides}"
+        false, explained = (
+            int(links.sum()) for links in (found & ~arcs, found & ~arcs & self.truth.directly_confounded)
         )
-        return sentence + (f", {explained.sum()} from a hidden cause." if explained.any() else ".")
+        besides = counted(false, "false one") if false else "no false one"
+        if explained:
+            besides += f", {'' if explained == false else f'{explained} of them '}from a hidden cause"
+        true = f"{(found & arcs).sum()} of {counted(int(arcs.sum()), 'true link')}"
+        return f"From {self.settings.cases:,} cases, the {method} finds {true} and {besides}."
 
     def __repr__(self) -> str:
         return self.summary

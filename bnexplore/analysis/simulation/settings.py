@@ -48,14 +48,18 @@ Samples = Annotated[
 
 class CaseSettings(Settings):
     cases: int = Field(
-        1000, ge=10, le=100_000, title="Cases", description="Patients drawn from the network. More show weaker links."
+        default=1000,
+        ge=10,
+        le=100_000,
+        title="Cases",
+        description="Patients drawn from the network. More show weaker links.",
     )
     seed: Seed = 0
 
 
 class SimulationSettings(CaseSettings):
     weighting: Annotated[str, OneOf("weighting", WEIGHTINGS)] = Field(
-        "dag", title="Weighting", description="What counts as equally likely before the data are seen."
+        default="dag", title="Weighting", description="What counts as equally likely before the data are seen."
     )
     steps: Steps = 100_000
     repeats: Repeats = 3
@@ -67,7 +71,9 @@ class SimulationSettings(CaseSettings):
 
 class BeliefSettings(Settings):
     beliefs: Annotated[str, OneOf("kind of beliefs", BELIEFS)] = Field(
-        "strong_correct", title="Beliefs", description="What Prior and PrePrior are told about the order of causes."
+        default="strong_correct",
+        title="Beliefs",
+        description="What Prior and PrePrior are told about the order of causes.",
     )
 
 

@@ -102,7 +102,7 @@ class Truth:
         """A variable that never varies in these cases stays, which it wouldn't in a prepared table."""
         frame = self.generator.sample(cases, seed)
         columns = tuple(Variable(name, name, self.generator.nodes[name].levels) for name in self.recorded)
-        return Dataset(columns, np.array([frame[name].array.codes for name in self.recorded], np.uint8))  # type: ignore[attr-defined]
+        return Dataset(columns, np.array([frame[name].cat.codes for name in self.recorded], np.uint8))
 
     @cached_property
     def _graph(self) -> "DiGraph":

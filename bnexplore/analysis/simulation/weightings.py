@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from bnexplore.analysis.simulation.answers import structure_distance
-from bnexplore.analysis.simulation.settings import HintSettings
-from bnexplore.analysis.simulation.truth import Truth
+from bnexplore.analysis.simulation.generator import Generator
+from bnexplore.analysis.simulation.settings import PAPER_SETTINGS, HintSettings
+from bnexplore.analysis.simulation.truth import Truth, truth_of
+from bnexplore.data.dataset import Dataset
 from bnexplore.posterior.reading import DISAGREEMENT
-from bnexplore.posterior.result import compute_posterior
+from bnexplore.posterior.result import Posterior, compute_posterior
 from bnexplore.posterior.settings import WEIGHTINGS, PosteriorSettings
 from bnexplore.tasks import run_tasks
 from bnexplore.wording import counted
@@ -44,8 +46,25 @@ class Hint(NamedTuple):
         )
 
 
-# For pages that can't wait: the order-search paper's four settings, 100 samples each. A test measures it again.
-HINT_ON_ALARM = Hint(marked=183, marked_confounded=21, unmarked=14217, unmarked_confounded=4579)
+class HintRecord(NamedTuple):
+    """How the hint did on ALARM."""
+
+    papers_choices: Hint
+    random_choices: Hint
+
+    @property
+    def sentence(self) -> str:
+        own, other = self
+        return (
+            f"In simulations on the ALARM network with nine variables recorded at random, {other.when_marked:.0%} of "
+            f"the pairs on which the weightings disagreed had a hidden common cause, against {other.otherwise:.0%} "
+            f"of the rest. With the order-search paper's own variables it was {own.when_marked:.0%} against "
+            f"{own.otherwise:.0%}."
+        ).replace("nan%", "none")
+
+
+# For pages that can't wait for the order-search study, at whose defaults a test measures it again.
+HINT_ON_ALARM = HintRecord(Hint(183, 21, 14217, 4579), Hint(58, 20, 14342, 2526))
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,20 +78,43 @@ class Weightings:
 
 
 def compare_weightings(truth: Truth, settings: HintSettings) -> Weightings:
-    seeds = np.random.default_rng(settings.seed).integers(2**32, size=settings.samples).tolist()
-    return Weightings(settings, pd.DataFrame(run_tasks(_compare, (truth, settings.cases), seeds, "samples")))
+    rows = run_tasks(_compare, (truth, settings.cases), _seeds(settings.seed, settings.samples), "samples")
+    return Weightings(settings, pd.DataFrame(rows))
 
 
 def pooled_hint(results: Iterable[Weightings]) -> Hint:
     return Hint(*pd.concat([result.samples for result in results])[list(Hint._fields)].sum().tolist())
 
 
-def _compare(shared: tuple[Truth, int], seed: int) -> dict[str, float]:
-    truth, cases = shared
-    data = truth.draw(cases, seed)
-    results = {name: compute_posterior(data, PosteriorSettings(method="exact", weighting=name)) for name in WEIGHTINGS}
+def hint_on_random_choices(generator: Generator, samples: int, seed: int) -> Hint:
+    """Like the paper's four settings, with `samples` each, except that every sample records another nine variables."""
+    cases = [cases for _, cases in PAPER_SETTINGS] * samples
+    draws = list(zip(cases, _seeds(seed, len(cases)), strict=True))
+    return Hint(*np.sum(run_tasks(_random_choice, generator, draws, "samples"), axis=0).tolist())
+
+
+def _seeds(seed: int, count: int) -> list[int]:
+    return np.random.default_rng(seed).integers(2**32, size=count).tolist()
+
+
+def _both_ways(data: Dataset) -> dict[str, Posterior]:
+    return {name: compute_posterior(data, PosteriorSettings(method="exact", weighting=name)) for name in WEIGHTINGS}
+
+
+def _hint(truth: Truth, results: dict[str, Posterior]) -> Hint:
     gaps = abs(results["dag"].arcs.to_numpy() - results["order"].arcs.to_numpy())
     marked, confounded = np.maximum(gaps, gaps.T)[truth.pairs] >= DISAGREEMENT, truth.confounded[truth.pairs]
-    hint = Hint(*(int(pairs.sum()) for pairs in (marked, marked & confounded, ~marked, ~marked & confounded)))
-    true = truth.ancestors * 1.0
-    return hint._asdict() | {name: structure_distance(it.ancestors.to_numpy(), true) for name, it in results.items()}
+    return Hint(*(int(pairs.sum()) for pairs in (marked, marked & confounded, ~marked, ~marked & confounded)))
+
+
+def _compare(shared: tuple[Truth, int], seed: int) -> dict[str, float]:
+    truth, cases = shared
+    results, true = _both_ways(truth.draw(cases, seed)), truth.ancestors.astype(float)
+    distances = {name: structure_distance(result.ancestors.to_numpy(), true) for name, result in results.items()}
+    return _hint(truth, results)._asdict() | distances
+
+
+def _random_choice(generator: Generator, draw: tuple[int, int]) -> Hint:
+    cases, seed = draw
+    truth = truth_of(generator, np.random.default_rng([seed, 1]).permutation(sorted(generator.nodes))[:9].tolist())
+    return _hint(truth, _both_ways(truth.draw(cases, seed)))

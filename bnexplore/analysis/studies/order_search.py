@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from bnexplore.analysis.simulation.answers import by_pair_type
+from bnexplore.analysis.simulation.generator import alarm
 from bnexplore.analysis.simulation.methods import BASELINES, NAMES, ORDER_SAMPLERS
 from bnexplore.analysis.simulation.settings import CLOSE, SPARSE
-from bnexplore.analysis.simulation.weightings import pooled_hint
+from bnexplore.analysis.simulation.weightings import HintRecord, hint_on_random_choices, pooled_hint
 from bnexplore.analysis.studies.order_runs import Trial, run_trials
 from bnexplore.analysis.studies.order_tables import PUBLISHED_COUNTS, exact_distance, order_tables
 from bnexplore.analysis.studies.study import Conclusion, Study, StudySettings, judge, series
@@ -31,7 +32,12 @@ class OrderStudy(Study):
 
 def run_order_study(settings: StudySettings) -> OrderStudy:
     trials = run_trials(settings)
-    conclusions = (*_on_the_exact_answer(trials), *_on_the_methods(trials), *_on_the_chains(trials))
+    conclusions = (
+        *_on_the_exact_answer(trials),
+        _on_hidden_causes(trials, settings),
+        *_on_the_methods(trials),
+        *_on_the_chains(trials),
+    )
     key = f"Numbers in a row are for {' / '.join(trial.name for trial in trials)}, or for the first two."
     return OrderStudy("order-search study", TITLE, settings, order_tables(trials), conclusions, key, _NOTES, trials)
 
@@ -61,11 +67,15 @@ def _on_the_exact_answer(trials: Sequence[Trial]) -> Iterator[Conclusion]:
         (mean[CLOSE, 50] > mean[SPARSE, 50], mean[SPARSE, 1000] > mean[CLOSE, 1000]),
         f"Mean structure distance over fresh samples: {series(mean.values(), '.1f')}.",
     )
-    hint = pooled_hint(trial.fresh for trial in trials)
-    yield judge(
+
+
+def _on_hidden_causes(trials: Sequence[Trial], settings: StudySettings) -> Conclusion:
+    own = pooled_hint(trial.fresh for trial in trials)
+    record = HintRecord(own, hint_on_random_choices(alarm(), settings.samples, settings.seed))
+    return judge(
         "Disagreement between the two weightings is a sign of a hidden common cause.",
-        [_CLEARLY * hint.when_marked > hint.otherwise],
-        f"{hint.sentence} That is over the fresh samples of all four data sets.",
+        (_CLEARLY * hint.when_marked > hint.otherwise for hint in record),
+        record.sentence,
     )
 
 

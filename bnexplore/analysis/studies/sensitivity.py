@@ -20,7 +20,7 @@ _PRESET = (
 )
 _SHD = (
     "SHD counts the pairs of variables that two networks connect differently. Conclusions are judged by class SHD, "
-    "which ignores directions that the data can't settle; the paper's SHD counts those too."
+    "which ignores directions that the data can't settle; the paper counts every arrow."
 )
 
 
@@ -73,14 +73,14 @@ def _on_algorithms(tables: Sequence[TableRuns]) -> Iterator[Conclusion]:
     yield judge(
         "On the whole table GES is within one link of hill climbing, at the same score.",
         (distance <= 1 and gain == 0 for distance, gain in zip(by_class, _gains(tables, GES), strict=True)),
-        f"Class SHD {series(by_class)} (the paper's SHD {series(whole)}); GES gains "
+        f"Class SHD {series(by_class)} (counting every arrow, {series(whole)}); GES gains "
         f"{series(_gains(tables, GES), '.1f')} in BIC.",
     )
     medians = _medians(tables, GES, "class")
     yield judge(
         "On resamples GES and hill climbing part ways.",
         (median > 1 for median in medians),
-        f"Median class SHD {series(medians)} (the paper's SHD {series(_medians(tables, GES))}).",
+        f"Median class SHD {series(medians)} (counting every arrow, {series(_medians(tables, GES))}).",
     )
 
 
@@ -91,7 +91,7 @@ def _on_scores(searches: Searches) -> Iterator[Conclusion]:
     yield judge(
         "BDeu changes the network on breast cancer and heart disease, and not on diabetes.",
         ((distance == 0) == same for distance, same in zip(by_class[BDEU], unchanged, strict=True)),
-        f"Class SHD from BIC {series(by_class[BDEU])} (the paper's SHD {series(_distances(tables, BDEU))}).",
+        f"Class SHD from BIC {series(by_class[BDEU])} (counting every arrow, {series(_distances(tables, BDEU))}).",
     )
     links = {method: np.array([len(runs.networks[method].arcs) for runs in tables]) for method in (HC, K2)}
     yield judge(

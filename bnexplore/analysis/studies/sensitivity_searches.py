@@ -120,8 +120,8 @@ def _search(data: Dataset, whole: Sequence[str], resampled: Sequence[str], setti
 
 
 def _resample(data: Dataset, search: SearchSettings, settings: StudySettings) -> Bootstrap:
-    own = {"resamples": settings.resamples, "seed": settings.seed}
-    return run_bootstrap(data, BootstrapSettings(**dict(search) | own))
+    own = BootstrapSettings(**dict(search))
+    return run_bootstrap(data, own.replace(resamples=settings.resamples, seed=settings.seed))
 
 
 def _with_other_ties(data: Dataset, search: SearchSettings, seed: int) -> list[Network]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 from pydantic import Field
@@ -10,6 +10,7 @@ from pydantic import Field
 from bnexplore.analysis.simulation.settings import Repeats, Samples, SimulationSettings, Steps
 from bnexplore.display import results_html
 from bnexplore.settings import Seed, Settings
+from bnexplore.wording import counted, listed
 
 REASON = "Why it differs"
 HOLDS, PARTLY, FAILS = "Holds", "Holds in part", "Does not hold"
@@ -18,7 +19,11 @@ HOLDS, PARTLY, FAILS = "Holds", "Holds in part", "Does not hold"
 class StudySettings(Settings):
     seed: Seed = 0
     resamples: int = Field(
-        100, ge=10, le=10_000, title="Resamples", description="Of each table of the sensitivity study, which drew 100."
+        default=100,
+        ge=10,
+        le=10_000,
+        title="Resamples",
+        description="Of each table of the sensitivity study, which drew 100.",
     )
     steps: Steps = SimulationSettings.model_fields["steps"].default
     repeats: Repeats = 3
@@ -41,6 +46,11 @@ class StudyTable:
     @property
     def numbers(self) -> pd.DataFrame:
         return self.frame.drop(columns=REASON, errors="ignore")
+
+    @property
+    def texts(self) -> pd.DataFrame:
+        """The numbers, rounded for reading."""
+        return self.numbers.astype(object).map(_text)
 
     @property
     def reasons(self) -> list[str]:
@@ -82,17 +92,21 @@ class Study:
     @property
     def summary(self) -> str:
         verdicts = [conclusion.verdict for conclusion in self.conclusions]
-        hold, partly, fail = map(verdicts.count, (HOLDS, PARTLY, FAILS))
-        return (
-            f"Of {len(verdicts)} conclusions of the {self.name}, {hold} hold{'s' * (hold == 1)}, "
-            f"{partly} hold{'s' * (partly == 1)} in part and {fail} do{'es' * (fail == 1)} not."
-        )
+        verbs = {HOLDS: ("holds", "hold"), PARTLY: ("holds in part", "hold in part"), FAILS: ("does not", "do not")}
+        parts = (counted(verdicts.count(verdict), *verb) for verdict, verb in verbs.items() if verdict in verdicts)
+        return f"Of {len(verdicts)} conclusions of the {self.name}, {listed(parts)}."
 
     def __repr__(self) -> str:
         return self.summary
 
     def _repr_html_(self) -> str:
         return results_html(self, self.verdicts, (self.key, *self.notes))
+
+
+def _text(cell: Any) -> str:
+    if pd.isna(cell):
+        return ""
+    return f"{cell:.2f}".removesuffix(".00") if isinstance(cell, float) else str(cell)
 
 
 def series(values: Iterable[float], format_: str = "g") -> str:

@@ -13,7 +13,12 @@ from bnexplore.analysis.simulation.generator import alarm
 from bnexplore.analysis.simulation.methods import Run
 from bnexplore.analysis.simulation.settings import PAPER_SETTINGS, SUBSETS, HintSettings, SimulationSettings
 from bnexplore.analysis.simulation.truth import truth_of
-from bnexplore.analysis.simulation.weightings import HINT_ON_ALARM, compare_weightings, pooled_hint
+from bnexplore.analysis.simulation.weightings import (
+    HINT_ON_ALARM,
+    compare_weightings,
+    hint_on_random_choices,
+    pooled_hint,
+)
 from bnexplore.api.studies import simulate
 from bnexplore.figures.simulation import distance_chart, generating_figure, learned_figure
 from bnexplore.posterior.reading import differences
@@ -125,7 +130,8 @@ def test_the_quoted_hint_is_what_we_measure():
         compare_weightings(truth_of(alarm(), SUBSETS[subset]), HintSettings(cases=cases, samples=100))
         for subset, cases in PAPER_SETTINGS
     ]
-    assert pooled_hint(results) == HINT_ON_ALARM
+    assert HINT_ON_ALARM.papers_choices == pooled_hint(results)
+    assert HINT_ON_ALARM.random_choices == hint_on_random_choices(alarm(), 100, 0)
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,7 @@ def test_verdicts_follow_the_numbers(first, second, monkeypatch):
     assert verdict(second, "fails to converge") == FAILS
     stuck = [replace(trial, full_runs=[FullRun(False, 10, 0.5)]) for trial in second.trials]
     monkeypatch.setattr(order_search, "run_trials", lambda _: stuck)
-    assert verdict(reproduce("order-search"), "fails to converge") == HOLDS
+    assert verdict(reproduce("order-search", samples=2), "fails to converge") == HOLDS
 
 
 def test_without_the_pima_example(monkeypatch):
