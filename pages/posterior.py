@@ -31,7 +31,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         help="Lower values also draw the less probable links.",
         **remembered(PREFIX + "cut", DEFAULT_CUT),
     )
-    with st.popover("More settings"):
+    with st.popover("Posterior settings"):
         for name in ("score", "ess", "max_parents", "chains", "steps", "seed"):
             control(PosteriorSettings, name, PREFIX)
 
@@ -48,7 +48,7 @@ with headline:
     else:
         bullets(f"{WEIGHTINGS[result.settings.weighting].label}: {result.verdict}" for result in results)
     if len(trusted) < len(results):
-        aside("Raise the step budget or the number of chains under More settings, or keep fewer variables.")
+        aside("Raise the step budget or the number of chains under Posterior settings, or keep fewer variables.")
     bullets(dict.fromkeys(note for result in results for note in result.notes))
 
 if trusted:

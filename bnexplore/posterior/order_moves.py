@@ -76,7 +76,7 @@ def log_sorting_chance(families: Families, dag: Ints, scratch: Scratch) -> float
 
 @inner
 def relocate(families: Families, state: Ints, scratch: Scratch, start: int, heat: float, by_data: bool) -> float:
-    """Move one variable to a place drawn by its weight, or by the beliefs alone. Returns the Hastings correction."""
+    """Move one variable to a place drawn by its weight, or by the beliefs alone. Returns the log weight gained."""
     n, logs, weights = state.shape[1], scratch.logs, scratch.weights
     logs[start] = 0.0
     highest = max(
@@ -96,7 +96,7 @@ def relocate(families: Families, state: Ints, scratch: Scratch, start: int, heat
         state[ORDER, place] = passed
         _exchange(families, state, moved, passed)
     state[ORDER, end] = moved
-    return -heat * logs[end]
+    return logs[end]
 
 
 @inner

@@ -33,6 +33,7 @@ from bnexplore.posterior.order_moves import (
 from bnexplore.posterior.partition_moves import LAYER, change_layers, draw_layered_dag, layering_score
 
 SYMMETRIC, BY_BELIEF, LAYERS = range(3)  # the kinds of proposal
+_CUTS, _BLIND = 0.02, 0.25  # the shares of order steps that cut the deck, and that don't look at the data
 
 
 class Ladder(NamedTuple):
@@ -82,19 +83,27 @@ def advance(families: Families, ladder: Ladder, scratch: Scratch, scans: int, ba
 
 @inner
 def _sweep(families: Families, ladder: Ladder, rung: int, scratch: Scratch) -> None:
-    for _ in range(ladder.states.shape[2]):
-        _step(families, ladder, rung, scratch)
+    state, n = ladder.states[rung], ladder.states.shape[2]
+    for _ in range(n):
+        kind = uniform(scratch.stream)
+        if kind >= _BLIND and ladder.proposal != LAYERS and ladder.dag_power[rung] == 0:
+            # With no DAG to weigh, a relocation is never refused, and needs no trial copy.
+            ladder.scores[rung] += relocate(
+                families, state, scratch, below(scratch.stream, n), ladder.power[rung], True
+            )
+        else:
+            _step(families, ladder, rung, kind, scratch)
 
 
 @inner
-def _step(families: Families, ladder: Ladder, rung: int, scratch: Scratch) -> None:
+def _step(families: Families, ladder: Ladder, rung: int, kind: float, scratch: Scratch) -> None:
     """One Metropolis–Hastings step."""
     state, trial, power, dag_power = ladder.states[rung], scratch.trial, ladder.power[rung], ladder.dag_power[rung]
     copy_state(state, trial)
     if ladder.proposal == LAYERS:
         log_ratio = change_layers(trial[LAYER], scratch)
     else:
-        log_ratio = _change_order(families, scratch, power, ladder.proposal)
+        log_ratio = _change_order(families, scratch, kind, power, ladder.proposal)
     score = _score(families, trial, ladder.proposal)
     if score == -np.inf:
         return
@@ -136,8 +145,10 @@ def _finish_sweep(families: Families, ladder: Ladder, scratch: Scratch) -> None:
         sort_dag(families, state, scratch, False)
     else:
         redraw_dag(families, state, scratch.stream)
-    jump(families, state, ladder.landmarks, scratch, 1.0 if ladder.dag_steps else 0.0)
-    ladder.log_q[0] = _log_q(families, state, scratch)
+    if ladder.dag_steps or uniform(scratch.stream) < 0.5:  # Orders alone mix well enough with fewer jumps.
+        jump(families, state, ladder.landmarks, scratch, 1.0 if ladder.dag_steps else 0.0)
+    if ladder.dag_power[0]:
+        ladder.log_q[0] = _log_q(families, state, scratch)
     if layered:
         link_children(families, state, scratch)
         sort_dag(families, state, scratch, True)
@@ -145,15 +156,16 @@ def _finish_sweep(families: Families, ladder: Ladder, scratch: Scratch) -> None:
 
 
 @inner
-def _change_order(families: Families, scratch: Scratch, power: float, proposal: int) -> float:
-    kind, trial = uniform(scratch.stream), scratch.trial
-    if kind < 0.02:
+def _change_order(families: Families, scratch: Scratch, kind: float, power: float, proposal: int) -> float:
+    """Returns the Hastings correction."""
+    trial = scratch.trial
+    if kind < _CUTS:
         cut_deck(families, trial, scratch)
         return 0.0
-    if kind < 0.25 and proposal == SYMMETRIC:
+    if kind < _BLIND and proposal == SYMMETRIC:
         swap_two(families, trial, scratch.stream)
         return 0.0
-    return relocate(families, trial, scratch, below(scratch.stream, len(trial[ORDER])), power, kind >= 0.25)
+    return -power * relocate(families, trial, scratch, below(scratch.stream, len(trial[ORDER])), power, kind >= _BLIND)
 
 
 @inner

@@ -40,7 +40,7 @@ def test_a_sampler_shows_probabilities_only_once_it_has_converged(open_tab):
     assert "R-hat of the score is 1.0" in tab.text
     expect(tab.page.get_by_text("Sampler against exact")).to_have_count(2)
 
-    tab.click("More settings")
+    tab.click("Posterior settings")
     budget = tab.page.get_by_role("spinbutton", name="Step budget")
     budget.fill("5000")
     budget.press("Enter")
