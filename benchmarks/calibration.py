@@ -13,17 +13,20 @@ import shutil
 import subprocess
 import tempfile
 import time
-from itertools import product
+from itertools import combinations, product
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 from known_truth import draw
 
 import bnexplore as bx
+from bnexplore.analysis.association import associate
+from bnexplore.analysis.verdicts.chance import corrected, independence_p_value, pairs_searched, predictors_tried
 from bnexplore.analysis.verdicts.judging import judge
 from bnexplore.analysis.verdicts.rule import RULE, VERDICTS, Rule, direction_verdicts, link_verdicts
-from bnexplore.api.verdicts import assess
+from bnexplore.data.dataset import Dataset
 from bnexplore.data.examples import cards
 
 Sample = tuple[str, int, int]  # network, rows, seed
@@ -32,8 +35,8 @@ PUBLIC = ("asia", "water", "hailfinder", "hepar2", "win95pts")
 MADE_UP = ("random-12", "random-25", "continuous-12", "continuous-20")
 CHOSEN_ON = [(network, rows, seed) for seed in range(2) for network in PUBLIC + MADE_UP for rows in (150, 400, 1500)]
 JUDGED_ON = [(network, 400, seed) for network in ("sachs", "child", "insurance", "alarm") for seed in range(1000, 1010)]
-BINNED = [("continuous-12", rows, seed) for rows in (400, 4000, 10_000, 50_000) for seed in range(2000, 2005)]
-BINNED += [("continuous-12", 500_000, seed) for seed in range(2000, 2002)]
+BINNED = [("continuous-12", rows, seed) for rows in (400, 4000, 10_000, 50_000) for seed in range(3000, 3005)]
+BINNED += [("continuous-12", 500_000, seed) for seed in range(3000, 3002)]
 MOST_FALSE, FEWEST_RIGHT = 0.02, 0.95
 
 
@@ -43,7 +46,7 @@ def evidence_of(samples: list[Sample], store: Path) -> pd.DataFrame:
     for network, rows, seed in samples:
         if not (path := store / f"{network}-{rows}-{seed}.parquet").exists():
             frame, truth = draw(network, rows, seed)
-            result, arcs = assess(frame, algorithm="hc"), set(truth.arcs)
+            result, arcs = bx.assess(frame, algorithm="hc"), set(truth.arcs)
             table = judge(result.evidence.table, result.grid, result.data.variables)
             table["right"] = [pair in arcs for pair in zip(table["a"], table["b"], strict=True)]
             table["linked"] = table["right"] | np.array(
@@ -134,6 +137,10 @@ def judge_rule(store: Path) -> None:
     show(rates(counted, "network", ["robust", "bnlearn", "bnlearn_own_cut", "averaged"]))
     print(counted.sum().to_string(), end="\n\n")
     show_each_verdict(evidence)
+    print("With the least work, as for a very large table:")
+    (store / "least").mkdir(exist_ok=True)
+    with patch("bnexplore.analysis.verdicts.plan._BUDGET", 0):
+        show(rates(counts(evidence_of(JUDGED_ON, store / "least")), "network", ["robust"]))
     print("Measurements that are binned:")
     show(rates(counts(evidence_of(BINNED, store)), "rows", ["robust", "averaged"]))
 
@@ -150,12 +157,22 @@ def shuffled(tables: int) -> None:
         for seed in range(tables):
             rng, columns = np.random.default_rng(seed), [outcome] if only_outcome else frame.columns
             copy = frame.assign(**{it: frame[it].array.take(rng.permutation(len(frame))) for it in columns})
-            links = assess(bx.prepare(copy, outcome), algorithm="hc", seed=seed).links
+            if not _could_pass(data := bx.prepare(copy, outcome), only_outcome):
+                continue
+            links = bx.assess(data, algorithm="hc", seed=seed).links
             links = links[(links[["a", "b"]] == outcome).any(axis=1)] if only_outcome else links
             alarms += [(links["verdict"] == "robust").any(), (links["verdict"] != "unsupported").any()]
         what = "outcome" if only_outcome else "every column"
         robust, either = alarms
         print(f"{name}, {what} shuffled, of {tables}: {robust} robust, {either} robust or sensitive", flush=True)
+
+
+def _could_pass(data: Dataset, only_outcome: bool) -> bool:
+    """If no pair could pass the test against chance, every link is unsupported, and the searches can be saved."""
+    pairs = [pair for pair in combinations(data.variables, 2) if data.outcome in pair or not only_outcome]
+    raw = np.array([independence_p_value(associate(data, *pair).counts) for pair in pairs])
+    least = raw * predictors_tried(data) if only_outcome else corrected(raw, raw, pairs_searched(data))
+    return bool(least.min() < RULE.sensitive_p_value)
 
 
 def speed() -> None:
@@ -168,7 +185,7 @@ def speed() -> None:
         runs = []
         for _ in range(2):  # The first loads kernels.
             started = np.array([time.perf_counter(), time.process_time()])
-            result = assess(data)
+            result = bx.assess(data)
             _ = result.summary, result.sentences
             runs.append(np.array([time.perf_counter(), time.process_time()]) - started)
         (clock, processor), plan = np.min(runs, axis=0), result.evidence.plan
@@ -180,7 +197,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("measure", choices=["choose", "judge", "shuffled", "speed"])
     parser.add_argument("--store", type=Path, default=Path(tempfile.gettempdir()) / "bnexplore-calibration")
-    parser.add_argument("--tables", type=int, default=100, help="of each kind, for `shuffled`")
+    parser.add_argument("--tables", type=int, default=200, help="of each kind, for `shuffled`")
     options = parser.parse_args()
     options.store.mkdir(parents=True, exist_ok=True)
     measures = {"choose": choose, "judge": judge_rule}

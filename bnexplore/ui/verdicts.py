@@ -52,7 +52,8 @@ def pick(a: str, b: str) -> None:
 def choose_judged_link(result: Assessment) -> tuple[str, str] | None:
     """The outcome's links come first. Until the user picks, a sensitive one is shown: it has most to explain."""
     values, labels, outcome = workspace().values, workspace().labels, result.data.outcome
-    links = sorted(result.links.itertuples(), key=lambda it: (it.verdict == "unsupported", outcome not in (it.a, it.b)))
+    links: list[Row] = list(result.links.itertuples())
+    links.sort(key=lambda it: (it.verdict == "unsupported", outcome not in (it.a, it.b)))
     if not links:
         return None
     texts = {(link.a, link.b): f"{labels[link.a]} — {labels[link.b]} ({link.verdict})" for link in links}

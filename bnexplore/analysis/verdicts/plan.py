@@ -22,7 +22,7 @@ _LEVELS = (
 )
 # Coarse bins of a go-between leave its neighbours slightly dependent, and a long table can detect that. So the bins
 # that are tried get finer from these numbers of rows on.
-_FINER_BINS = {5000: (3, 4, 6), 15_000: (3, 6, 8), 100_000: (3, 8, 12)}
+_FINER_BINS = {5000: (3, 5, 8), 15_000: (3, 6, 10), 100_000: (3, 8, 16)}
 _BUDGET = 40.0  # seconds of one core
 _SECONDS_A_PAIR, _SECONDS_A_PAIR_AND_ROW = 4e-6, 2e-9  # of one search
 _SECONDS_A_CELL, _SECONDS_A_CELL_WITH_GAPS = 3e-8, 3e-7  # of one preparation
@@ -41,7 +41,7 @@ class Plan(NamedTuple):
         if (seconds := self.seconds / WORKERS) < _WORTH_SAYING:
             return text
         about = f"{5 * round(seconds / 5)} seconds" if seconds < 90 else f"{seconds / 60:,.0f} minutes"
-        return f"{text} With a table of this size that takes roughly {about}; the other pages don't wait for it."
+        return f"{text} With a table of this size that takes roughly {about}."
 
 
 def plan_work(data: Dataset, settings: EvidenceSettings) -> Plan:
