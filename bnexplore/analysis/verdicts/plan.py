@@ -24,7 +24,7 @@ _LEVELS = (
 # that are tried get finer from these numbers of rows on.
 _FINER_BINS = {5000: (3, 5, 8), 15_000: (3, 6, 10), 100_000: (3, 8, 16)}
 _BUDGET = 40.0  # seconds of one core
-_SECONDS_A_PAIR, _SECONDS_A_PAIR_AND_ROW = 4e-6, 2e-9  # of one search
+_SECONDS_A_PAIR, _SECONDS_A_PAIR_AND_ROW = 1.5e-6, 4e-10  # of one search
 _SECONDS_A_CELL, _SECONDS_A_CELL_WITH_GAPS = 3e-8, 3e-7  # of one preparation
 _WORTH_SAYING = 5.0  # seconds
 
