@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from bnexplore.ui.privacy import keep_server_offline
+from bnexplore.ui.privacy import private_server
 from bnexplore.ui.shell import run_page
 
 
@@ -10,6 +10,5 @@ def main() -> None:
     run_page()
 
 
-keep_server_offline()
 # With a plain script, a deep link to a fresh server would run the page without the sidebar.
-app = st.App(main)
+app = st.App(main, lifespan=private_server)

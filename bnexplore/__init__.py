@@ -6,6 +6,7 @@ from bnexplore.api.networks import compare, learn, score
 from bnexplore.api.posterior import posterior
 from bnexplore.api.prediction import cross_validate, fit, predictor, query
 from bnexplore.api.stability import bootstrap
+from bnexplore.api.studies import reproduce, simulate
 from bnexplore.api.sweeps import grid, rank_choices, sweep
 from bnexplore.api.tables import prepare
 from bnexplore.api.verdicts import assess
@@ -36,10 +37,12 @@ __all__ = [
     "query",
     "rank_choices",
     "read_table",
+    "reproduce",
     "save_figure",
     "save_network",
     "save_table",
     "score",
     "shd",
+    "simulate",
     "sweep",
 ]

@@ -23,6 +23,7 @@ _ROOT = Path(__file__).parent.parent
 _CACHE = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("bnexplore"))
 _IMPORT = re.compile(r"^from (bnexplore[\w.]*) import", re.MULTILINE)
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INNER_OPTIONS = {**_OPTIONS, "nopython": True, "no_cpython_wrapper": True, "_nrt": False}
 _redirecting = threading.RLock()
 
 
@@ -36,8 +37,12 @@ def inner(function: Function) -> Function:
 
     It has no Python wrapper and counts no references, which shortens both the compile and each call.
     """
-    options = {**_OPTIONS, "nopython": True, "no_cpython_wrapper": True, "_nrt": False}
-    return cast(Function, _InnerDispatcher(function, targetoptions=options))
+    return cast(Function, _InnerDispatcher(function, targetoptions=dict(_INNER_OPTIONS)))
+
+
+def inlined(function: Function) -> Function:
+    """`inner`, for a short step of a hot loop, where passing its tuples of arrays would cost more than its work."""
+    return cast(Function, _InnerDispatcher(function, targetoptions=_INNER_OPTIONS | {"forceinline": True}))
 
 
 def callback(function: Callable[..., Any], signature: Any) -> Any:

@@ -5,16 +5,21 @@ import sys
 from functools import cache
 from typing import Any
 
+import numpy as np
 from numba.core import event
 
+from bnexplore.api.networks import learn
+from bnexplore.api.prediction import predictor
+from bnexplore.api.stability import bootstrap
+from bnexplore.api.tables import prepare
+from bnexplore.api.verdicts import assess
+from bnexplore.data.dataset import Dataset, Variable
 from bnexplore.data.examples import cards, example
-from bnexplore.data.settings import DataSettings
-from bnexplore.data.table import table_from_frame
-from bnexplore.preparation.stages import prepare_table
+from bnexplore.figures.findings import findings_figure
+from bnexplore.figures.network_sheet import network_sheet
+from bnexplore.posterior import warm_up as warm_up_posterior
 from bnexplore.scores.formulas import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
-from bnexplore.search.network import learn_network
-from bnexplore.search.settings import SearchSettings
 from bnexplore.tasks import report
 
 COMPILING = "compiling"
@@ -53,12 +58,20 @@ def compile_the_rest() -> subprocess.Popen[bytes]:
 
 
 def compile_everything() -> None:
-    """In the reverse of the order in which the dashboard needs them, so that the two processes meet halfway."""
-    data = prepare_table(table_from_frame(example(next(iter(cards())))), DataSettings())
+    """What the first page needs comes last, since the process that shows it is compiling that already."""
+    name, card = next(iter(cards().items()))
+    columns = tuple(Variable(name, name, ("no", "yes")) for name in "abcdefghijklmnopqrstuvwxyz")
+    wide = Dataset(columns, np.random.default_rng(0).integers(2, size=(len(columns), 50), dtype=np.uint8))
     for algorithm in reversed(ALGORITHMS):
-        learn_network(data, SearchSettings(algorithm=algorithm))
+        learn(wide.keep("abc"), algorithm=algorithm)
     for score in SCORES:
-        learn_network(data, SearchSettings(algorithm="hc", score=score))
+        learn(wide, algorithm="hc", score=score)
+    warm_up_posterior()
+    learn(wide)  # Too many variables for the exact search.
+    data = prepare(example(name), card.outcome)
+    predictor(data).query({})
+    bootstrap(data, algorithm="hc", resamples=2).consensus()
+    network_sheet(findings_figure(assess(data)))
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from bnexplore.errors import InputError
 from bnexplore.graphs.consensus import Link, consensus_links
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Knowledge, arc_matrix
 from bnexplore.preparation.stages import bin_table
-from bnexplore.tasks import run_tasks
+from bnexplore.tasks import distribute
 from bnexplore.wording import counted, listed
 
 __all__ = ["MAJORITY", "Bootstrap", "BootstrapSettings", "draw_rows", "run_bootstrap", "wilson_interval"]
@@ -160,7 +160,7 @@ class Bootstrap:
 
 
 def run_bootstrap(data: Dataset, settings: BootstrapSettings, knowledge: Knowledge = NO_KNOWLEDGE) -> Bootstrap:
-    sketches = run_tasks(learn_resample, Resampler(data, settings, knowledge), range(settings.resamples), "resamples")
+    sketches = distribute(learn_resample, Resampler(data, settings, knowledge), range(settings.resamples), "resamples")
     return Bootstrap(data, Ensemble(sketches, data.known_names), settings, knowledge)
 
 

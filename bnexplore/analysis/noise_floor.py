@@ -21,7 +21,7 @@ from bnexplore.data.settings import DataSettings
 from bnexplore.errors import InputError
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Knowledge
 from bnexplore.preparation.stages import bin_table, prepare_table, rank_variables, select_variables
-from bnexplore.tasks import run_tasks
+from bnexplore.tasks import distribute
 
 COPIES = 60
 _RESAMPLED = 3
@@ -49,11 +49,11 @@ def noise_floor(data: Dataset, settings: BootstrapSettings, knowledge: Knowledge
     if objection := settings.objection:
         raise InputError(objection)
     shuffle = _shuffler(data, settings)
-    screened = run_tasks(_screen, (shuffle, settings, knowledge), range(COPIES), "shuffled copies")
+    screened = distribute(_screen, (shuffle, settings, knowledge), range(COPIES), "shuffled copies")
     luckiest = sorted(range(COPIES), key=lambda number: -screened[number].promise)[:_RESAMPLED]
     copies = [Resampler(shuffle(number), settings, knowledge) for number in luckiest]
     size = settings.resamples
-    sketches = run_tasks(_learn_one, copies, range(len(copies) * size), "resamples of shuffled copies")
+    sketches = distribute(_learn_one, copies, range(len(copies) * size), "resamples of shuffled copies")
     highest = max(_most_often(sketches[start : start + size], knowledge) for start in range(0, len(sketches), size))
     return NoiseFloor(highest / size, max(copy.association for copy in screened))
 

@@ -55,7 +55,7 @@ def comparison_figure(
         caption=f"{unsettled} Scores compare only within one kind of score; higher is better.",
         columns=columns,
         data=data,
-        aspect=(2.0, 1.2, 0.85)[columns - 1],
+        aspect=(2.0, 1.3, 1.0)[columns - 1],
     )
 
 

@@ -1,26 +1,27 @@
-"""Node positions and link routes, from Graphviz's `dot`.
+"""Node positions and link routes. A small graph is placed on a grid, a large one by Graphviz, which routes both.
 
 Graphviz sees only numbered boxes, never a user's text. Points are complex numbers, in typographic points, y downward.
 """
 
 import threading
-from collections import Counter, defaultdict, deque
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
+from bnexplore.figures.placement import place_on_grid
 from bnexplore.figures.text import text_width, wrap
 
 FONT_SIZE = 11.0
 LINE_HEIGHT = 12.5
 _LABEL_WIDTH = 62.0
 _MARGIN = 5.0
-_MOST_LINKS_TO_TRY_VARIANTS = 120
+_MOST_NODES_ON_GRID = 28
 _MOST_LINKS_TO_CURVE = 400
 _graphviz = threading.Lock()  # It keeps global state.
 
 Pair = tuple[int, int]
+Arc = tuple[int, int, int]  # parent, child, weight
 
 
 class Box(NamedTuple):
@@ -57,7 +58,7 @@ def lay_out(labels: dict[str, str], links: Iterable[tuple[str, str, bool]], aspe
         (*((a, b) if downward[a, b] >= downward[b, a] else (b, a)), 1 + 4 * weight // heaviest)
         for (a, b), weight in sorted(weights.items())
     )
-    geometry = _best_geometry(sizes, arcs, aspect, roomy)
+    geometry = _geometry(sizes, arcs, aspect, roomy)
     routes = {}
     for (a, b), points in geometry.routes.items():
         routes[names[a], names[b]], routes[names[b], names[a]] = points, points[::-1]
@@ -76,59 +77,36 @@ def _box_size(lines: Sequence[str]) -> complex:
 
 
 @lru_cache(maxsize=128)
-def _best_geometry(
-    sizes: tuple[complex, ...], arcs: tuple[tuple[int, int, int], ...], aspect: float, roomy: bool
+def _geometry(sizes: tuple[complex, ...], arcs: tuple[Arc, ...], aspect: float, roomy: bool) -> _Geometry:
+    if len(sizes) <= _MOST_NODES_ON_GRID:
+        centres = place_on_grid(sizes, arcs, aspect, 46 + 34j if roomy else 17 + 20j)
+        places = {i: f', pos="{centre.real:.1f},{-centre.imag:.1f}"' for i, centre in enumerate(centres)}
+        return _run_graphviz("nop2", 'splines=true; esep="+4"; sep="+5"', sizes, places, arcs)
+    linked = dict.fromkeys(sorted({node for a, b, _ in arcs for node in (a, b)}), "")
+    gaps = "ranksep=0.55; nodesep=0.3" if roomy else "ranksep=0.3; nodesep=0.14"
+    options = f"{gaps}; nslimit=20; splines={'spline' if len(arcs) <= _MOST_LINKS_TO_CURVE else 'line'}"
+    unlinked = [i for i in range(len(sizes)) if i not in linked]
+    downward, across = (
+        _add_unlinked(_run_graphviz("dot", f"{options}; rankdir={flow}", sizes, linked, arcs), sizes, unlinked, aspect)
+        for flow in ("TB", "LR")
+    )
+    return min(downward, across, key=lambda geometry: max(geometry.size.real, aspect * geometry.size.imag))
+
+
+def _run_graphviz(
+    program: str, options: str, sizes: Sequence[complex], nodes: dict[int, str], arcs: Sequence[Arc]
 ) -> _Geometry:
-    """Of a few ways to stack the graph, the one whose text is largest in a panel of this shape, with short links."""
-    variants = [(arcs, "TB"), (arcs, "LR")]
-    if len(arcs) <= _MOST_LINKS_TO_TRY_VARIANTS:
-        degree = Counter(node for a, b, _ in arcs for node in (a, b))
-        by_degree = [node for node, _ in degree.most_common()]
-        for roots in (by_degree, by_degree[::-1]):
-            outward = _point_outward(arcs, roots)
-            variants += [(outward, "TB"), (outward, "LR")]
-
-    def cost(geometry: _Geometry) -> float:
-        length = sum(abs(q - p) for points in geometry.routes.values() for p, q in pairwise(points))
-        return max(geometry.size.real, aspect * geometry.size.imag) * (1 + length) ** 0.5
-
-    return min((_run_dot(sizes, variant, flow, aspect, roomy) for variant, flow in variants), key=cost)
-
-
-def _point_outward(arcs: Sequence[tuple[int, int, int]], roots: Sequence[int]) -> tuple[tuple[int, int, int], ...]:
-    """The links directed by a breadth-first walk, which stacks a graph in fewer layers than its arrows do."""
-    around = defaultdict(list)
-    for a, b, _ in arcs:
-        around[a].append(b)
-        around[b].append(a)
-    reached: dict[int, int] = {}
-    for root in roots:
-        waiting = deque([root])
-        while waiting:
-            if (node := waiting.popleft()) not in reached:
-                reached[node] = len(reached)
-                waiting += around[node]
-    return tuple((a, b, weight) if reached[a] < reached[b] else (b, a, weight) for a, b, weight in arcs)
-
-
-def _run_dot(
-    sizes: Sequence[complex], arcs: Sequence[tuple[int, int, int]], flow: str, aspect: float, roomy: bool
-) -> _Geometry:
+    """`nodes` holds those to lay out, each with any further attributes."""
     import pygraphviz
 
-    linked = sorted({node for a, b, _ in arcs for node in (a, b)})
-    gaps = (0.55, 0.3) if roomy else (0.3, 0.14)
-    splines = "spline" if len(arcs) <= _MOST_LINKS_TO_CURVE else "line"
-    source = (
-        f"digraph {{ rankdir={flow}; ranksep={gaps[0]}; nodesep={gaps[1]}; splines={splines}; nslimit=20; "
-        'node [shape=box, fixedsize=true, label=""]; edge [dir=none]; '
-        + "".join(f"{i} [width={sizes[i].real / 72:.3f}, height={sizes[i].imag / 72:.3f}]; " for i in linked)
-        + "".join(f"{a} -> {b} [weight={weight}]; " for a, b, weight in arcs)
-        + "}"
+    boxes = (
+        f"{i} [width={sizes[i].real / 72:.3f}, height={sizes[i].imag / 72:.3f}{more}]" for i, more in nodes.items()
     )
+    links = (f"{a} -> {b} [weight={weight}]" for a, b, weight in arcs)
+    statements = [options, 'node [shape=box, fixedsize=true, label=""]', "edge [dir=none]", *boxes, *links]
     with _graphviz:
-        plain = pygraphviz.AGraph(string=source).draw(format="plain", prog="dot").decode()
-    return _add_unlinked(_parse_plain(plain, len(sizes)), sizes, sorted(set(range(len(sizes))) - set(linked)), aspect)
+        plain = pygraphviz.AGraph(string=f"digraph {{ {'; '.join(statements)} }}").draw(format="plain", prog=program)
+    return _parse_plain(plain.decode(), len(sizes))
 
 
 def _parse_plain(plain: str, n: int) -> _Geometry:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bnexplore.arrays import Bools, Ints
-from bnexplore.jit import inner, kernel
+from bnexplore.jit import inlined, inner, kernel
 
 
 class Pdag(NamedTuple):
@@ -28,8 +28,9 @@ def empty_pdag(n: int) -> Pdag:
 
 def pdag_from(arcs: Bools) -> Pdag:
     graph = empty_pdag(len(arcs))
-    graph.arcs[:] = arcs
-    _list_adjacent(graph)
+    if np.count_nonzero(arcs):
+        graph.arcs[:] = arcs
+        _list_adjacent(graph)
     return graph
 
 
@@ -111,7 +112,7 @@ def list_column(dag: Bools, child: int, parents: Ints) -> int:
     return count
 
 
-@inner
+@inlined
 def has_indirect_path(graph: Pdag, start: int, goal: int, blocked: Ints) -> bool:
     """Whether two or more edges lead from start to goal, never against an arrow or through a blocked node."""
     for node in range(len(graph.marked)):

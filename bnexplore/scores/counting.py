@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bnexplore.arrays import Counts, Ints, Words
-from bnexplore.bits import popcount
-from bnexplore.jit import inner
+from bnexplore.bits import count_shared, empty_bitsets
+from bnexplore.jit import inlined, inner
 from bnexplore.scores.packing import Packed
 
 _BITSET_LIMIT = 160  # Past this many bitset intersections, one pass over the rows is cheaper.
@@ -41,7 +41,7 @@ def new_cells(data: Packed, n_rows: int, max_depth: int) -> Cells:
         n_cells=np.empty(depths, np.int64),
         sizes=np.empty((depths, most_cells), np.uint32),
         slots=np.empty((depths, most_cells), np.uint32),
-        bitsets=np.empty((depths, min(most_cells, _BITSET_LIMIT), data.bitsets.shape[1]), np.uint64),
+        bitsets=empty_bitsets(depths, min(most_cells, _BITSET_LIMIT), data.bitsets.shape[1]),
         of_row=np.empty((depths, n_rows), np.uint32),
         table=np.empty(most_cells * widest, np.uint32),
     )
@@ -74,7 +74,7 @@ def keep_counted(cells: Cells, depth: int, variable: int, arity: int) -> None:
     cells.ready[_ROWS] = min(cells.ready[_ROWS], depth)
 
 
-@inner
+@inlined
 def count(data: Packed, cells: Cells, depth: int, variable: int) -> None:
     """Fill `cells.table` with the size of each cell at `depth` crossed with each level of `variable`."""
     arity, n_cells, table = data.arity[variable], cells.n_cells[depth], cells.table
@@ -85,7 +85,7 @@ def count(data: Packed, cells: Cells, depth: int, variable: int) -> None:
         for cell in range(n_cells):
             rest = np.int64(cells.sizes[depth, cell])
             for level in range(arity - 1):
-                shared = _count_shared(cells.bitsets[depth, cell], data.bitsets[first + level])
+                shared = count_shared(cells.bitsets[depth, cell], data.bitsets[first + level])
                 table[cell * arity + level] = shared
                 rest -= shared
             table[cell * arity + arity - 1] = rest
@@ -97,14 +97,6 @@ def count(data: Packed, cells: Cells, depth: int, variable: int) -> None:
         of_row, codes = cells.of_row[depth], data.codes[data.column[variable]]
         for row in range(len(of_row)):
             table[of_row[row] * np.uint64(arity) + codes[row]] += 1
-
-
-@inner
-def _count_shared(first: Words, second: Words) -> int:
-    total = 0
-    for word in range(len(first)):
-        total += popcount(first[word] & second[word])
-    return total
 
 
 @inner

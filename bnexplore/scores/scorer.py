@@ -8,7 +8,7 @@ from bnexplore.arrays import Bools, Counts, Floats, Ints
 from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.dag import Dag
 from bnexplore.graphs.pdag import list_column
-from bnexplore.jit import inner, kernel
+from bnexplore.jit import inlined, inner, kernel
 from bnexplore.scores.counting import Cells, count, keep_counted, new_cells, split
 from bnexplore.scores.formula import Family, as_counts, call_formula
 from bnexplore.scores.formulas import SCORES
@@ -118,7 +118,7 @@ def score_additions(scorer: Scorer, child: int, family: Ints, candidates: Ints, 
     return current
 
 
-@inner
+@inlined
 def _regroup(table: Counts, slots: Counts, arity: int, width: int, regrouped: Counts) -> None:
     """From [(parents, child), candidate] to [(candidate, parents), child]."""
     if len(slots) < width:
@@ -129,7 +129,7 @@ def _regroup(table: Counts, slots: Counts, arity: int, width: int, regrouped: Co
             regrouped[np.uint64(level * width + slots[cell])] = table[np.uint64(cell * arity + level)]
 
 
-@inner
+@inlined
 def _configurations(arity: Ints, variables: Ints) -> float:
     product = 1.0
     for variable in variables:
@@ -137,7 +137,7 @@ def _configurations(arity: Ints, variables: Ints) -> float:
     return product
 
 
-@inner
+@inlined
 def _evaluate(formula: Formula, table: Counts, shape: tuple[int, int], configurations: float, levels: float) -> float:
     family = Family(configurations, levels, formula.n_rows, formula.ess)
     return call_formula(formula.address, as_counts(table, shape), family, formula.lookup)

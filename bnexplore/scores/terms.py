@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from bnexplore.arrays import Counts, Floats
-from bnexplore.jit import inner
+from bnexplore.jit import inlined, inner
 from bnexplore.scores.formula import Family
 
 _STIRLING_FROM = 12  # From here on, the five terms used of Stirling's series are exact to 1e-14.
@@ -19,7 +19,7 @@ def n_log_n(n_rows: int) -> Floats:
     return n * np.log(np.maximum(n, 1))
 
 
-@inner
+@inlined
 def log_likelihood(counts: Counts, n_log_n: Floats) -> float:
     """Σ N_jk log(N_jk / N_j)."""
     total = 0.0

@@ -8,7 +8,7 @@ import numpy as np
 
 from bnexplore.arrays import Floats, Ints
 from bnexplore.data.dataset import MAX_LEVELS
-from bnexplore.jit import inner
+from bnexplore.jit import inlined, inner
 from bnexplore.scores.counting import Cells, count
 from bnexplore.scores.packing import Packed
 from bnexplore.scores.terms import n_log_n
@@ -24,7 +24,7 @@ class Test(NamedTuple):
 
 
 def new_test(alpha: float, n_rows: int) -> Test:
-    return Test(*_quantiles(alpha), n_log_n(n_rows), np.empty(2 * MAX_LEVELS, np.int64))
+    return Test(*_quantiles(alpha), n_log_n(n_rows), np.empty(MAX_LEVELS + 1, np.int64))
 
 
 @lru_cache(maxsize=8)
@@ -34,7 +34,7 @@ def _quantiles(alpha: float) -> tuple[Floats, float]:
     return np.append(np.inf, chdtri(np.arange(1, _TABULATED_FREEDOM), alpha)), float(-ndtri(alpha))
 
 
-@inner
+@inlined
 def dependence(test: Test, data: Packed, cells: Cells, depth: int, x: int) -> float:
     """G² over its critical value: above 1, x depends on the last variable split by, given those before it."""
     count(data, cells, depth, x)

@@ -16,7 +16,7 @@ from bnexplore.graphs.pdag import (
     pdag_from,
     set_arc,
 )
-from bnexplore.jit import inner, kernel
+from bnexplore.jit import inlined, inner, kernel
 from bnexplore.scores.scorer import Scorer
 from bnexplore.search.gains import Gains, gains_row, new_gains
 from bnexplore.search.problem import Problem
@@ -108,7 +108,7 @@ def _best_move(walk: Walk, floor: float, record: float, tolerance: float) -> Mov
     return best
 
 
-@inner
+@inlined
 def _prefer(walk: Walk, move: Move, best: Move, record: float) -> Move:
     """`move`, unless it closes a cycle or is tabu. A move that sets a record is never tabu."""
     if move.gain <= record:

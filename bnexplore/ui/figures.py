@@ -99,7 +99,7 @@ def _panel_data(painter: Painter, panel: Panel) -> dict[str, Any]:
 
 @st.dialog("Drag the variables", width="large")
 def _drag_dialog(figure: NetworkFigure, panel: Panel) -> None:
-    aside(f"{panel.title or figure.title}. Scroll to zoom.")
+    aside("Scroll to zoom.")
     st.iframe(network_html(figure, panel), height=480, alt=figure.title)
 
 

@@ -1,8 +1,35 @@
-"""What Streamlit would do with the network that no configuration option turns off."""
+"""What Streamlit would do with the network, or with a closed tab's data, that no configuration option changes."""
 
-from streamlit import net_util
+import asyncio
+import gc
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from streamlit import net_util, runtime
+
+_SWEEP_SECONDS = 10
 
 
-def keep_server_offline() -> None:
-    """Streamlit asks a web service for this machine's address when a page from elsewhere tries to connect."""
+@asynccontextmanager
+async def private_server(app: object) -> AsyncIterator[None]:
+    """The lifespan of the app."""
+    # Streamlit asks a web service for this machine's address when a page from elsewhere tries to connect.
     net_util.get_external_ip = net_util.get_internal_ip = lambda: None
+    sweeping = asyncio.create_task(_forget_closed_tabs())
+    try:
+        yield
+    finally:
+        sweeping.cancel()
+
+
+async def _forget_closed_tabs() -> None:
+    """Streamlit drops a session whose time to reconnect is up only when the next tab closes."""
+    while True:
+        await asyncio.sleep(_SWEEP_SECONDS)
+        sessions: Any = runtime.get_instance()._session_mgr
+        expired = [info.session for _, info in sessions._session_storage._cache.expire()]
+        if expired:
+            while expired:
+                expired.pop().shutdown()
+            gc.collect()

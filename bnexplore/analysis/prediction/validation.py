@@ -27,7 +27,7 @@ from bnexplore.errors import InputError, unknown_name
 from bnexplore.graphs.knowledge import Knowledge
 from bnexplore.preparation.stages import prepare_table
 from bnexplore.search.settings import SearchSettings
-from bnexplore.tasks import run_tasks
+from bnexplore.tasks import distribute
 from bnexplore.wording import counted, listed
 
 BASELINE = "Logistic regression"
@@ -138,7 +138,7 @@ def run_validation(
     procedure = Procedure(table, data.settings, methods, settings, knowledge, level)
     held_out = [scored[folds == fold] for fold in range(settings.folds)]
     with threadpool_limits(1, "blas"):  # The folds already fill the cores, and BLAS's threads would spin waiting.
-        by_fold = run_tasks(predict_held_out, procedure, held_out, "folds")
+        by_fold = distribute(predict_held_out, procedure, held_out, "folds")
     risks, failures = _gather(by_fold, folds)
     if methods[0].label in failures:
         raise InputError(failures[methods[0].label])

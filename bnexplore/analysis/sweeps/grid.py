@@ -19,7 +19,7 @@ from bnexplore.display import results_html
 from bnexplore.errors import InputError
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Knowledge
 from bnexplore.search.settings import SearchSettings
-from bnexplore.tasks import run_tasks
+from bnexplore.tasks import distribute
 from bnexplore.wording import counted
 
 Axes = tuple[tuple[str, tuple[Value, ...]], ...]  # (choice, its values), hashable for the cache
@@ -193,7 +193,7 @@ def run_grid(
     places = np.arange(size).reshape([len(each) for each in values.values()])
     rank = {name: i for i, name in enumerate(_COSTLY_FIRST)}
     order = places.transpose(np.argsort([rank.get(name, len(rank)) for name in values], kind="stable")).ravel()
-    learned = run_tasks(_learn, Variants(data, search, knowledge), [cells[place] for place in order], "settings")
+    learned = distribute(_learn, Variants(data, search, knowledge), [cells[place] for place in order], "settings")
     sketches, refusals = zip(*(learned[place] for place in order.argsort()), strict=True)
     if all(refusals):
         raise InputError(refusals[0])

@@ -20,7 +20,7 @@ from bnexplore.errors import InputError
 from bnexplore.graphs.distance import DistanceSettings
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Knowledge
 from bnexplore.search.settings import SearchSettings
-from bnexplore.tasks import run_tasks
+from bnexplore.tasks import distribute
 
 
 class RankingSettings(SearchSettings):
@@ -163,7 +163,7 @@ def rank_choices(
     ]
     changes.sort(key=lambda change: CHOICES[change[0]].prepares)  # Searches first, while their data set is held.
     job = _Job(data, settings, knowledge, [{}, *({name: value} for name, value in changes)])
-    learned = run_tasks(_learn_all, job, [*range(settings.resamples), None], "samples")
+    learned = distribute(_learn_all, job, [*range(settings.resamples), None], "samples")
     if all(refusals := [resample[0][1] for resample in learned]):
         raise InputError(refusals[0])
     sketches = [sketch for resample in learned for sketch, _ in resample]
