@@ -5,11 +5,9 @@ from typing import Annotated, Any
 
 import typer
 
-from bnexplore.api.networks import learn as learn_from
-from bnexplore.api.tables import prepare
 from bnexplore.cli.console import errors, output
-from bnexplore.cli.options import given, with_options
-from bnexplore.cli.sources import SourceArgument, load_source
+from bnexplore.cli.options import with_options
+from bnexplore.cli.sources import DataOption, SourceArgument, load_study
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.reading import ReadSettings
 from bnexplore.data.settings import DataSettings
@@ -20,14 +18,14 @@ from bnexplore.search.settings import SearchSettings
 @with_options(Preparing=DataSettings, Searching=SearchSettings, Reading=ReadSettings)
 def learn(
     source: SourceArgument,
+    table: DataOption = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
     **options: Any,
 ) -> None:
     """Learn one network and list its links."""
-    frame, outcome = load_source(source, options)
-    data = prepare(frame, **given(DataSettings, options) | {"outcome": outcome})
-    network = learn_from(data, **given(SearchSettings, options))
-    for note in (*frame.attrs.get("notes", ()), *data.notes, *network.notes):
+    study = load_study(source, table, options)
+    data, network = study.data, study.network
+    for note in network.notes:
         errors.print(note)
     if as_json:
         print(json.dumps(_as_json(data, network), indent=2))

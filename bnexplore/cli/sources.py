@@ -1,26 +1,44 @@
-"""The table that a command works on."""
+"""The table or the saved study that a command works on."""
 
+import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-import pandas as pd
 import typer
 
-from bnexplore.cli.options import given
-from bnexplore.data.examples import cards, example
-from bnexplore.data.reading import ReadSettings, read_table
+from bnexplore.api.reports import is_study_file, open_quietly, study
+from bnexplore.cli.console import errors
+from bnexplore.data.examples import cards
 from bnexplore.errors import InputError
+from bnexplore.report.study import Study
 from bnexplore.wording import listed
 
 SourceArgument = Annotated[
-    str, typer.Argument(metavar="FILE|EXAMPLE", help=f"A table, or the example {listed(cards(), 'or')}.")
+    str,
+    typer.Argument(
+        metavar="FILE|EXAMPLE|STUDY",
+        help=f"A table, a saved study (.json), or the example {listed(cards(), 'or')}. "
+        "Options replace a study's own settings.",
+    ),
+]
+DataOption = Annotated[
+    str | None, typer.Option("--data", metavar="FILE", help="A study's table, unless it lies beside the study file.")
 ]
 
 
-def load_source(source: str, options: dict[str, Any]) -> tuple[pd.DataFrame, str | None]:
-    """The table and its outcome. An example brings its own, unless the user names another."""
-    if Path(source).is_file():
-        return read_table(source, **given(ReadSettings, options)), options.get("outcome")
-    if source in cards():
-        return example(source), options.get("outcome") or cards()[source].outcome
-    raise InputError(f"“{source}” is neither a file nor an example. Check the path, or try {listed(cards(), 'or')}.")
+def load_study(source: str, data: str | None, options: Mapping[str, Any]) -> Study:
+    """`options` are settings by their names in a study file, None unless given. Prints what the user should know."""
+    changes = {name: value for name, value in options.items() if value is not None}
+    path = Path(source).expanduser()
+    if os.path.isfile(path) and (path.suffix.lower() == ".json" or is_study_file(path)):  # noqa: PTH113
+        loaded = open_quietly(path, data, changes)
+    elif data is not None:
+        raise InputError(
+            f"--data names the table of a saved study, and “{source}” is not one. Check it, or drop --data."
+        )
+    else:
+        loaded = study(source, **changes)
+    for note in (*loaded.notes, *loaded.data.notes):
+        errors.print(note)
+    return loaded

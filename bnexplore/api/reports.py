@@ -1,0 +1,159 @@
+"""Saving and opening a study, and writing its report."""
+
+import os
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from bnexplore.data.examples import cards, example
+from bnexplore.data.reading import ReadSettings, read_table
+from bnexplore.data.sheet import EMPTY_SHEET, Sheet
+from bnexplore.errors import InputError
+from bnexplore.graphs.knowledge import Knowledge, as_knowledge
+from bnexplore.report.assembly import build_report
+from bnexplore.report.bundle import report_zip
+from bnexplore.report.pdf import report_pdf
+from bnexplore.report.study import Origin, Study, new_study
+from bnexplore.report.study_file import MAX_BYTES, looks_like_study, parse_study, study_bytes
+from bnexplore.wording import listed
+
+FilePath = str | os.PathLike[str]
+
+
+class ReportFiles(NamedTuple):
+    pdf: Path
+    zip: Path
+    study: Path
+    notes: list[str]  # what to know before sending a figure
+
+
+def study(
+    table: pd.DataFrame | FilePath,
+    outcome: str | None = None,
+    *,
+    variables: Sheet | Mapping[str, Mapping[str, Any]] = EMPTY_SHEET,
+    knowledge: Knowledge | None = None,
+    **settings: Any,
+) -> Study:
+    """A table with all its settings, to save or to report on. `table` is a DataFrame, a file or an example's name.
+
+    `settings` are those of `read_table`, `prepare`, `learn` and `bootstrap`, and groups such as `posterior={"ess": 2}`
+    and `export={"width": "single"}`. The result has `data`, `network`, `assessment`, `comparison`, `bootstrap`,
+    `posteriors`, `sweep`, `grid` and `ranking`, each computed when it is first asked for.
+    """
+    reading, values = _split(settings)
+    frame, origin = _load(table, ReadSettings(**reading))
+    if outcome is None and origin.example:
+        outcome = cards()[origin.example].outcome
+    sheet = variables if isinstance(variables, Sheet) else EMPTY_SHEET.replace(variables=variables)
+    return new_study(frame, origin, values | {"outcome": outcome}, sheet, as_knowledge(knowledge))
+
+
+def save_study(study: Study, path: FilePath) -> Path:
+    """Write the study file. It may replace an earlier study, but no other file."""
+    path, content = Path(path).expanduser(), study_bytes(_checked(study))
+    with _explaining(path, "written"):
+        if path.exists() and path.stat().st_size and not is_study_file(path):
+            raise InputError(f"“{path}” exists and is not a study file. Choose another name, such as study.json.")
+        draft = path.with_name(f".{path.name}.{os.getpid()}")  # A full disk must not cost the earlier study.
+        try:
+            draft.write_bytes(content)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    return path
+
+
+def open_study(path: FilePath, table: pd.DataFrame | FilePath | None = None, **changes: Any) -> Study:
+    """Open a study file. Without `table`, it takes its example, or the file of its table's name that lies beside it.
+
+    If the table is not the one that it was saved with, there is a warning, which is also in the result's `notes` and
+    on the first page of its report. `changes` replace saved settings.
+    """
+    opened = open_quietly(path, table, changes)
+    for note in opened.notes:
+        warnings.warn(note, stacklevel=2)
+    return opened
+
+
+def open_quietly(path: FilePath, table: pd.DataFrame | FilePath | None, changes: Mapping[str, Any]) -> Study:
+    path = Path(path).expanduser()
+    with _explaining(path, "opened"), path.open("rb") as file:
+        saved = parse_study(file.read(MAX_BYTES + 1))
+    reading, values = _split(changes)
+    if table is None and saved.origin.example:
+        return saved.applied_to(example(saved.origin.example), saved.origin, values)
+    if table is None:
+        table = path.parent / Path(saved.origin.file or "").name
+        if not os.path.isfile(table):  # noqa: PTH113 (`Path.is_file` raises on a name that is too long)
+            raise InputError(f"{saved.needs} Name it: with --data on the command line, or as `table` in Python.")
+    return saved.applied_to(*_load(table, saved.origin.reading.replace(**reading)), values)
+
+
+def is_study_file(path: Path) -> bool:
+    with _explaining(path, "opened"), path.open("rb") as file:
+        return looks_like_study(file.read(1000))
+
+
+def write_report(study: Study, folder: FilePath) -> ReportFiles:
+    """Write report.pdf, report.zip and report.study.json. Nothing is replaced: a second report is report-2.pdf."""
+    folder, study = Path(folder).expanduser(), _checked(study)
+    nearest = next(place for place in (folder, *folder.absolute().parents) if os.path.lexists(place))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):  # Before the work, which may be long.
+        raise InputError(f"“{nearest}” is not a folder that can be written to. Choose another for the report.")
+    report = build_report(study)
+    pdf = report_pdf(report)
+    contents = {".pdf": pdf, ".zip": report_zip(report, pdf), ".study.json": study_bytes(study)}
+    stems = ("report" if number == 1 else f"report-{number}" for number in count(1))
+    stem = next(stem for stem in stems if not any(os.path.lexists(folder / (stem + end)) for end in contents))
+    with _explaining(folder, "written"):
+        folder.mkdir(parents=True, exist_ok=True)
+        for end, content in contents.items():
+            with (folder / (stem + end)).open("xb") as file:
+                file.write(content)
+    pdf_path, zip_path, study_path = (folder / (stem + end) for end in contents)
+    return ReportFiles(pdf_path, zip_path, study_path, report.notes)
+
+
+def _load(table: pd.DataFrame | FilePath, reading: ReadSettings) -> tuple[pd.DataFrame, Origin]:
+    if not isinstance(table, str | os.PathLike):
+        same = (name for name in cards() if isinstance(table, pd.DataFrame) and table.equals(example(name)))
+        return table, Origin(next(same, None), reading=reading)
+    if (path := Path(table).expanduser()).is_file():
+        return read_table(path, **dict(reading)), Origin(file=path.name, reading=reading)
+    if table in cards():
+        return example(str(table)), Origin(str(table))
+    raise InputError(f"“{table}” is neither a file nor an example. Check the path, or try {listed(cards(), 'or')}.")
+
+
+def _split(settings: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Those for reading, and the rest under their names in a study file."""
+    reading: dict[str, Any] = {}
+    values: dict[str, Any] = {}
+    for name, value in settings.items():
+        if name in ReadSettings.model_fields:
+            reading[name] = value
+        else:
+            values |= (
+                {f"{name}.{key}": it for key, it in value.items()} if isinstance(value, Mapping) else {name: value}
+            )
+    return reading, values
+
+
+def _checked(study: object) -> Study:
+    if not isinstance(study, Study):
+        raise InputError(f"Expected a study, not a {type(study).__name__}. Make one with bnexplore.study(frame, ...).")
+    return study
+
+
+@contextmanager
+def _explaining(path: Path, action: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"“{path}” can't be {action}: {error.strerror}. Check the path.") from None

@@ -1,0 +1,30 @@
+"""`bnexplore report`"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from bnexplore.analysis.bootstrap import BootstrapSettings
+from bnexplore.api.reports import write_report
+from bnexplore.cli.console import errors, output
+from bnexplore.cli.options import given, with_options
+from bnexplore.cli.sources import DataOption, SourceArgument, load_study
+from bnexplore.data.reading import ReadSettings
+from bnexplore.data.settings import DataSettings
+from bnexplore.figures.export_settings import ExportSettings
+
+
+@with_options(Preparing=DataSettings, Searching=BootstrapSettings, Reading=ReadSettings, Figures=ExportSettings)
+def report(
+    source: SourceArgument,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to. No file in it is replaced.")],
+    table: DataOption = None,
+    **options: Any,
+) -> None:
+    """Write a PDF report, a ZIP file of its figures and tables, and the study file."""
+    others = {name: value for name, value in options.items() if name not in ExportSettings.model_fields}
+    files = write_report(load_study(source, table, others | {"export": given(ExportSettings, options)}), out)
+    for note in files.notes:
+        errors.print(note)
+    output.print(f"{files.pdf}\n{files.zip}\n{files.study}")

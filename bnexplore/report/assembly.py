@@ -1,0 +1,108 @@
+"""From a study to its report. An analysis that can't be done gets a sentence, and no word in the methods."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from bnexplore.analysis.verdicts.plan import plan_work
+from bnexplore.analysis.verdicts.settings import VerdictSettings
+from bnexplore.data.examples import cards
+from bnexplore.errors import InputError
+from bnexplore.graphs.distance import DistanceSettings
+from bnexplore.report import data_parts, methods, result_parts
+from bnexplore.report.content import Block, Bullets, Part, Report
+from bnexplore.report.references import references_in
+from bnexplore.report.study import Study
+
+MOST_VARIABLES = 100
+
+_ONE_VARIABLE = "There is only one variable, so there is nothing to link."
+_UNCOUNTED = (
+    "The methods count the settings that this report tried. Any that were tried before these were chosen are not "
+    "counted: say so if the choice followed the results."
+)
+
+
+def _nothing_to_link(study: Study) -> str:
+    return _ONE_VARIABLE * (len(study.data.columns) < 2)
+
+
+def _too_wide(study: Study) -> str:
+    wide = f"It is left out of a report of more than {MOST_VARIABLES} variables. Its page in the dashboard has it."
+    return _nothing_to_link(study) or wide * (len(study.data.columns) > MOST_VARIABLES)
+
+
+def _too_large(study: Study) -> str:
+    """By the measure that cuts down the verdicts' work, which depends on the table's size and not on the clock."""
+    large = "It would take long on a table of this size. Its page in the dashboard has it."
+    return _too_wide(study) or large * plan_work(study.data, VerdictSettings(**dict(study.search)).evidence).reduced
+
+
+class _Analysis(NamedTuple):
+    name: str
+    section: str
+    make: Callable[[Study], Part]
+    obstacle: Callable[[Study], str] = lambda study: ""
+
+
+# In the order of the methods text, whose paragraphs these lists are.
+_PARAGRAPHS = (
+    (
+        _Analysis("The data account", "Data account", data_parts.account),
+        _Analysis("The table of cut points", "Cut points", data_parts.cut_points),
+        _Analysis("The single network", "Networks", result_parts.single_network, _nothing_to_link),
+        _Analysis("The comparison of methods", "Networks", result_parts.comparison, _too_wide),
+        _Analysis("The effect of knowledge", "Networks", result_parts.knowledge, _nothing_to_link),
+    ),
+    (_Analysis("The assessment of links", "Findings", result_parts.findings, _nothing_to_link),),
+    (
+        _Analysis("Resampling", "Stability", result_parts.consensus, _too_wide),
+        _Analysis("Resampling with other methods", "Stability", result_parts.resampled_methods, _too_large),
+        _Analysis("The posterior", "Posterior", result_parts.posterior, _too_wide),
+    ),
+    (
+        _Analysis("The sweep of one choice", "Sensitivity", result_parts.sweep, _too_large),
+        _Analysis("The grid of all choices", "Sensitivity", result_parts.grid, _too_large),
+        _Analysis("The ranking of choices", "Sensitivity", result_parts.ranking, _too_large),
+    ),
+)
+_SECTIONS = ("Findings", "Data account", "Cut points", "Networks", "Stability", "Posterior", "Sensitivity")
+
+
+def build_report(study: Study) -> Report:
+    """Raises `InputError` only if the table can't be prepared, or the algorithm and the score don't go together."""
+    data = study.data
+    if objection := study.search.objection:
+        raise InputError(objection)
+    sections: dict[str, list[Block]] = {title: [] for title in _SECTIONS}
+    paragraphs, limits, has_distances = [], [*study.notes], False
+    for analyses in _PARAGRAPHS:
+        parts = [_attempt(analysis, study) for analysis in analyses]
+        for analysis, part in zip(analyses, parts, strict=True):
+            sections[analysis.section] += [it for it in part.blocks if it not in sections[analysis.section]]
+            limits += part.limits
+            has_distances |= part.has_distances
+        paragraphs.append(" ".join(part.method for part in parts if part.method))
+    if has_distances:
+        paragraphs[-1] += " " + methods.on_distance(study.group(DistanceSettings).kind, data, study.knowledge)
+    paragraphs = [*filter(None, map(str.strip, paragraphs)), f"{methods.on_software()} {methods.CAUSAL_CAVEAT}"]
+    references = references_in(" ".join(paragraphs))
+    sections["Limits"] = [Bullets([*dict.fromkeys([*limits, methods.CAUSAL_CAVEAT, _UNCOUNTED])])]
+    sections["Methods"] = list(paragraphs)
+    sections["References"] = [Bullets(references)] if references else []
+    return Report(study, _title(study), {key: it for key, it in sections.items() if it}, paragraphs, references)
+
+
+def _attempt(analysis: _Analysis, study: Study) -> Part:
+    try:
+        if not (reason := analysis.obstacle(study)):
+            return analysis.make(study)
+    except InputError as error:
+        reason = str(error)
+    if reason == _ONE_VARIABLE:
+        return Part([reason])
+    return Part([f"{analysis.name} was not computed. {reason}"], limits=[f"{analysis.name} was not computed."])
+
+
+def _title(study: Study) -> str:
+    card = cards().get(study.origin.example or "")
+    return card.title if card else study.origin.file or "Your table"

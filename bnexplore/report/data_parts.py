@@ -1,0 +1,41 @@
+"""The parts of a report that describe the table. `disclosure` decides what they may say of its values."""
+
+from bnexplore.data.examples import cards
+from bnexplore.figures.variables import selection_chart, selection_summary
+from bnexplore.figures.varying import labels_of
+from bnexplore.report import disclosure, methods
+from bnexplore.report.content import Block, Bullets, Lead, Numbers, Part, Picture
+from bnexplore.report.study import Study
+from bnexplore.wording import counted
+
+
+def account(study: Study) -> Part:
+    data, table = study.data, study.computations.table
+    blocks: list[Block] = [Lead(selection_summary(data, len(table.columns)))]
+    limits = [disclosure.discreet(caution.text, data) for caution in data.cautions]
+    if card := cards().get(study.origin.example or ""):
+        blocks.append(f"{card.summary} {card.credit} Licence: {card.licence}.")
+        limits += filter(None, [card.caution])
+    points = [disclosure.discreet(data.account.summary, data), *disclosure.left_out_columns(table)]
+    if table.remarks:
+        points.append(
+            f"Reading the file gave {counted(len(table.remarks), 'remark')}, such as on values that were read as "
+            "missing. Remarks can quote cells, so they are shown only where the file is opened."
+        )
+    blocks.append(Bullets([*points, f"Digest of the table: {study.fingerprint.digest}"]))
+    blocks.append(Numbers("Rows and cells", data.account.totals, "Cells are counted in the variables analysed."))
+    if len(gaps := data.account.gaps_table):
+        blocks.append(Numbers("Missing values", gaps.reset_index(drop=True), "Among the variables analysed."))
+    if data.selection and data.outcome:
+        about = f"Mutual information of each predictor with {data.labels[data.outcome]}."
+        blocks.append(Picture(selection_chart(data.selection, labels_of(data)), about))
+    return Part(blocks, f"{methods.on_data(data, study.sheet)} {methods.on_knowledge(study.knowledge, data)}", limits)
+
+
+def cut_points(study: Study) -> Part:
+    """A table only: a histogram would show the extreme patients one by one."""
+    data = study.data
+    caption = f"A network sees only which level a value is in. {disclosure.RULE}"
+    binned = any(variable.cuts for variable in data.columns)
+    limit = "Measurements were binned, so a dependence within a bin is missed, and may show as a link elsewhere."
+    return Part([Numbers("Levels and cut points", disclosure.level_table(data), caption)], limits=[limit] * binned)

@@ -1,0 +1,177 @@
+"""The parts of a report that show results, each with the sentences and figures of its page in the dashboard."""
+
+from dataclasses import replace
+
+from bnexplore.analysis.bootstrap import BootstrapSettings
+from bnexplore.analysis.paired import paired_distances
+from bnexplore.errors import InputError
+from bnexplore.figures.comparison import comparison_figure, distance_heatmap
+from bnexplore.figures.findings import findings_figure, findings_table
+from bnexplore.figures.knowledge import knowledge_figure, knowledge_summary
+from bnexplore.figures.network import with_labels
+from bnexplore.figures.posterior import disagreement_table, weightings_figure
+from bnexplore.figures.posterior_chains import describe_mixing, trace_chart
+from bnexplore.figures.posterior_charts import blanket_chart, describe_blanket
+from bnexplore.figures.specification import grid_table, ranking_chart, specification_curve
+from bnexplore.figures.stability import DEFAULT_CUT, consensus_figure, cuts, distance_distributions, frequency_chart
+from bnexplore.figures.sweep import links_chart, measures_chart
+from bnexplore.figures.varying import labels_of
+from bnexplore.graphs.distance import DistanceSettings
+from bnexplore.graphs.knowledge import NO_KNOWLEDGE
+from bnexplore.posterior.reading import DISAGREEMENT, describe
+from bnexplore.posterior.settings import WEIGHTINGS
+from bnexplore.report import methods
+from bnexplore.report.content import Block, Bullets, Lead, Numbers, Part, Picture
+from bnexplore.report.study import Study, with_other_methods
+from bnexplore.report.study_settings import CompareView, PosteriorView, StabilityView
+from bnexplore.search.network import learn_network
+from bnexplore.wording import counted
+
+
+def findings(study: Study) -> Part:
+    result = study.assessment
+    about = f"Verdicts on the links among {_scope(study)}."
+    blocks: list[Block] = [Lead(result.summary), Bullets(result.sentences), Picture(findings_figure(result), about)]
+    if len(table := findings_table(result)):
+        caption = (
+            "Settings and Resamples are the shares of each that have the link, and Probability is its posterior "
+            "probability. The p-value is corrected for the number of pairs searched."
+        )
+        blocks.append(Numbers("Verdicts", table, caption))
+    return Part(blocks, result.method)
+
+
+def single_network(study: Study) -> Part:
+    network, data = study.network, study.data
+    blocks: list[Block] = [f"{network!r}.".replace("score -", "score −")]
+    if len(network.links):
+        links = with_labels(network.links, data.labels, direction="Direction A → B from")
+        caption = f"{network.settings.label}. An unsettled link fits the data equally well either way."
+        blocks.append(Numbers("Links of the single network", links, caption))
+    return Part(blocks, methods.on_search(network, data))
+
+
+def comparison(study: Study) -> Part:
+    result, every_arrow = study.comparison, study.group(CompareView).every_arrow
+    figure = comparison_figure(study.data, result, every_arrow, study.search)
+    blocks: list[Block] = [Lead(result.summary), Picture(figure, f"Each panel is learned from {_scope(study)}.")]
+    if len(result.networks) > 1:
+        blocks.append(Picture(distance_heatmap(result, study.group(DistanceSettings).kind), ""))
+    return Part(blocks, methods.on_comparison(result), has_distances=len(result.networks) > 1)
+
+
+def knowledge(study: Study) -> Part:
+    if not (study.knowledge.tiers or study.knowledge.required or study.knowledge.forbidden):
+        return Part([])
+    informed, free = study.network, study.computations.learned(learn_network, study.data, study.search, NO_KNOWLEDGE)
+    figure = knowledge_figure(study.data, informed, free)
+    return Part(
+        [Lead(knowledge_summary(informed, free)), Picture(figure, "The network with and without the prior knowledge.")],
+        limits=["Directions that come from prior knowledge were assumed, and the data do not confirm them."],
+    )
+
+
+def consensus(study: Study) -> Part:
+    run = study.bootstrap
+    floor = study.floor(run.settings)
+    figure = consensus_figure(run, floor)
+    panel = figure.panels[list(cuts(floor)).index(DEFAULT_CUT)]
+    panel = replace(panel, note=panel.note and "No link comes back this often.")
+    figure = replace(figure, panels=[panel], also_placed=[*figure.panels, *figure.also_placed])
+    limit = "Resamples kept the whole table's selection of predictors, which can flatter the outcome's links."
+    return Part(
+        [Lead(run.describe(floor)), Bullets(run.advice(floor)), Picture(figure, "The consensus network.")],
+        methods.on_resampling(run, floor),
+        [limit] * bool(study.data.selection and not run.settings.reprepare),
+    )
+
+
+def resampled_methods(study: Study) -> Part:
+    view, kind = study.group(StabilityView), study.group(DistanceSettings).kind
+    own, *others = with_other_methods(study.group(BootstrapSettings), view.algorithms, view.scores)
+    runs, refusals = {own.label: study.bootstrap}, {}
+    for method in others:
+        try:
+            if method.label not in runs:
+                runs[method.label] = study.resampled(method)
+        except InputError as error:
+            refusals[method.label] = f"{method.label} is left out. {error}"
+    each, about = list(runs.values()), f"Over {counted(own.resamples, 'resample')}."
+    blocks: list[Block] = [Bullets(list(refusals.values()))]
+    if not any(run.frequency.any() for run in each):
+        blocks.append("No method finds a link in any resample.")
+    else:
+        blocks.append(Picture(frequency_chart(each, [study.floor(run.settings) for run in each]), about))
+        if len(each) > 1:
+            blocks.append(Picture(distance_distributions(paired_distances(each, kind), kind), about))
+    return Part(blocks, methods.on_paired(each), has_distances=len(each) > 1)
+
+
+def posterior(study: Study) -> Part:
+    data, results = study.data, study.posteriors
+    trusted = [result for result in results if result.converged]
+    named = {WEIGHTINGS[result.settings.weighting].label: result for result in results}
+    verdicts = [f"{name}: {result.verdict}" for name, result in named.items()]
+    verdicts = [results[0].verdict] if len({result.verdict for result in results}) == 1 else verdicts
+    unconverged = "The sampler has not converged, so there are no probabilities to show."
+    blocks: list[Block] = [
+        Lead(describe(trusted[0], data.labels, data.outcome) if trusted else unconverged),
+        Bullets([*verdicts, *dict.fromkeys(note for result in results for note in result.notes)]),
+    ]
+    if trusted:
+        figure = weightings_figure(data, trusted, study.group(PosteriorView).cut)
+        blocks.append(Picture(figure, f"Averaged over networks of {_scope(study)}."))
+    if len(trusted) == 2 and len(table := disagreement_table(data, *trusted)):
+        caption = f"Pairs with an arrow whose percent probability differs by {100 * DISAGREEMENT:.0f} points or more."
+        blocks.append(Numbers("Where the weightings disagree", table, caption))
+    if trusted and data.outcome:
+        about = describe_blanket(data, trusted[0], data.outcome)
+        blocks.append(Picture(blanket_chart(data, trusted[0], data.outcome), about))
+    for name, result in named.items():
+        if result.diagnostics:
+            blocks.append(Picture(trace_chart(result.diagnostics), f"{name}. {describe_mixing(result.diagnostics)}"))
+    limit = "A sampler of the posterior did not converge. Allow it more steps or chains, or keep fewer variables."
+    return Part(blocks, methods.on_posterior(results), [limit] * (len(trusted) < len(results)))
+
+
+def sweep(study: Study) -> Part:
+    result = study.sweep
+    about = f"Only {result.choice.phrase} changes; all else is as in the main analysis."
+    blocks: list[Block] = [Lead(result.summary), Bullets(result.notes)]
+    if len(result.shares):
+        blocks.append(Picture(measures_chart(result, study.group(DistanceSettings).kind), about))
+        blocks.append(Picture(links_chart(result), about))
+    return Part(blocks, methods.on_sweep(result), has_distances=True)
+
+
+def grid(study: Study) -> Part:
+    result, labels = study.grid, labels_of(study.data)
+    blocks: list[Block] = [Lead(result.summary), Bullets(result.notes)]
+    if len(varying := result.links.dropna(subset="depends_on")):
+        # The link nearest to an even split, of the outcome's if it has any.
+        pairs = zip(varying["a"], varying["b"], varying["share"], strict=True)
+        a, b, _ = min(
+            pairs, key=lambda link: (study.data.outcome not in link[:2], abs(link[2] - 0.5), sorted(link[:2]))
+        )
+        about = f"A link on which the settings are divided. {result.explain(a, b)}"
+        blocks.append(Picture(specification_curve(result, a, b, labels), about))
+    if len(result.links):
+        caption = (
+            "Shares of the settings. A link depends most on the choice whose change most often adds or removes it."
+        )
+        blocks.append(Numbers("Links under every setting", grid_table(result, labels), caption))
+    return Part(blocks, methods.on_grid(result))
+
+
+def ranking(study: Study) -> Part:
+    result, kind = study.ranking, study.group(DistanceSettings).kind
+    blocks: list[Block] = [Lead(result.describe(kind))]
+    if result.measures(kind)["mean"].any():
+        if {"score", "algorithm"} <= set(result.distances(kind)):
+            blocks.append(result.contrast("score", "algorithm", kind).summary)
+        blocks.append(Picture(ranking_chart(result, kind), ""))
+    return Part(blocks, methods.on_ranking(result), has_distances=True)
+
+
+def _scope(study: Study) -> str:
+    return f"{counted(len(study.data.columns), 'variable')} in {counted(study.data.n_rows, 'patient')}"

@@ -1,0 +1,56 @@
+"""The report for a manuscript, and the study file that redoes it."""
+
+from functools import partial
+
+import streamlit as st
+
+from bnexplore.errors import InputError
+from bnexplore.figures.files import file_stem
+from bnexplore.report.bundle import report_zip
+from bnexplore.report.pdf import report_pdf
+from bnexplore.report.study_file import study_bytes
+from bnexplore.ui.state import workspace
+from bnexplore.ui.studies import current_study, open_study, report_of
+from bnexplore.ui.text import aside, bullets, finding, say
+from bnexplore.wording import counted
+
+download = partial(st.download_button, on_click="ignore", icon=":material/download:")
+
+work = workspace()
+headline = st.empty()
+reporting, saving = st.columns(2, gap="large")
+with saving:
+    st.header("Study file")
+    say("Every setting, the variable sheet and your knowledge, but no rows. It gives the same results months later.")
+    save = st.container()
+    open_study(work)
+
+study, stem = current_study(work), file_stem(work.source.title)
+with save:
+    download("Save the study", partial(study_bytes, study), f"{stem}.study.json", "application/json")
+with headline:
+    finding("Writing the report…")
+with reporting:
+    st.header("Report")
+    say("Findings, data account, cut points, networks, stability, posterior, sensitivity and limits, as set now.")
+    try:
+        report = report_of(study)
+        notes = report.notes
+    except InputError:
+        headline.empty()
+        raise
+    with st.container(horizontal=True):
+        download("Report (PDF)", lambda: report_pdf(report), f"{stem}-report.pdf", "application/pdf", type="primary")
+        download("Everything (ZIP)", lambda: report_zip(report, report_pdf(report)), f"{stem}.zip", "application/zip")
+    aside(
+        "The ZIP file has the PDF, each figure as SVG, PDF and PNG, each table as CSV and Excel, the texts below and "
+        "the study file. Figures take the width, colour and resolution last chosen in a figure's Download menu."
+    )
+    bullets(notes)
+with headline:
+    contents = f"{counted(len(report.pictures), 'figure')} and {counted(len(report.tables), 'table')}"
+    finding(f"The report is ready, with {contents}, and no patient rows.")
+
+for title, text in (("Methods", report.methods_text), ("Captions", report.captions_text)):
+    st.header(f"{title}, ready to paste")
+    st.code(text, language=None, wrap_lines=True)
