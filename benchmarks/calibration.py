@@ -25,7 +25,7 @@ import bnexplore as bx
 from bnexplore.analysis.association import associate
 from bnexplore.analysis.verdicts.chance import corrected, independence_p_value, pairs_searched, predictors_tried
 from bnexplore.analysis.verdicts.judging import judge
-from bnexplore.analysis.verdicts.rule import RULE, VERDICTS, Rule, direction_verdicts, link_verdicts
+from bnexplore.analysis.verdicts.rule import RULE, Rule, direction_verdicts, link_verdicts
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.examples import cards
 
@@ -87,9 +87,10 @@ def show(table: pd.DataFrame) -> None:
 
 def show_each_verdict(evidence: pd.DataFrame) -> None:
     verdicts = link_verdicts(evidence)
-    show(evidence.groupby(verdicts)["linked"].agg(links="size", true="mean").reindex(VERDICTS))
-    directed = evidence.assign(direction=direction_verdicts(evidence, verdicts))[verdicts != "unsupported"]
-    show(directed.groupby("direction")["right"].agg(directions="size", right="mean").reindex(VERDICTS))
+    judged = evidence.assign(verdict=verdicts, direction=direction_verdicts(evidence, verdicts))
+    show(judged.groupby("verdict").agg(links=("linked", "size"), true=("linked", "mean")))
+    supported = judged[verdicts != "unsupported"]
+    show(supported.groupby("direction").agg(directions=("right", "size"), right=("right", "mean")))
 
 
 def choose(store: Path) -> None:
@@ -123,7 +124,7 @@ def with_bnlearn(counted: pd.DataFrame, store: Path) -> pd.DataFrame:
                 raise SystemExit("This needs Rscript on PATH, with the package bnlearn.")
             frame.to_csv(path, index=False)
             subprocess.run([rscript, Path(__file__).with_suffix(".R"), path], check=True)
-        pairs, row = pd.read_csv(answer).query("`from` < `to`"), {}
+        pairs, row = pd.read_csv(answer).query("`from` < `to`"), dict[str, int]()
         for name, kept in (("bnlearn", "strength > 0.5"), ("bnlearn_own_cut", "strength > threshold")):
             links = pairs.query(kept)
             row |= {name: len(links), f"{name}_true": _count_true(links["from"], links["to"], set(truth.arcs))}
@@ -146,7 +147,8 @@ def judge_rule(store: Path) -> None:
 
 
 def shuffled(tables: int) -> None:
-    frames = {name: (bx.example(name), card.outcome) for name, card in cards().items()}
+    frames: dict[str, tuple[pd.DataFrame, str | None]] = {}
+    frames |= {name: (bx.example(name), card.outcome) for name, card in cards().items()}
     frames |= {name: (draw(name, 400, 1000)[0], None) for name in ("child", "alarm")}
     noise = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 201))).add_prefix("x")
     frames["200 predictors"] = (noise.assign(x0=noise["x0"] > 0), "x0")
@@ -156,7 +158,7 @@ def shuffled(tables: int) -> None:
         alarms = np.zeros(2, int)
         for seed in range(tables):
             rng, columns = np.random.default_rng(seed), [outcome] if only_outcome else frame.columns
-            copy = frame.assign(**{it: frame[it].array.take(rng.permutation(len(frame))) for it in columns})
+            copy = frame.assign(**{str(it): frame[it].array.take(rng.permutation(len(frame))) for it in columns})
             if not _could_pass(data := bx.prepare(copy, outcome), only_outcome):
                 continue
             links = bx.assess(data, algorithm="hc", seed=seed).links

@@ -55,7 +55,7 @@ def _measurements(parents_of: dict[str, list[str]], n_rows: int, rng: np.random.
         values[name] = total / total.std()
     frame = pd.DataFrame({name: np.exp(x / 2) if rng.random() < 1 / 3 else x for name, x in values.items()})
     arcs = [(parent, name) for name, parents in parents_of.items() for parent in parents]
-    return frame, dag_from_arcs(arcs, list(frame))
+    return frame, dag_from_arcs(arcs, list(parents_of))
 
 
 def _effect(rng: np.random.Generator, least: float, most: float) -> float:
