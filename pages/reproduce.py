@@ -9,8 +9,8 @@ from bnexplore.figures.studies import study_figures
 from bnexplore.ui.controls import control, remembered
 from bnexplore.ui.downloads import table_download
 from bnexplore.ui.figures import show_chart, show_network
+from bnexplore.ui.published import show_conclusions, show_counterpart
 from bnexplore.ui.state import workspace
-from bnexplore.ui.studies import show_conclusions, show_counterpart
 from bnexplore.ui.text import aside, finding, say
 
 PREFIX = "reproduce."

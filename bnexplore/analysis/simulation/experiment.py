@@ -95,6 +95,7 @@ class Experiment:
         run, outcome = next(iter(self.outcomes.items()))
         found, arcs = np.triu(outcome.arcs + outcome.arcs.T > 0.5), self.truth.arcs
         method = "exact posterior" if run.method == "exact" else f"{NAMES[run.method]} sampler"
+        method = "unconverged " * (outcome.converged is False) + method
         false, explained = (
             int(links.sum()) for links in (found & ~arcs, found & ~arcs & self.truth.directly_confounded)
         )

@@ -1,0 +1,41 @@
+"""A study's conclusions and tables, shown whole and with their sentences wrapped."""
+
+from collections.abc import Iterable
+from html import escape
+
+import streamlit as st
+
+from bnexplore.analysis.studies.study import FAILS, HOLDS, PARTLY, Conclusion, StudyTable
+from bnexplore.ui.downloads import table_download
+from bnexplore.ui.text import aside, bullets, show_table
+
+_MOST_ROWS_IN_FULL = 20
+_SIGNS = {HOLDS: "●", PARTLY: "◐", FAILS: "○"}
+_STYLE = """<style>
+.bx-conclusions { border-collapse: collapse; width: 100%; }
+.bx-conclusions :is(th, td) { border-top: 1px solid #8884; padding: 0.5rem 1rem 0.5rem 0; vertical-align: top; }
+.bx-conclusions th { text-align: left; white-space: nowrap; }
+.bx-conclusions small { display: block; font-size: 0.875rem; opacity: 0.8; }
+.bx-counterpart { border-collapse: collapse; font-size: 0.875rem; font-variant-numeric: tabular-nums; }
+.bx-counterpart :is(th, td) { border-bottom: 1px solid #8884; padding: 0.25rem 0.75rem; text-align: right; }
+</style>"""
+
+
+def show_conclusions(conclusions: Iterable[Conclusion]) -> None:
+    rows = "".join(
+        f'<tr><th scope="row"><span aria-hidden="true">{_SIGNS[verdict]}</span> {verdict}</th>'
+        f"<td>{escape(claim)}<small>{escape(evidence)}</small></td></tr>"
+        for claim, verdict, evidence in conclusions
+    )
+    st.html(f'{_STYLE}<table class="bx-conclusions">{rows}</table>')
+
+
+def show_counterpart(table: StudyTable) -> None:
+    st.subheader(table.title)
+    aside(table.note)
+    if len(table.frame) <= _MOST_ROWS_IN_FULL:
+        st.html(_STYLE + table.texts.to_html(index=False, border=0, classes="bx-counterpart"))
+    else:
+        show_table(table.numbers)
+    bullets(table.reasons)
+    table_download(table.title, lambda: table.frame, f"table-{table.number}")
