@@ -1,9 +1,9 @@
 """How often the verdicts are right. docs/calibration.md has the results.
 
-python benchmarks/calibration.py choose      the rule's cuts, from networks that are never used to judge it
-python benchmarks/calibration.py judge       held-out networks, beside bnlearn (needs Rscript on PATH, with bnlearn)
-python benchmarks/calibration.py shuffled    tables with no link, and tables with none to the outcome
-python benchmarks/calibration.py speed
+python -m benchmarks.calibration choose      the rule's cuts, from networks that are never used to judge it
+python -m benchmarks.calibration judge       held-out networks, beside bnlearn (needs Rscript on PATH, with bnlearn)
+python -m benchmarks.calibration shuffled    tables with no link, and tables with none to the outcome
+python -m benchmarks.calibration speed
 
 Each sample's evidence is kept in --store, so trying another rule costs nothing. Empty it when the evidence changes.
 """

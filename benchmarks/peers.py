@@ -31,7 +31,7 @@ class Timed(NamedTuple):
 def _pyagrum(codes: pd.DataFrame, method: str) -> Search:
     import pyagrum
 
-    learner = pyagrum.BNLearner(codes.astype(str).radd("l"))
+    learner = pyagrum.BNLearner(codes.map("l{}".format))
     learner.useScoreBIC().useNoPrior().setMaxIndegree(4)
     if method == "pc":
         learner.usePC().useG2Test().setPCAlpha(0.05)

@@ -1,6 +1,6 @@
 """Preparing 1,000,000 × 40 as a multiple of a bare `pandas.read_csv`, and what each rule for gaps does to a network.
 
-Run: python benchmarks/preparing.py [time|alarm|chance]...
+Run: python -m benchmarks.preparing [time|alarm|chance]...
 """
 
 import io

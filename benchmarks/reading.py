@@ -1,6 +1,6 @@
 """Reading 1,000,000 × 40, as a multiple of the time of a bare `pandas.read_csv` on the same bytes.
 
-Run: python benchmarks/reading.py [ROWS]
+Run: python -m benchmarks.reading [ROWS]
 """
 
 import io

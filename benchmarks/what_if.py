@@ -1,6 +1,6 @@
 """A query's time against pgmpy's and pyAgrum's, how often its interval holds the truth, and the AUC of chance.
 
-Run: python benchmarks/what_if.py [time|coverage|auc|chance]...
+Run: python -m benchmarks.what_if [time|coverage|auc|chance]...
 """
 
 import sys

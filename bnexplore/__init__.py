@@ -5,6 +5,7 @@ from bnexplore.api.exports import figure, save_figure, save_network, save_table
 from bnexplore.api.networks import compare, learn, score
 from bnexplore.api.posterior import posterior
 from bnexplore.api.prediction import cross_validate, fit, predictor, query
+from bnexplore.api.reports import open_study, save_study, study, write_report
 from bnexplore.api.stability import bootstrap
 from bnexplore.api.studies import reproduce, simulate
 from bnexplore.api.sweeps import grid, rank_choices, sweep
@@ -31,6 +32,7 @@ __all__ = [
     "fit",
     "grid",
     "learn",
+    "open_study",
     "posterior",
     "predictor",
     "prepare",
@@ -40,9 +42,12 @@ __all__ = [
     "reproduce",
     "save_figure",
     "save_network",
+    "save_study",
     "save_table",
     "score",
     "shd",
     "simulate",
+    "study",
     "sweep",
+    "write_report",
 ]

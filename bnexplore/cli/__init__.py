@@ -4,13 +4,14 @@ import sys
 
 import typer
 
-from bnexplore.cli import dashboard, learn, reproduce
+from bnexplore.cli import dashboard, learn, report, reproduce
 from bnexplore.cli.console import errors, showing_progress
 from bnexplore.errors import InputError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.callback(invoke_without_command=True)(dashboard.dashboard)
 app.command()(learn.learn)
+app.command()(report.report)
 app.command()(reproduce.reproduce)
 
 

@@ -25,7 +25,7 @@ def comparison_figure(
     """The networks side by side, one row an algorithm and one column a score where that fits."""
     total = len(comparison.networks)
     stack = np.array([connections(network, "dag" if every_arrow else "class") for network in comparison.networks])
-    turns = stack.any(axis=0) & ~stack.all(axis=0)
+    turns = stack.sum(axis=0) % total > 0
     position = {name: i for i, name in enumerate(data.variables)}
 
     def panel(settings: SearchSettings, cell: Network | str) -> Panel:

@@ -50,9 +50,10 @@ def lay_out(labels: dict[str, str], links: Iterable[tuple[str, str, bool]], aspe
     sizes = tuple(_box_size(label) for label in lines)
     weights: Counter[Pair] = Counter()
     downward: Counter[Pair] = Counter()
-    for a, b, directed in links:
-        weights[min(number[a], number[b]), max(number[a], number[b])] += 1
-        downward[number[a], number[b]] += 10 if directed else 1
+    for start, end, directed in links:
+        a, b = number[start], number[end]
+        weights[min(a, b), max(a, b)] += 1
+        downward[a, b] += 10 if directed else 1
     heaviest = max(weights.values(), default=1)
     arcs = tuple(
         (*((a, b) if downward[a, b] >= downward[b, a] else (b, a)), 1 + 4 * weight // heaviest)

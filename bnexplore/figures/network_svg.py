@@ -2,7 +2,11 @@
 
 import re
 from html import escape
+from typing import Any
 
+import numpy as np
+
+from bnexplore.arrays import Floats
 from bnexplore.figures.curves import Curve, point_at, shorten
 from bnexplore.figures.layout import FONT_SIZE, LINE_HEIGHT, Box
 from bnexplore.figures.network import Edge, Head, NetworkFigure, Panel, Stroke
@@ -12,7 +16,8 @@ from bnexplore.figures.text import text_width
 EDGE_LABEL_SIZE = 10.0
 KEY_SIZE = 30 + 12j
 _DASHES = {"solid": (), "dashed": (5, 2.5), "dotted": (1.5, 2.5)}
-_LABEL_PLACES = (0.5, 0.38, 0.62, 0.27, 0.73)
+_TRACE_STEPS = 16
+_LABEL_PLACES = [8, 7, 9, 6, 10, 5, 11, 4, 12]  # of those steps, best first
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -23,6 +28,7 @@ class Painter:
         self.figure, self.palette, self.interactive = figure, palette, interactive
         self._numbers = {name: i for i, name in enumerate(figure.nodes)}
         self._drawn: dict[Edge | tuple[str, bool], str] = {}
+        self._traces: dict[tuple[str, str], list[complex]] = {}
 
     def panel(self, panel: Panel) -> str:
         for edge in panel.edges:
@@ -32,7 +38,8 @@ class Painter:
         for node in nodes:
             if node not in self._drawn:
                 self._drawn[node] = self._node(*node)
-        return "".join(self._drawn[part] for part in (*panel.edges, *nodes)) + self._edge_labels(panel)
+        parts = [self._drawn[edge] for edge in panel.edges] + [self._drawn[node] for node in nodes]
+        return "".join(parts) + self._edge_labels(panel)
 
     def legend(self) -> list[tuple[str, str]]:
         """Each entry's sample, drawn within `KEY_SIZE`, and its text."""
@@ -87,18 +94,32 @@ class Painter:
         return f'<g class="node">{shape}{lines}</g>'
 
     def _edge_labels(self, panel: Panel) -> str:
+        """Each label goes where it covers least of the boxes, the other labels and the other links."""
+        if not any(edge.label for edge in panel.edges):
+            return ""
         taken, drawn = list(self.figure.layout.boxes.values()), []
-        for edge in panel.edges:
+        traces = np.array([self._trace(edge.a, edge.b) for edge in panel.edges])
+        for number, edge in enumerate(panel.edges):
             if edge.label:
                 size = complex(text_width(edge.label, EDGE_LABEL_SIZE) + 3, EDGE_LABEL_SIZE + 1)
-                curve = self.figure.layout.routes[edge.a, edge.b]
-                places = [Box(point_at(curve, share), size, ()) for share in _LABEL_PLACES]
-                box = min(places, key=lambda place: sum(_overlap(place, other) for other in taken))
+                places = traces[number, _LABEL_PLACES]
+                covered = _overlap(
+                    places, size, np.array([it.centre for it in taken]), np.array([it.size for it in taken])
+                )
+                covered += _overlap(places, size, np.delete(traces, number, axis=0).ravel(), 3 + 3j)
+                box = Box(places[covered.round().argmin()], size, ())
                 taken.append(box)
                 baseline = box.centre + 0.35j * EDGE_LABEL_SIZE
                 drawn.append(_rectangle(box, f'rx="3" fill="{self.palette.paper}" fill-opacity="0.9"'))
                 drawn.append(text_element(edge.label, baseline, EDGE_LABEL_SIZE, self.palette.ink, centred=True))
-        return f'<g pointer-events="none">{"".join(drawn)}</g>' if drawn else ""
+        return f'<g pointer-events="none">{"".join(drawn)}</g>'
+
+    def _trace(self, a: str, b: str) -> list[complex]:
+        """Evenly spaced points along a link."""
+        if (a, b) not in self._traces:
+            curve = self.figure.layout.routes[a, b]
+            self._traces[a, b] = [point_at(curve, step / _TRACE_STEPS) for step in range(_TRACE_STEPS + 1)]
+        return self._traces[a, b]
 
 
 def svg_element(size: complex, content: str, attributes: str = "") -> str:
@@ -122,9 +143,10 @@ def _rectangle(box: Box, look: str) -> str:
     return f'<rect x="{corner.real:.1f}" y="{corner.imag:.1f}" {size} {look}/>'
 
 
-def _overlap(first: Box, second: Box) -> float:
-    apart, reach = first.centre - second.centre, (first.size + second.size) / 2
-    return max(reach.real - abs(apart.real), 0) * max(reach.imag - abs(apart.imag), 0)
+def _overlap(places: Any, size: complex, centres: Any, sizes: Any) -> Floats:
+    """For a box of this size at each place, the area that it shares with the other boxes."""
+    apart, reach = places[:, None] - centres, (size + sizes) / 2
+    return (np.maximum(reach.real - abs(apart.real), 0) * np.maximum(reach.imag - abs(apart.imag), 0)).sum(axis=1)
 
 
 def _point(point: complex) -> str:

@@ -38,7 +38,19 @@ def place_on_grid(
     puzzle = _Puzzle(cells, length, _cut_cells(cells, box), np.array(arcs, np.int64).reshape(-1, 3))
     cell_of = np.arange(len(cells))  # Entries past the nodes are the empty cells.
     _anneal(puzzle, cell_of, len(sizes))
+    _gather_unlinked(puzzle, cell_of, len(sizes))
     return cells[cell_of[: len(sizes)]].tolist()
+
+
+def _gather_unlinked(puzzle: _Puzzle, cell_of: Ints, n: int) -> None:
+    """Variables with no link have nothing to hold them, so they take the free cells nearest to the rest."""
+    linked = np.isin(np.arange(n), puzzle.arcs[:, :2])
+    used = cell_of[:n][linked]
+    free = np.setdiff1d(cell_of, used)
+    crossed = np.bitwise_or.reduce(puzzle.passes[cell_of[puzzle.arcs[:, 0]], cell_of[puzzle.arcs[:, 1]]])
+    offset = puzzle.cells[free] - puzzle.cells[used if len(used) else free].mean()
+    best_first = free[np.lexsort((np.hypot(offset.real, 2 * offset.imag), crossed >> free & 1))]
+    cell_of[np.flatnonzero(~linked)] = best_first[: n - len(used)]
 
 
 def _grid(count: int, pitch: complex, aspect: float) -> NDArray[np.complex128]:

@@ -15,7 +15,7 @@ _SWEEP_SECONDS = 10
 async def private_server(app: object) -> AsyncIterator[None]:
     """The lifespan of the app."""
     # Streamlit asks a web service for this machine's address when a page from elsewhere tries to connect.
-    net_util.get_external_ip = net_util.get_internal_ip = lambda: None
+    net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
     sweeping = asyncio.create_task(_forget_closed_tabs())
     try:
         yield

@@ -8,6 +8,7 @@ import streamlit as st
 
 from bnexplore.errors import InputError
 from bnexplore.paths import ASSETS, DASHBOARD
+from bnexplore.ui.address import keep_in_address
 from bnexplore.ui.progress import showing_progress
 from bnexplore.ui.sidebar import sidebar
 from bnexplore.ui.state import workspace
@@ -42,14 +43,10 @@ def page_path(name: str) -> str:
 def run_page() -> None:
     st.set_page_config(page_icon=_ICON, layout="wide", initial_sidebar_state=250)
     sections = {
-        section: [
-            st.Page(page_path(name), title=title)
-            for name, title in pages.items()
-            if (DASHBOARD / "pages" / f"{name}.py").exists()
-        ]
+        section: [st.Page(page_path(name), title=title) for name, title in pages.items()]
         for section, pages in PAGES.items()
     }
-    page = st.navigation({section: pages for section, pages in sections.items() if pages}, position="top")
+    page = st.navigation(sections, position="top")
     st.logo(_LOGO, icon_image=_ICON)
     st.html(f"<style>{_STYLE}</style>")
     framed(page.run)
@@ -58,6 +55,7 @@ def run_page() -> None:
 def framed(run: Callable[[], object]) -> None:
     with showing_progress():
         try:
+            keep_in_address(workspace())
             with st.sidebar:
                 sidebar(workspace())
             run()

@@ -18,7 +18,7 @@ from bnexplore.analysis.verdicts.settings import EvidenceSettings
 from bnexplore.arrays import Floats
 from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.knowledge import Knowledge
-from bnexplore.tasks import run_tasks
+from bnexplore.tasks import distribute
 
 Pairs = Sequence[tuple[int, int]]  # places in `Dataset.variables`, the lower first
 
@@ -121,7 +121,7 @@ def gather_evidence(data: Dataset, settings: EvidenceSettings, knowledge: Knowle
         Resampler(data, shared.replace(algorithm=algorithm, score=score), knowledge)
         for algorithm, score in RESAMPLED_METHODS
     ]
-    resamples = Ensemble(run_tasks(_learn_in_turn, resamplers, range(plan.resamples), "resamples"), data.known_names)
+    resamples = Ensemble(distribute(_learn_in_turn, resamplers, range(plan.resamples), "resamples"), data.known_names)
     networks = Networks(data, grid, resamples, settings, knowledge)
     return Evidence(networks.measure(networks.candidates), networks, plan)
 

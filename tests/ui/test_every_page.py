@@ -1,0 +1,46 @@
+"""Every page, on tables that give it little to work with, shows a result or a sentence."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from bnexplore.ui.shell import PAGES, page_path
+from bnexplore.ui.state import Source, Workspace
+from tests.support import random_frame
+
+APP = """
+import runpy
+from bnexplore.ui.shell import framed
+
+framed(lambda: runpy.run_path({page!r}))
+"""
+RNG = np.random.default_rng(0)
+PLAIN = random_frame(1, 4, 80).astype(str).assign(level=RNG.normal(size=80))
+TABLES = {
+    "five rows": (PLAIN.head(5), "v0"),
+    "one row": (PLAIN.head(1), None),
+    "one variable": (PLAIN[["v0"]], "v0"),
+    "two variables": (PLAIN[["v0", "level"]], None),
+    "one-class outcome": (PLAIN.assign(v0="no"), "v0"),
+    "identical columns": (pd.DataFrame(dict.fromkeys("abcd", PLAIN["v0"])), "a"),
+    "all missing": (pd.DataFrame(np.nan, range(30), list("abc")), "a"),
+    "infinite values": (PLAIN.assign(level=PLAIN["level"].mask(RNG.random(80) < 0.2, np.inf)), "v0"),
+    "a level with one patient": (PLAIN.assign(v0=["yes"] + ["no"] * 79), "v0"),
+    "no links": (pd.DataFrame({"x": list("ab" * 100), "y": list("ccdd" * 50), "z": list("eeeeffff" * 25)}), "x"),
+}
+OF_THE_TABLE = [page for pages in PAGES.values() for page in pages if page not in PAGES["Learn"]]
+
+
+@pytest.mark.parametrize("table", TABLES)
+@pytest.mark.parametrize("page", OF_THE_TABLE)
+def test_a_page_gives_a_result_or_a_sentence(page, table):
+    app = AppTest.from_string(APP.format(page=page_path(page)))
+    app.session_state["workspace"] = work = Workspace()
+    work.use_upload(Source(table, *TABLES[table]))
+    app.run(timeout=300)
+    assert not app.exception
+    assert not app.error
+    sentences = [html.proto.body for html in app.get("html")]
+    assert [text for text in sentences if "bx-finding" in text or "bx-problem" in text]
+    assert not [text for text in sentences if "nan%" in text or " nan " in text]
