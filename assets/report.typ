@@ -49,7 +49,7 @@
   heading(section.title)
   for item in section.blocks {
     if item.kind == "lead" {
-      block(sticky: true, above: 1.2em, text(11pt, weight: "bold", item.text))
+      block(sticky: item != section.blocks.last(), above: 1.2em, text(11pt, weight: "bold", item.text))
     } else if item.kind == "bullets" {
       block(sticky: item != section.blocks.last(), list(..item.items))
     } else if item.kind == "picture" {
@@ -57,7 +57,7 @@
     } else if item.kind == "table" {
       numbers(item)
     } else {
-      par(item.text)
+      block(sticky: item.text.len() < 300 and item != section.blocks.last(), par(item.text))
     }
   }
 }

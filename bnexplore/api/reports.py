@@ -42,13 +42,15 @@ def study(
 ) -> Study:
     """A table with all its settings, to save or to report on. `table` is a DataFrame, a file or an example's name.
 
+    An example that is given by name brings its own outcome.
+
     `settings` are those of `read_table`, `prepare`, `learn` and `bootstrap`, and groups such as `posterior={"ess": 2}`
     and `export={"width": "single"}`. The result has `data`, `network`, `assessment`, `comparison`, `bootstrap`,
     `posteriors`, `sweep`, `grid` and `ranking`, each computed when it is first asked for.
     """
     reading, values = _split(settings)
     frame, origin = _load(table, ReadSettings(**reading))
-    if outcome is None and origin.example:
+    if outcome is None and origin.example and isinstance(table, str):
         outcome = cards()[origin.example].outcome
     sheet = variables if isinstance(variables, Sheet) else EMPTY_SHEET.replace(variables=variables)
     return new_study(frame, origin, values | {"outcome": outcome}, sheet, as_knowledge(knowledge))

@@ -50,12 +50,10 @@ def on_data(data: Dataset, sheet: Sheet) -> str:
 def _rows_and_columns(data: Dataset, sheet: Sheet) -> Iterator[str]:
     assert data.source is not None
     table, labels = data.source, labels_of(data)
-    rows = "all" if data.n_rows == table.n_rows else f"{data.n_rows:,}"
-    columns = "all" if len(table.columns) == len(table.entries) else f"{len(table.columns):,}"
-    yield (
-        f"The table had {counted(table.n_rows, 'row')}, of which {rows} were used, and "
-        f"{counted(len(table.entries), 'column')}, of which {columns} {'was' if columns == '1' else 'were'} considered."
-    )
+    rows = "All rows" if data.n_rows == table.n_rows else f"Of these, {counted(data.n_rows, 'row')}"
+    columns = "all columns" if len(table.columns) == len(table.entries) else counted(len(table.columns), "column")
+    yield f"The table had {counted(table.n_rows, 'row')} and {counted(len(table.entries), 'column')}."
+    yield f"{rows} and {columns} were used."
     for entry, done in (
         ("missing_codes", "Codes for “not known” were read as missing"),
         ("merge", "Levels were merged"),
@@ -71,7 +69,8 @@ def _gaps(data: Dataset) -> Iterator[str]:
     if not empty:
         yield "No value was missing."
     elif rule == "complete":
-        yield f"{counted(account.rows_read - account.rows_used, 'row')} with a missing value had been dropped."
+        dropped = account.rows_read - account.rows_used
+        yield f"{counted(dropped, 'row')} with a missing value {'was' if dropped == 1 else 'were'} dropped."
     elif rule == "level":
         yield f"The {values} analysed as a level of {'its' if empty == 1 else 'their'} own."
     else:
@@ -169,7 +168,7 @@ def on_comparison(comparison: Comparison) -> str:
         return ""
     algorithms = dict.fromkeys(it.algorithm for it in networks)
     scores = dict.fromkeys(it.score for it in networks if ALGORITHMS[it.algorithm].uses_score)
-    size = f", equivalent sample size {networks[0].ess:g}" * any(SCORES[name].uses_ess for name in scores)
+    size = f"; equivalent sample size {networks[0].ess:g}" * any(SCORES[name].uses_ess for name in scores)
     searches = ", ".join(ALGORITHMS[name].label for name in algorithms)
     return (
         f"Networks from {len(networks)} combinations of algorithm ({searches}) and score "

@@ -14,7 +14,7 @@ from bnexplore.report.names import one_line
 from bnexplore.wording import listed
 
 _MOST_ROWS = 40
-_TALLEST_FIGURE = 660  # points: what a page leaves beside a heading and a caption
+_TALLEST_FIGURE = 600  # points: what a page leaves beside a heading and a caption
 
 
 def report_pdf(report: Report) -> bytes:

@@ -8,7 +8,7 @@ from bnexplore.errors import InputError
 from bnexplore.figures.comparison import comparison_figure, distance_heatmap
 from bnexplore.figures.findings import findings_figure, findings_table
 from bnexplore.figures.knowledge import knowledge_figure, knowledge_summary
-from bnexplore.figures.network import with_labels
+from bnexplore.figures.network import NetworkFigure, with_labels
 from bnexplore.figures.posterior import disagreement_table, weightings_figure
 from bnexplore.figures.posterior_chains import describe_mixing, trace_chart
 from bnexplore.figures.posterior_charts import blanket_chart, describe_blanket
@@ -24,8 +24,12 @@ from bnexplore.report import methods
 from bnexplore.report.content import Block, Bullets, Lead, Numbers, Part, Picture
 from bnexplore.report.study import Study, with_other_methods
 from bnexplore.report.study_settings import CompareView, PosteriorView, StabilityView
+from bnexplore.scores.formulas import SCORES
 from bnexplore.search.network import learn_network
+from bnexplore.search.settings import SearchSettings
 from bnexplore.wording import counted
+
+_MOST_PANELS = 6
 
 
 def findings(study: Study) -> Part:
@@ -54,10 +58,26 @@ def single_network(study: Study) -> Part:
 def comparison(study: Study) -> Part:
     result, every_arrow = study.comparison, study.group(CompareView).every_arrow
     figure = comparison_figure(study.data, result, every_arrow, study.search)
-    blocks: list[Block] = [Lead(result.summary), Picture(figure, f"Each panel is learned from {_scope(study)}.")]
+    figures = [figure] if len(figure.panels) <= _MOST_PANELS else _by_score(figure, list(result.cells))
+    about = f"Each panel is learned from {_scope(study)}."
+    blocks: list[Block] = [Lead(result.summary), *(Picture(each, about) for each in figures)]
     if len(result.networks) > 1:
         blocks.append(Picture(distance_heatmap(result, study.group(DistanceSettings).kind), ""))
     return Part(blocks, methods.on_comparison(result), has_distances=len(result.networks) > 1)
+
+
+def _by_score(figure: NetworkFigure, cells: list[SearchSettings]) -> list[NetworkFigure]:
+    """One figure a score, so that each is legible on a page. The nodes stay where they are among all."""
+    return [
+        replace(
+            figure,
+            title=f"Networks by algorithm, scored with {SCORES[score].label}",
+            panels=[panel for panel, cell in zip(figure.panels, cells, strict=True) if cell.score == score],
+            also_placed=[panel for panel, cell in zip(figure.panels, cells, strict=True) if cell.score != score],
+            columns=2,
+        )
+        for score in dict.fromkeys(cell.score for cell in cells)
+    ]
 
 
 def knowledge(study: Study) -> Part:

@@ -1,0 +1,143 @@
+from io import BytesIO
+from zipfile import ZipFile
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from pypdf import PdfReader
+
+import bnexplore as bx
+from bnexplore.report import assembly, data_parts, result_parts
+from bnexplore.report.assembly import build_report
+from bnexplore.report.bundle import report_zip
+from bnexplore.report.pdf import report_pdf
+from bnexplore.report.references import references_in
+from tests.report.cohort import QUICK, cohort
+
+AWKWARD = {
+    "age": '#panic("x") *a* _b_ $c$ @d <e> // f',
+    "bmi": "=SUM(A1) \\ Größe ≥ 5 µm",
+    "stage": "W" * 80,
+    "died": "`x` ]) -- 'q' &amp;",
+}
+
+
+def text_of(pdf):
+    """Without white space, which an extractor can only guess."""
+    return squeezed("".join(page.extract_text() for page in PdfReader(BytesIO(pdf)).pages))
+
+
+def squeezed(text):
+    return "".join(text.split())
+
+
+@pytest.fixture(scope="module")
+def awkward():
+    """Three patients stand out: by an extreme value, by a level of their own, and by a cell that the reader quotes."""
+    frame = cohort().astype({"bmi": object})
+    frame.loc[0, "age"], frame.loc[1, "stage"], frame.loc[2, "bmi"] = 117.625, "Mrs Quill", "see Dr Yarrow"
+    frame = bx.read_table(frame.rename(columns=AWKWARD).to_csv(index=False).encode())
+    assert "Yarrow" in str(frame.attrs["notes"])
+    known = bx.Knowledge(tiers=[[AWKWARD["age"]], [AWKWARD["died"]]])
+    report = build_report(bx.study(frame, AWKWARD["died"], knowledge=known, binning="width", **QUICK))
+    pdf = report_pdf(report)
+    return report, text_of(pdf), ZipFile(BytesIO(report_zip(report, pdf)))
+
+
+def test_the_pdf_has_every_section_name_and_caption_as_typed(awkward):
+    report, text, _ = awkward
+    titles = ["Findings", "Data account", "Cut points", "Networks", "Stability", "Posterior", "Sensitivity", "Limits"]
+    assert list(report.sections) == [*titles, "Methods", "References"]
+    captions = [picture.caption for picture in report.pictures]
+    for expected in [
+        *report.sections,
+        *AWKWARD.values(),
+        *captions,
+        *report.references,
+        report.study.assessment.summary,
+    ]:
+        assert squeezed(expected) in text
+    assert "notcomputed" not in text
+
+
+def test_the_zip_has_every_figure_and_table_and_the_librarys_numbers(awkward):
+    report, _, archive = awkward
+    names = archive.namelist()
+    for end in ("svg", "pdf", "png"):
+        assert sum(name.startswith("figures/") and name.endswith(end) for name in names) == len(report.pictures) >= 10
+    book = openpyxl.load_workbook(BytesIO(archive.read("tables.xlsx")))
+    assert len(book.sheetnames) == sum(name.endswith(".csv") for name in names) == len(report.pictures + report.tables)
+    verdicts = pd.read_csv(archive.open("tables/table-01-verdicts.csv"))
+    links = bx.assess(report.study.data, knowledge=report.study.knowledge).links
+    assert verdicts["Verdict"].str.lower().tolist() == links["verdict"].tolist()
+    assert verdicts["Resamples"].tolist() == pytest.approx(links["resamples"].tolist())
+    assert archive.read("methods.txt").decode() == report.methods_text
+
+
+def test_no_single_patients_value_is_anywhere(awkward):
+    _, text, archive = awkward
+    texts = [
+        text,
+        *(archive.read(it).decode() for it in archive.namelist() if it.endswith(("txt", "csv", "svg", "json"))),
+    ]
+    assert [secret for secret in ("117.625", "Quill", "Yarrow") if secret in "".join(texts)] == []
+    assert "withheld" in text
+
+
+def test_names_taken_for_levels_and_cut_points_at_the_extremes_are_withheld():
+    frame = cohort().assign(who=[f"Name{row % 30}" for row in range(240)], crp=np.r_[3.125, np.linspace(900, 999, 239)])
+    frame.loc[:1, "died"] = "zz only two"
+    study = bx.study(frame, "died", binning="width")
+    table = data_parts.cut_points(study).blocks[0].table.set_index("Variable").iloc[:, -1]
+    assert (table["who"], table["crp"]) == ("30 levels [withheld]", "2 levels [withheld]")
+    assert "only two" in study.data.account.summary
+    assert "only two" not in repr(data_parts.account(study)) + table["died"]
+
+
+@pytest.mark.parametrize(
+    ("part", "settings", "said", "unsaid"),
+    [
+        (data_parts.account, {}, "The 8 missing values were filled with random draws", "λ"),
+        (data_parts.account, {"missing": "complete"}, "232 rows and all columns were used", "filled"),
+        (data_parts.account, {"missing": "level", "bins": 5}, "5 bins of equal counts", "filled"),
+        (data_parts.account, {"variables": {"bmi": {"use": False}}}, "No value was missing", "filled"),
+        (data_parts.account, {"keep": 2, "redundancy": 0.5}, "λ = 0.5", "No variables were selected away"),
+        (data_parts.account, {"knowledge": bx.Knowledge(required=[("age", "bmi")])}, "required: age → bmi", "No prior"),
+        (result_parts.single_network, {}, "is proven to be", "equivalent sample size"),
+        (result_parts.single_network, {"algorithm": "pc", "alpha": 0.01}, "α = 0.01, with no score", "BIC"),
+        (result_parts.single_network, {"algorithm": "tabu", "score": "bdeu", "ess": 2}, "size of 2", "is proven"),
+        (result_parts.consensus, {"reprepare": True, "keep": 2}, "binning and selection being redone", "stayed"),
+        (result_parts.consensus, {"scheme": "half", "seed": 7}, "8 random half-samples", "selected variables"),
+        (result_parts.posterior, {}, "summed exactly", "chain"),
+        (result_parts.posterior, {"posterior": {"method": "prior", "steps": 100}}, "did not converge", "exactly"),
+    ],
+)
+def test_the_methods_follow_the_settings(part, settings, said, unsaid):
+    method = part(bx.study(cohort(), "died", **QUICK, **settings)).method
+    assert said in method
+    assert unsaid not in method
+
+
+def test_an_unconverged_posterior_shows_no_probability_and_only_cited_works_are_listed():
+    part = result_parts.posterior(bx.study(cohort(), "died", posterior={"method": "prior", "chains": 1, "steps": 100}))
+    assert not any("probability" in getattr(block, "title", "") for block in part.blocks)
+    assert part.limits
+    assert [work.split()[0] for work in references_in(part.method)] == ["Friedman", "Heckerman"]
+
+
+@pytest.mark.parametrize(
+    ("columns", "sentence"),
+    [({"x": list("ab" * 20)}, "only one variable"), ({"x": list("ab" * 200), "y": list("ccdd" * 100)}, "No link")],
+)
+def test_a_table_with_nothing_to_show_still_gets_a_report(columns, sentence):
+    report = build_report(bx.study(pd.DataFrame(columns), **QUICK))
+    assert squeezed(sentence) in text_of(report_pdf(report))
+    assert ("resample" in report.methods_text) == (len(columns) > 1)
+
+
+def test_what_is_too_large_gets_a_sentence_and_no_method(monkeypatch):
+    monkeypatch.setattr(assembly, "MOST_VARIABLES", 3)
+    report = build_report(bx.study(cohort(), "died"))
+    assert report.sections["Posterior"][0].startswith("The posterior was not computed. It is left out")
+    assert not any(word in report.methods_text for word in ("Posterior probabilities", "noise floor", "SHD"))
