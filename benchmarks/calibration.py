@@ -19,9 +19,9 @@ from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
-from known_truth import draw
 
 import bnexplore as bx
+from benchmarks.known_truth import draw
 from bnexplore.analysis.association import associate
 from bnexplore.analysis.verdicts.chance import corrected, independence_p_value, pairs_searched, predictors_tried
 from bnexplore.analysis.verdicts.judging import judge

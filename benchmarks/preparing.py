@@ -11,9 +11,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
-from reading import bare_read, best_seconds, cohort
 
 import bnexplore as bx
+from benchmarks.reading import bare_read, cohort
+from benchmarks.timing import best_seconds
 from bnexplore.analysis.simulation.generator import alarm
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.reading import read_table

@@ -5,8 +5,6 @@ Run: python -m benchmarks.reading [ROWS]
 
 import io
 import sys
-import time
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -15,9 +13,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
+from benchmarks.timing import best_seconds
 from bnexplore.data.reading import read_table
 
-REPEATS = 3
 MOST_RATIO = 1.5  # reading and preparing together may take 3
 
 
@@ -34,15 +32,6 @@ def cohort(n_rows: int) -> pd.DataFrame:
         levels = pd.array(["no", "yes", "mild", "severe"])
         columns[f"sign{place}"] = levels.take(random.integers(0, 2 + place % 3, n_rows))
     return pd.DataFrame(columns)
-
-
-def best_seconds(work: Callable[[], object]) -> float:
-    times = []
-    for _ in range(REPEATS):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
 
 
 def bare_read(data: bytes, options: dict[str, Any]) -> object:

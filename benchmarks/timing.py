@@ -17,6 +17,11 @@ def best_time(run: Callable[[], Result], budget: float = 1.0, most: int = 20) ->
     return min(times), result
 
 
+def best_seconds(run: Callable[[], object]) -> float:
+    """The shortest of three runs."""
+    return best_time(run, budget=float("inf"), most=3)[0]
+
+
 def duration(seconds: float) -> str:
     return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{1000 * seconds:.3g} ms"
 

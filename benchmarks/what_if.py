@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 import pyagrum
 from pgmpy.inference import VariableElimination
-from reading import best_seconds
 from sklearn.metrics import roc_auc_score
 
 import bnexplore as bx
+from benchmarks.timing import best_seconds
 from bnexplore.analysis.prediction.inference import infer
 from bnexplore.analysis.simulation.generator import alarm
 from bnexplore.api.prediction import cross_validate, fit, predictor
