@@ -15,6 +15,7 @@ import numpy as np
 
 import bnexplore as bx
 from bnexplore.analysis.simulation.generator import alarm
+from bnexplore.analysis.simulation.settings import SUBSETS
 from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE
 from bnexplore.posterior import warm_up
@@ -26,8 +27,6 @@ from bnexplore.posterior.sums import sum_backward, sum_forward
 
 # Stated baselines at 12 variables × 569 rows; neither peer is run here.
 BIDAG_SECONDS, BIDAG_STEPS_A_SECOND, SUMU_SECONDS = 26, 10_000, 0.19
-CLOSE = ["ANAPHYLAXIS", "TPR", "INSUFFANESTH", "SAO2", "ARTCO2", "EXPCO2", "VENTLUNG", "CATECHOL", "HR"]
-SPARSE = ["INTUBATION", "VENTALV", "EXPCO2", "CATECHOL", "HRBP", "CO", "BP", "LVFAILURE", "VENTTUBE"]
 OUTCOMES = {"breast_cancer": "diagnosis", "heart": "target", "pima": "Outcome"}
 
 
@@ -77,8 +76,8 @@ def reach() -> bool:
 
 def accuracy() -> bool:
     tables, worst = {name: example(name) for name in OUTCOMES}, 0.0
-    for title, names in (("Close 9", CLOSE), ("Sparse 9", SPARSE)):
-        tables |= {f"{title}, {rows}": bx.prepare(alarm().sample(rows, 0)[names]) for rows in (50, 1000)}
+    for title, names in SUBSETS.items():
+        tables |= {f"{title}, {rows}": bx.prepare(alarm().sample(rows, 0)[list(names)]) for rows in (50, 1000)}
     for title, data in tables.items():
         for weighting, methods in (("dag", ["prior", "preprior", "partition"]), ("order", ["prior", "preprior"])):
             exact, cells = bx.posterior(data, weighting=weighting), []

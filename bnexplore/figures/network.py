@@ -56,6 +56,14 @@ class Panel:
     highlighted: bool = False
     dag: Dag | None = None  # if the panel shows one network; some file formats need it
 
+    @property
+    def has_arbitrary_heads(self) -> bool:
+        """Whether it shows an arrow of its DAG that the data don't settle."""
+        if self.dag is None:
+            return False
+        settled = {(edge.a, edge.b) for edge in edges_of(self.dag) if edge.head != "none"}
+        return any(edge.head == "data" and (edge.a, edge.b) not in settled for edge in self.edges)
+
 
 @dataclass(frozen=True, eq=False)
 class NetworkFigure:
@@ -82,7 +90,8 @@ class NetworkFigure:
     @property
     def legend(self) -> list[Key]:
         heads = {edge.head for panel in self.panels for edge in panel.edges}
-        return [*self.keys, *(key for key in _HEAD_KEYS if key.head in heads)]
+        learned = _ANY_DIRECTION if any(panel.has_arbitrary_heads for panel in self.panels) else _FROM_DATA
+        return [*self.keys, *(key for key in (learned, _FROM_KNOWLEDGE) if key.head in heads)]
 
     def only(self, panel: int) -> "NetworkFigure":
         """One panel, with its nodes where they are among all."""
@@ -95,10 +104,9 @@ class NetworkFigure:
         return network_sheet(self)
 
 
-_HEAD_KEYS = (
-    Key("Direction from the data", head="data"),
-    Key("Direction from your knowledge", head="knowledge"),
-)
+_FROM_DATA = Key("Direction from the data", head="data")
+_ANY_DIRECTION = Key("Direction in this network; it may be arbitrary", head="data")
+_FROM_KNOWLEDGE = Key("Direction from your knowledge", head="knowledge")
 NO_LINKS = "No link is strong enough for this score at this number of patients. Fewer bins may show some."
 
 

@@ -12,7 +12,7 @@ from bnexplore.errors import InputError
 from bnexplore.jit import kernel
 from bnexplore.posterior.families import Families, new_families
 from bnexplore.posterior.problem import Problem
-from bnexplore.scores.parent_sets import _subsets, list_members
+from bnexplore.scores.parent_sets import list_members, subset_masks
 from bnexplore.scores.scorer import Scorer, family_score, score_additions
 from bnexplore.tasks import report, run_tasks
 
@@ -33,7 +33,7 @@ class Shortlist:
         if (needed := constraints.required.sum(axis=0).max()) > width:
             raise InputError(f"A variable has {needed} required parents. Allow at least that many candidates.")
         self._scorer = problem.new_scorer()
-        self._masks = _subsets(width, min(constraints.max_parents, width))
+        self._masks = subset_masks(width, min(constraints.max_parents, width))
         self._additions: dict[tuple[int, Family], tuple[float, Floats]] = {}
         self._tables: dict[tuple[int, Family], Floats] = {}
         # Not from the seed, so that every seed starts from the same shortlist.

@@ -7,7 +7,7 @@ import numpy as np
 from bnexplore.arrays import Bools, Floats, Ints
 from bnexplore.posterior.chance import new_stream
 from bnexplore.posterior.families import Families
-from bnexplore.posterior.order_moves import ALLOWED, ORDER, PARENTS, Scratch, new_scratch
+from bnexplore.posterior.order_moves import ALLOWED, ORDER, PARENTS, new_scratch
 from bnexplore.posterior.partition_moves import start_layers
 from bnexplore.posterior.problem import Problem
 from bnexplore.posterior.tempering import BY_BELIEF, LAYERS, SYMMETRIC, Batch, Ladder, advance
@@ -21,26 +21,27 @@ _LANDMARKS = 64
 
 @dataclass
 class Chain:
-    families: Families
+    """Small, and without the families, so that it can travel to a cluster and back."""
+
     ladder: Ladder
-    scratch: Scratch
+    stream: Ints
 
     @property
     def steps_per_scan(self) -> int:
         rungs, _, n = self.ladder.states.shape
         return (rungs - 1) * n + self.ladder.sweeps * (n + self.ladder.dag_steps)
 
-    def run(self, scans: int, most_kept: int) -> Batch:
+    def run(self, families: Families, scans: int, most_kept: int) -> Batch:
         """`Batch.arcs` and `Batch.refusals` come back as means, and layers as orders."""
         ladder, sweeps = self.ladder, scans * self.ladder.sweeps
         batch = Batch(
-            arcs=np.zeros(self.families.members.shape),
+            arcs=np.zeros(families.members.shape),
             states=np.empty((min(sweeps, most_kept), *ladder.states.shape[1:]), np.int64),
             scores=np.empty(min(sweeps, most_kept)),
             refusals=np.zeros(len(ladder.power) - 1),
             arrivals=np.zeros(1, np.int64),
         )
-        advance(self.families, ladder, self.scratch, scans, batch)
+        advance(families, ladder, new_scratch(len(families.members), self.stream), scans, batch)
         if ladder.proposal == LAYERS:
             batch.states[:, ORDER] = batch.states[:, ORDER].argsort(axis=1, kind="stable")
         return batch._replace(arcs=batch.arcs / sweeps, refusals=batch.refusals / (scans / 2))
@@ -64,10 +65,10 @@ def new_chain(problem: Problem, families: Families, seed: tuple[int, ...]) -> Ch
     proposal = {"preprior": BY_BELIEF, "partition": LAYERS}.get(settings.method, SYMMETRIC)
     power, n = _first_powers(families), len(required)
     states = _random_states(families, required, np.random.default_rng(seed), len(power))
-    scratch = new_scratch(n, new_stream(*seed))
+    stream = new_stream(*seed)
     if proposal == LAYERS:
-        start_layers(families, states, scratch)
-    return Chain(families, _ladder(power, states, proposal, _DAG_SWEEPS * n * (settings.weighting == "dag")), scratch)
+        start_layers(families, states, new_scratch(n, stream))
+    return Chain(_ladder(power, states, proposal, _DAG_SWEEPS * n * (settings.weighting == "dag")), stream)
 
 
 def evenly(length: int, most: int) -> Ints:

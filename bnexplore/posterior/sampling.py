@@ -1,6 +1,7 @@
 """Runs the chains until they agree or the budget ends."""
 
 from contextvars import copy_context
+from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +16,7 @@ from bnexplore.posterior.order_moves import ORDER, PARENTS
 from bnexplore.posterior.problem import MAX_PARENT_SETS, Problem
 from bnexplore.posterior.tempering import Batch
 from bnexplore.scores.parent_sets import count_sets
-from bnexplore.tasks import report, run_tasks, watching
+from bnexplore.tasks import distribute, report, watching
 
 MAX_VARIABLES = 250
 _MOST_UNPRUNED = 20
@@ -89,12 +90,12 @@ def _run(problem: Problem, families: Families) -> Sampled:
     """Each round adds a batch to every chain. When there are many, pairs merge and later batches are twice as long."""
     settings = problem.settings
     chains = [new_chain(problem, families, (settings.seed, number)) for number in range(settings.chains)]
-    steps = _warm_up(chains, settings.steps)
+    steps = _warm_up(families, chains, settings.steps)
     per_scan = len(chains) * chains[0].steps_per_scan
     scans = 2 * int(np.clip((settings.steps - steps) // (2 * per_scan * _MOST_BATCHES // 2), 1, 4))
     rounds: list[list[Batch]] = []
     while not rounds or steps + scans * per_scan <= settings.steps:
-        rounds.append(_advance_all(chains, scans, steps, settings.steps))
+        rounds.append(_advance_all(families, chains, scans, steps, settings.steps))
         steps += scans * per_scan
         sweeps = scans * chains[0].ladder.sweeps
         if (
@@ -112,7 +113,7 @@ def _run(problem: Problem, families: Families) -> Sampled:
     return Sampled(families.members, states[:, ORDER].copy(), states[:, PARENTS].copy(), diagnostics)
 
 
-def _warm_up(chains: list[Chain], budget: int) -> int:
+def _warm_up(families: Families, chains: list[Chain], budget: int) -> int:
     """Fit one ladder to all the chains within a third of the budget, and return the steps that it took."""
     steps = 0
     batches: list[Batch] = []
@@ -120,7 +121,7 @@ def _warm_up(chains: list[Chain], budget: int) -> int:
         cost = scans * len(chains) * chains[0].steps_per_scan
         if steps + cost > budget // 3:
             break
-        batches = _advance_all(chains, scans, steps, budget)
+        batches = _advance_all(families, chains, scans, steps, budget)
         power = even_powers(chains[0].ladder.power, np.mean([batch.refusals for batch in batches], axis=0))
         for chain in chains:
             chain.respace(power)
@@ -136,15 +137,19 @@ def _settle(chains: list[Chain], batches: list[Batch]) -> None:
         chain.settle(visited)
 
 
-def _advance_all(chains: list[Chain], scans: int, steps: int, budget: int) -> list[Batch]:
+def _advance_all(families: Families, chains: list[Chain], scans: int, steps: int, budget: int) -> list[Batch]:
+    """Replaces each chain in the list by its later self."""
     report(steps, budget, "steps")
     outside = copy_context()
     with watching(lambda *_: outside.run(report, steps, budget, "steps")):  # rather than in chains
-        return run_tasks(_advance, scans, chains, "chains")
+        advanced = distribute(_advance, families, [(chain, scans) for chain in chains], "chains")
+    chains[:] = [chain for chain, _ in advanced]
+    return [batch for _, batch in advanced]
 
 
-def _advance(scans: int, chain: Chain) -> Batch:
-    return chain.run(scans, _KEPT_PER_BATCH)
+def _advance(families: Families, job: tuple[Chain, int]) -> tuple[Chain, Batch]:
+    chain, scans = deepcopy(job)  # A cluster may run a task twice.
+    return chain, chain.run(families, scans, _KEPT_PER_BATCH)
 
 
 def _merge(first: Batch, second: Batch) -> Batch:

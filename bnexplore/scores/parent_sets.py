@@ -29,7 +29,7 @@ def count_sets(n: int, largest: int) -> int:
 
 def score_parent_sets(scorer: Scorer, constraints: Constraints) -> ParentSets:
     n, limit = len(constraints.allowed), constraints.max_parents
-    masks = _subsets(n, limit)
+    masks = subset_masks(n, limit)
     scores = _from_joint_scores(scorer, n, limit) if scorer.formula.equivalent else _tabulate(scorer, masks, n)
     bits = 1 << np.arange(n)
     barred, needed = (bits @ ~constraints.allowed)[:, None], (bits @ constraints.required)[:, None]
@@ -39,7 +39,7 @@ def score_parent_sets(scorer: Scorer, constraints: Constraints) -> ParentSets:
 
 def _from_joint_scores(scorer: Scorer, n: int, limit: int) -> Floats:
     """Counts each set once, rather than once for each of its members as the child."""
-    joint = _tabulate(scorer, _subsets(n, limit + 1), 0)[0]
+    joint = _tabulate(scorer, subset_masks(n, limit + 1), 0)[0]
     with_child, without = _places_among_larger_sets(n, limit)
     return joint[with_child] - joint[without]
 
@@ -80,7 +80,7 @@ def list_members(mask: int, members: Ints) -> int:
 
 
 @lru_cache(maxsize=8)
-def _subsets(n: int, largest: int) -> Ints:
+def subset_masks(n: int, largest: int) -> Ints:
     """In dictionary order, in which neighbours share the longest prefixes and so the most counting."""
     sets = sorted(members for size in range(largest + 1) for members in combinations(range(n), size))
     return np.array([sum(1 << member for member in members) for members in sets], dtype=np.int64)
@@ -88,7 +88,7 @@ def _subsets(n: int, largest: int) -> Ints:
 
 @lru_cache(maxsize=4)
 def _places_among_larger_sets(n: int, limit: int) -> tuple[Ints, Ints]:
-    masks, larger = _subsets(n, limit), _subsets(n, limit + 1)
+    masks, larger = subset_masks(n, limit), subset_masks(n, limit + 1)
     order = larger.argsort()
     with_child = masks | (1 << np.arange(n))[:, None]
     return order[larger[order].searchsorted(with_child)], order[larger[order].searchsorted(masks)]

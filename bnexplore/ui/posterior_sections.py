@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import streamlit as st
 
 from bnexplore.analysis.bootstrap import BootstrapSettings
+from bnexplore.analysis.simulation.weightings import HINT_ON_ALARM
 from bnexplore.figures.posterior import DEFAULT_CUT, belief_figure, disagreement_table
 from bnexplore.figures.posterior_chains import agreement_chart, describe_mixing, trace_chart
 from bnexplore.figures.posterior_charts import (
@@ -48,8 +49,7 @@ def show_disagreement(work: Workspace, by_dag: Posterior, by_order: Posterior) -
     st.header("Where the weightings disagree")
     say(
         f"For {counted(len(table), 'pair')}, the answer depends on what counts as equally likely before the data are "
-        "seen. That has been read as a hint of a hidden common cause. It is no more than a hint: the Simulation page "
-        "shows how often it is right."
+        f"seen. That has been read as a hint of a hidden common cause, but it is a poor one. {HINT_ON_ALARM.sentence}"
     )
     show_table(table)
     table_download("Where the weightings disagree", lambda: table, "disagreement")

@@ -8,14 +8,13 @@ import pytest
 import bnexplore as bx
 from bnexplore import tasks
 from bnexplore.analysis.simulation.generator import alarm
+from bnexplore.analysis.simulation.settings import SUBSETS
 from bnexplore.posterior.diagnostics import Diagnostics
 from tests.posterior.enumeration import BELIEFS, EVERYTHING, enumerate_posterior, largest_gap
 from tests.support import REFERENCE, random_frame, reference_data
 
 SAMPLERS = [(method, weighting) for method in ("prior", "preprior") for weighting in ("dag", "order")]
 SAMPLERS += [("partition", "dag")]
-CLOSE = ["ANAPHYLAXIS", "TPR", "INSUFFANESTH", "SAO2", "ARTCO2", "EXPCO2", "VENTLUNG", "CATECHOL", "HR"]
-SPARSE = ["INTUBATION", "VENTALV", "EXPCO2", "CATECHOL", "HRBP", "CO", "BP", "LVFAILURE", "VENTTUBE"]
 
 
 @cache
@@ -54,9 +53,9 @@ def test_sampled_arcs_match_the_reference(name, weighting):
     assert result.diagnostics.rhat < 1.02
 
 
-@pytest.mark.parametrize("names", [CLOSE, SPARSE])
+@pytest.mark.parametrize("names", SUBSETS.values())
 def test_samplers_mix_on_a_thousand_cases(names):
-    data = bx.prepare(alarm().sample(1000, 0)[names])
+    data = bx.prepare(alarm().sample(1000, 0)[list(names)])
     for method, weighting in SAMPLERS:
         sampled = bx.posterior(data, method=method, weighting=weighting)
         assert largest_gap(sampled.arcs, bx.posterior(data, weighting=weighting).arcs) < 0.02
