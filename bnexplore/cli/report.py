@@ -8,7 +8,7 @@ import typer
 from bnexplore.analysis.bootstrap import BootstrapSettings
 from bnexplore.api.reports import write_report
 from bnexplore.cli.console import errors, output
-from bnexplore.cli.options import given, with_options
+from bnexplore.cli.options import SchedulerOption, given, use_scheduler, with_options
 from bnexplore.cli.sources import DataOption, SourceArgument, load_study
 from bnexplore.data.reading import ReadSettings
 from bnexplore.data.settings import DataSettings
@@ -17,12 +17,15 @@ from bnexplore.figures.export_settings import ExportSettings
 
 @with_options(Preparing=DataSettings, Searching=BootstrapSettings, Reading=ReadSettings, Figures=ExportSettings)
 def report(
+    context: typer.Context,
     source: SourceArgument,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to. No file in it is replaced.")],
     table: DataOption = None,
+    scheduler: SchedulerOption = None,
     **options: Any,
 ) -> None:
     """Write a PDF report, a ZIP file of its figures and tables, and the study file."""
+    use_scheduler(context, scheduler)
     others = {name: value for name, value in options.items() if name not in ExportSettings.model_fields}
     files = write_report(load_study(source, table, others | {"export": given(ExportSettings, options)}), out)
     for note in files.notes:

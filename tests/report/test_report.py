@@ -35,7 +35,7 @@ def squeezed(text):
 @pytest.fixture(scope="module")
 def awkward():
     """Three patients stand out: by an extreme value, by a level of their own, and by a cell that the reader quotes."""
-    frame = cohort().astype({"bmi": object})
+    frame = cohort().astype({"age": float, "bmi": object})
     frame.loc[0, "age"], frame.loc[1, "stage"], frame.loc[2, "bmi"] = 117.625, "Mrs Quill", "see Dr Yarrow"
     frame = bx.read_table(frame.rename(columns=AWKWARD).to_csv(index=False).encode())
     assert "Yarrow" in str(frame.attrs["notes"])

@@ -131,7 +131,7 @@ def test_learn_takes_a_study(run, tmp_path):
 
 
 def test_report_replaces_no_file(run, tmp_path):
-    cohort()[["age"]].to_csv(table := tmp_path / "ages.csv", index=False)
+    cohort()[["age"]].assign(site="A").to_csv(table := tmp_path / "ages.csv", index=False)
     (out := tmp_path / "out").mkdir()
     (out / "report.zip").write_text("mine")
     code, printed, _ = run("report", table, "--out", out, "--colour", "grey")
