@@ -29,19 +29,22 @@ _RUNS = (
     "Means and variances are over the repeats, and step budgets stand in for hours. A sampler's own target is the "
     "exact posterior with its beliefs. “Converged” is the share of repeats whose chains agreed."
 )
-_PAIRS = "Columns are the true types. Where one of a pair causes the other, it is X. Samplers have the largest budget."
+_PAIRS = (
+    "Columns are the true types of pair. Where one causes the other, it is X. Samplers are at their largest budget, "
+    "converged or not: their rows are estimates, to compare with Exact."
+)
 
 
 def order_tables(trials: Sequence[Trial]) -> tuple[StudyTable, ...]:
     tables = [
         ("Pairs by true type", _counts(trials), _TYPES),
         ("The leading orders", _orders(trials), _ORDERS),
-        ("Structure distance from the exact answer to the truth", _exact(trials), MEASURES["structure"].description),
+        ("The exact answer against the truth", _exact(trials), MEASURES["structure"].description),
     ]
     views: list[tuple[str, Callable[[Experiment], pd.DataFrame], str]] = [
         *((f"{it.label} distances", partial(Experiment.distances, measure=key), _RUNS) for key, it in MEASURES.items()),
-        ("Mean probabilities by pair type", Experiment.pair_table, _PAIRS),
-        ("Likeliest predictions by pair type", partial(Experiment.pair_table, likeliest=True), _PAIRS),
+        ("Mean probabilities", Experiment.pair_table, _PAIRS),
+        ("Likeliest predictions", partial(Experiment.pair_table, likeliest=True), _PAIRS),
     ]
     for subject, view, note in views:
         for weighting, words in WEIGHTS.items():
