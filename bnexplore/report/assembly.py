@@ -27,13 +27,13 @@ def _nothing_to_link(study: Study) -> str:
 
 
 def _too_wide(study: Study) -> str:
-    wide = f"It is left out of a report of more than {MOST_VARIABLES} variables. Its page in the dashboard has it."
+    wide = f"It is left out of a report of more than {MOST_VARIABLES} variables. Try its page in the dashboard."
     return _nothing_to_link(study) or wide * (len(study.data.columns) > MOST_VARIABLES)
 
 
 def _too_large(study: Study) -> str:
     """By the measure that cuts down the verdicts' work, which depends on the table's size and not on the clock."""
-    large = "It would take long on a table of this size. Its page in the dashboard has it."
+    large = "It would take long on a table of this size. Try its page in the dashboard."
     return _too_wide(study) or large * plan_work(study.data, VerdictSettings(**dict(study.search)).evidence).reduced
 
 

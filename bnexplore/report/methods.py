@@ -205,6 +205,8 @@ def on_resampling(run: Bootstrap, floor: NoiseFloor) -> str:
         f"seed {settings.seed}{redone}. The consensus network kept links found in over {MAJORITY:.0%} of resamples and "
         f"above a noise floor of {floor.frequency:.0%}, the highest frequency that a link reached in the most extreme "
         f"of {floor.copies} copies of the table with every column shuffled."
+        + " A link level with the floor was kept if its variables were more strongly associated than any two in those "
+        "copies." * bool(floor.frequency > MAJORITY and (run.frequency == floor.frequency).any())
     )
 
 

@@ -25,6 +25,7 @@ from bnexplore.report.content import Block, Bullets, Lead, Numbers, Part, Pictur
 from bnexplore.report.study import Study, with_other_methods
 from bnexplore.report.study_settings import CompareView, PosteriorView, StabilityView
 from bnexplore.scores.formulas import SCORES
+from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.search.network import learn_network
 from bnexplore.search.settings import SearchSettings
 from bnexplore.wording import counted
@@ -42,15 +43,20 @@ def findings(study: Study) -> Part:
             "probability. The p-value is corrected for the number of pairs searched."
         )
         blocks.append(Numbers("Verdicts", table, caption))
-    return Part(blocks, result.method)
+    return Part(blocks, f"{result.method} These resamples were drawn with seed {result.settings.seed}.")
 
 
 def single_network(study: Study) -> Part:
     network, data = study.network, study.data
-    blocks: list[Block] = [f"{network!r}.".replace("score -", "score −")]
+    scored = ALGORITHMS[network.settings.algorithm].uses_score
+    score = f", with a score of {network.score:,.1f}".replace("-", "−") * scored
+    blocks: list[Block] = [f"{network.settings.label} finds {counted(len(network.links), 'link')}{score}."]
     if len(network.links):
         links = with_labels(network.links, data.labels, direction="Direction A → B from")
-        caption = f"{network.settings.label}. An unsettled link fits the data equally well either way."
+        caption = (
+            f"{network.settings.label}. An unsettled link fits the data equally well either way. These are one "
+            "network's directions: the verdicts say which of them hold."
+        )
         blocks.append(Numbers("Links of the single network", links, caption))
     return Part(blocks, methods.on_search(network, data))
 

@@ -1,14 +1,13 @@
 import json
-import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import bnexplore as bx
-from bnexplore.cli import main
 from bnexplore.report import study_settings
 from bnexplore.report.study_file import parse_study, study_bytes
+from tests import test_cli
 from tests.report.cohort import cohort
 
 VERSION_1 = Path(__file__).with_name("version_1.study.json")  # Never rewrite it: users have such files.
@@ -18,18 +17,8 @@ KNOWN = bx.Knowledge(
 )
 SEARCH = {"algorithm": "tabu", "score": "bdeu", "ess": 2, "knowledge": KNOWN}
 
+run = test_cli.run
 pytestmark = pytest.mark.filterwarnings("ignore:The study was saved by")
-
-
-@pytest.fixture
-def run(monkeypatch, capsys):
-    def run_(*arguments):
-        monkeypatch.setattr(sys, "argv", ["bnexplore", *map(str, arguments)])
-        with pytest.raises(SystemExit) as exited:
-            main()
-        return exited.value.code, *capsys.readouterr()
-
-    return run_
 
 
 def prepared():
