@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from bnexplore.analysis.noise_floor import NoiseFloor, noise_floor
 from bnexplore.analysis.pair_strength import pair_strengths
 from bnexplore.analysis.resampling import BootstrapSettings, Resampler, draw_rows, learn_resample
 from bnexplore.arrays import Bools, Floats
+from bnexplore.data.cautions import check_one_row_a_patient
 from bnexplore.data.dataset import Dataset
 from bnexplore.display import results_html
 from bnexplore.errors import InputError
@@ -94,8 +96,7 @@ class Bootstrap:
         linked only given a third.
         """
         floor = floor or self.floor
-        required = arc_matrix(self.knowledge.required, self.variables)
-        clear = (_FAR * (1 - self.frequency) < 1 - floor.frequency) | required | required.T
+        clear = (_FAR * (1 - self.frequency) < 1 - floor.frequency) | self._required
         if (reaching := ~clear & (self.frequency >= floor.frequency) & (self.frequency > 0)).any():
             clear |= reaching & (self._association > floor.association)
         return clear & (self.frequency > 0)
@@ -108,7 +109,7 @@ class Bootstrap:
         if threshold is None:
             majority = self.frequency > MAJORITY
             frequency, threshold = self.frequency * (majority.any() and majority & self.above_noise(floor)), 0
-        elif 0 <= threshold <= 1:
+        elif isinstance(threshold, Real) and 0 <= threshold <= 1:
             frequency = self.frequency
         else:
             raise InputError(f"The threshold can't be {threshold!r}. Give a share of the resamples, from 0 to 1.")
@@ -118,9 +119,18 @@ class Bootstrap:
         """The finding in one sentence. Without a floor it says nothing of chance."""
         if len(self.variables) < 2:
             return "There is only one variable, so there is nothing to link."
-        if not (majority := int(np.count_nonzero(self.frequency > MAJORITY)) // 2):
+        required = int(np.count_nonzero(self._required & (self.frequency > 0))) // 2
+        finding = self._describe_free_links(floor)
+        if not required:
+            return finding
+        return f"Apart from the {counted(required, 'link')} that you required, {finding[0].lower()}{finding[1:]}"
+
+    def _describe_free_links(self, floor: NoiseFloor | None) -> str:
+        """A required link is in every resample whatever the data say, so its frequency is no finding."""
+        often = (self.frequency > MAJORITY) & ~self._required
+        if not (majority := int(np.count_nonzero(often)) // 2):
             return "No link comes back in most resamples of the patients."
-        kept = len(self.consensus(floor=floor)) if floor else majority
+        kept = int(np.count_nonzero(often & self.above_noise(floor))) // 2 if floor else majority
         come_back = f"{counted(kept or majority, 'link')} {'comes' if (kept or majority) == 1 else 'come'} back"
         if not floor:
             return f"{come_back} in most resamples. Checking against chance…"
@@ -144,6 +154,11 @@ class Bootstrap:
         return (f"{text} To tell real links from them, try {lower}." if lower else text,)
 
     @cached_property
+    def _required(self) -> Bools:
+        required = arc_matrix(self.knowledge.required, self.variables)
+        return required | required.T
+
+    @cached_property
     def _association(self) -> Floats:
         data = self.data
         if self.variables != data.variables and data.source and data.settings:
@@ -160,6 +175,7 @@ class Bootstrap:
 
 
 def run_bootstrap(data: Dataset, settings: BootstrapSettings, knowledge: Knowledge = NO_KNOWLEDGE) -> Bootstrap:
+    check_one_row_a_patient(data)
     sketches = distribute(learn_resample, Resampler(data, settings, knowledge), range(settings.resamples), "resamples")
     return Bootstrap(data, Ensemble(sketches, data.known_names), settings, knowledge)
 

@@ -1,6 +1,6 @@
 """Several algorithms and scores on one data set."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
@@ -87,6 +87,14 @@ class Comparison:
 
     def _repr_html_(self) -> str:
         return results_html(self, self.links)
+
+
+def as_names(names: str | Iterable[str]) -> list[str]:
+    """One name, or several."""
+    found = [names] if isinstance(names, str) or not isinstance(names, Iterable) else list(names)
+    if not all(isinstance(name, str) for name in found):
+        raise InputError(f"Expected a name or a list of names, not {names!r}.")
+    return found
 
 
 def method_grid(base: Method, algorithms: Sequence[str], scores: Sequence[str]) -> tuple[Method, ...]:

@@ -56,9 +56,9 @@ def learn_resample(resampler: Resampler, index: int) -> Sketch:
     data, settings, knowledge = resampler
     rng = np.random.default_rng([settings.seed, index])
     rows = draw_rows(data.n_rows, settings.scheme, rng)
-    if settings.reprepare and data.source and data.settings:
-        table = data.source.take(rows if data.taken is None else data.taken[rows])
-        resample = prepare_table(table, data.settings)
+    if settings.reprepare:
+        table, preparation = data.origin("Preparing each resample anew")
+        resample = prepare_table(table.take(rows if data.taken is None else data.taken[rows]), preparation)
     else:
         resample = data.resample(rows, rng)
     if settings.ties == "random":

@@ -5,7 +5,14 @@ from typing import Any
 
 import pandas as pd
 
-from bnexplore.analysis.comparison import USUAL_ALGORITHMS, USUAL_SCORES, Comparison, compare_methods, method_grid
+from bnexplore.analysis.comparison import (
+    USUAL_ALGORITHMS,
+    USUAL_SCORES,
+    Comparison,
+    as_names,
+    compare_methods,
+    method_grid,
+)
 from bnexplore.api.tables import as_dataset
 from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.dag import Dag, dag_from_arcs
@@ -37,5 +44,5 @@ def compare(
     **settings: Any,
 ) -> Comparison:
     """Learn a network with each algorithm under each score. The other `settings` are `learn`'s."""
-    grid = method_grid(SearchSettings(**settings), algorithms, scores)
+    grid = method_grid(SearchSettings(**settings), as_names(algorithms), as_names(scores))
     return compare_methods(as_dataset(data), grid, as_knowledge(knowledge))

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from bnexplore.analysis.comparison import USUAL_ALGORITHMS, USUAL_SCORES, method_grid
+from bnexplore.analysis.comparison import USUAL_ALGORITHMS, USUAL_SCORES, as_names, method_grid
 from bnexplore.analysis.prediction.answer import Answer
 from bnexplore.analysis.prediction.fit import FitSettings, FittedNetwork, PredictionSettings, fit_network
 from bnexplore.analysis.prediction.predictor import Predictor, build_predictor
@@ -64,4 +64,4 @@ def cross_validate(
 
 
 def _grid(chosen: SearchSettings, algorithms: Sequence[str], scores: Sequence[str]) -> tuple[SearchSettings, ...]:
-    return method_grid(chosen.search, [chosen.algorithm, *algorithms], [chosen.score, *scores])
+    return method_grid(chosen.search, [chosen.algorithm, *as_names(algorithms)], [chosen.score, *as_names(scores)])

@@ -9,12 +9,15 @@ import pandas as pd
 
 from bnexplore.data.binning import encode
 from bnexplore.data.codes import level_sizes
+from bnexplore.data.column import frequency_ranks
 from bnexplore.display import results_html
 
 if TYPE_CHECKING:
     from bnexplore.data.dataset import Dataset
 
-_NO_EVENT = re.compile(r"(0|n|false|absent|neg|negative|benign|alive|survived|healthy|control|censored)$|no", re.I)
+_NO_EVENT = re.compile(
+    r"(0|n|false|absent|neg|negative|normal|benign|alive|survived|healthy|control|censored)$|no(n|t|[\W_]|$)", re.I
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -79,6 +82,18 @@ class Account:
         return results_html(self, self.gaps)
 
 
+def usual_event(data: "Dataset", name: str) -> int:
+    """The level of an outcome to speak of. Of those that aren't a "no", the highest if ordered, else the rarest."""
+    place = data.position(name)
+    outcome = data.columns[place]
+    sizes = level_sizes(data.observed[place], len(outcome.levels))
+    seen = np.flatnonzero(sizes[: len(sizes) - outcome.gap_level]).tolist() or [0]
+    events = [level for level in seen if not _NO_EVENT.match(outcome.levels[level])] or seen
+    if outcome.ordered or (outcome.gap_level and data.source and data.source.column(name).ordered):
+        return events[-1]
+    return max(events, key=frequency_ranks(sizes, outcome.levels).tolist().__getitem__)
+
+
 def account_of(data: "Dataset") -> Account:
     filled = data.filled.sum(axis=1)
     read = {column.name: column for column in data.source.columns} if data.source else {}
@@ -98,5 +113,5 @@ def account_of(data: "Dataset") -> Account:
     rates = pd.DataFrame(sizes.T, index=pd.Index(outcome.levels, name="level"), columns=["read", "used"])
     real = outcome.levels[:-1] if outcome.gap_level else outcome.levels
     rates.loc[~rates.index.isin(real), "read"] = 0
-    event = ([level for level in real if not _NO_EVENT.match(level)] or real)[-1]
+    event = outcome.levels[usual_event(data, data.outcome)]
     return Account(*totals, outcome.label, int(filled[place]), rates / rates.sum(), event)

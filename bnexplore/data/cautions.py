@@ -12,6 +12,7 @@ from bnexplore.data.column import Column, Entry
 from bnexplore.data.derived import Derivation, find_derivations
 from bnexplore.data.screening import words_of
 from bnexplore.data.sheet import as_text
+from bnexplore.errors import InputError
 from bnexplore.wording import listed
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 MAX_VARIABLES = 2000
 _FEWEST_PATIENTS = 20
+_STRAY_REPEATS = 0.02  # of the rows
 _ROWS_A_VARIABLE = 10
 _FEWEST_EVENTS = 10
 _MANY_LEVELS = 12
@@ -91,6 +93,27 @@ def objection(table: "Table") -> str | None:
     return None
 
 
+def check_one_row_a_patient(data: "Dataset") -> None:
+    """For whatever says how sure a result is: a patient's further rows would pass for further patients."""
+    table = data.source and (data.source.whole or data.source)
+    patients = _repeating_patients(table) if table else None
+    if table and patients and patients.n_patients:
+        rows = table.n_rows - patients.n_gaps
+        if rows - patients.n_patients > _STRAY_REPEATS * rows:
+            raise InputError(
+                f"“{patients.label}” shows several rows a patient: {rows:,} rows for {patients.n_patients:,} patients. "
+                "Counted as separate patients, they would make chance links look sure and predictions too good. Keep "
+                "one row for each, such as the first visit. If the rows are different patients, delete that column."
+            )
+
+
+def follow_up_times(data: "Dataset") -> list[Column]:
+    """The columns that look like one, unless the user has said that they are always to be kept."""
+    columns = data.source.columns if data.source and data.outcome else ()
+    measured = (it for it in columns if it.name != data.outcome and it.levels is None and not it.always_keep)
+    return list(filter(_is_follow_up, measured))
+
+
 def table_cautions(table: "Table") -> tuple[Caution, ...]:
     found = []
     if patients := _repeating_patients(table):
@@ -123,13 +146,12 @@ def dataset_cautions(data: "Dataset") -> tuple[Caution, ...]:
         found.append(Caution((), text))
     if data.outcome is None:
         return tuple(found)
-    for column in data.source.columns:
-        if column.name != data.outcome and column.levels is None and _is_follow_up(column):
-            text = (
-                f"“{column.label}” looks like a follow-up time. Follow-up ends when the outcome occurs, so it gives "
-                "the outcome away and hides other links. Leave it out unless it was known at the start."
-            )
-            found.append(Caution((column.name,), text))
+    for column in follow_up_times(data):
+        text = (
+            f"“{column.label}” looks like a follow-up time. Follow-up ends when the outcome occurs, so it gives "
+            "the outcome away and hides other links. Leave it out unless it was known at the start."
+        )
+        found.append(Caution((column.name,), text))
     place = data.position(data.outcome)
     outcome, sizes = data.columns[place], level_sizes(data.codes[place][~data.filled[place]], data.arity[place])
     if (others := sizes.sum() - sizes.max()) < _FEWEST_EVENTS:

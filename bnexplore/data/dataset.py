@@ -16,7 +16,7 @@ from bnexplore.data.cautions import Caution, dataset_cautions, left_out
 from bnexplore.data.gaps import Gaps
 from bnexplore.data.variable import GAP, MAX_LEVELS, Variable
 from bnexplore.display import results_html
-from bnexplore.errors import unknown_name
+from bnexplore.errors import InputError, unknown_name
 
 if TYPE_CHECKING:
     from bnexplore.data.selection import Selection
@@ -34,7 +34,7 @@ class Dataset:
     codes: Codes
     outcome: str | None = None
     source: "Table | None" = None
-    settings: "DataSettings | None" = None
+    settings: "DataSettings | None" = None  # that make this from `source`; None once it has been changed
     selection: "Selection | None" = None
     gaps: Gaps | None = None
     taken: Ints | None = None  # the rows of `source` that these are, unless they are all of them
@@ -53,6 +53,20 @@ class Dataset:
     def known_names(self) -> Sequence[str]:
         """The names that knowledge may use: those that were left out too."""
         return self.source.names if self.source else self.variables
+
+    @property
+    def raw(self) -> "Table | None":
+        """The table to prepare anew from. After `keep`, `resample` or `shuffled` there is none: it would undo them."""
+        return self.source if self.settings else None
+
+    def origin(self, purpose: str) -> "tuple[Table, DataSettings]":
+        """What to prepare anew from, for a `purpose` that can't do without."""
+        if self.source is None or self.settings is None:
+            raise InputError(
+                f"{purpose} starts from the raw values, and this data set was changed after it was prepared. "
+                "Make the change in the DataFrame, and pass the result of `prepare`."
+            )
+        return self.source, self.settings
 
     @property
     def n_rows(self) -> int:
@@ -123,19 +137,22 @@ class Dataset:
 
     def keep(self, names: Iterable[str]) -> "Dataset":
         """Only these variables."""
-        places = sorted(map(self.position, names))
+        places = sorted(set(map(self.position, names)))
+        if not places:
+            raise InputError("No variable would be left. Name at least one to keep.")
         columns = tuple(self.columns[place] for place in places)
         outcome = self.outcome if any(column.name == self.outcome for column in columns) else None
         gaps = self.gaps.keep(places) if self.gaps else None
-        return replace(self, columns=columns, codes=self.codes[places], outcome=outcome, gaps=gaps)
+        selection = self.selection if outcome else None
+        return Dataset(columns, self.codes[places], outcome, self.source, None, selection, gaps, self.taken)
 
     def resample(self, rows: Ints, rng: np.random.Generator) -> "Dataset":
         """These rows, with the full table's levels. Gaps that a model filled get another plausible filling."""
         taken = rows if self.taken is None else self.taken[rows]
         if self.gaps is None:
-            return replace(self, codes=self.codes.take(rows, axis=1), taken=taken)
+            return replace(self, codes=self.codes.take(rows, axis=1), taken=taken, settings=None)
         codes = self.gaps.refill(self.codes, rng).take(rows, axis=1)
-        return replace(self, codes=codes, gaps=Gaps(self.gaps.mask.take(rows, axis=1)), taken=taken)
+        return replace(self, codes=codes, gaps=Gaps(self.gaps.mask.take(rows, axis=1)), taken=taken, settings=None)
 
     def shuffled(self, rng: np.random.Generator) -> "Dataset":
         """Each variable in a random order of its own, gaps and all, so that nothing is linked."""
@@ -144,7 +161,8 @@ class Dataset:
         }
         orders = [by_name[name] for name in self.variables]
         codes = np.stack([codes[order] for codes, order in zip(self.codes, orders, strict=True)])
-        return replace(self, codes=codes, gaps=self.gaps.reordered(orders) if self.gaps else None)
+        gaps = self.gaps.reordered(orders) if self.gaps else None
+        return replace(self, codes=codes, gaps=gaps, settings=None, selection=None)
 
     def encode(self, table: "Table") -> Codes:
         """Other rows, such as held-out ones, under these cut points and levels: [variable, row], `GAP` for gaps."""

@@ -54,7 +54,8 @@ class Dag:
 def dag_from_arcs(arcs: Iterable[Any], variables: Sequence[str] | None = None) -> Dag:
     """Check a list of (parent, child) pairs. Without `variables`, the DAG is over those that the arcs name."""
     try:
-        pairs = [(str(parent), str(child)) for parent, child in arcs]
+        # Text is wrapped, or a name of two letters would pass for a pair.
+        pairs = [(str(a), str(b)) for a, b in ([arc] if isinstance(arc, str) else arc for arc in arcs)]
     except (TypeError, ValueError):
         raise InputError("Give the arcs as a list of (parent, child) pairs.") from None
     named = list(dict.fromkeys(name for pair in pairs for name in pair))

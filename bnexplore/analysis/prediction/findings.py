@@ -9,15 +9,13 @@ import numpy as np
 import pandas as pd
 
 from bnexplore.arrays import Codes
+from bnexplore.data.account import usual_event
 from bnexplore.data.binning import encode
-from bnexplore.data.codes import level_sizes
-from bnexplore.data.column import Column, frequency_ranks
+from bnexplore.data.column import Column
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.variable import GAP, Variable
 from bnexplore.errors import InputError, unknown_name
 from bnexplore.wording import listed
-
-_NEGATIVES = {"no", "false", "negative", "absent", "none", "0"}
 
 
 def read_findings(data: Dataset, findings: Mapping[str, Any]) -> tuple[Codes, list[str]]:
@@ -67,13 +65,6 @@ def outcome_of(data: Dataset) -> Variable:
 
 
 def event_level(data: Dataset, event: Any = None) -> int:
-    """The level asked for. By default the highest of an ordered outcome, and otherwise the rarest that isn't a "no"."""
+    """The level asked for, or else the one that the account quotes."""
     outcome = outcome_of(data)
-    if event is not None:
-        return level_of(outcome, event)
-    sizes = level_sizes(data.observed[data.position(outcome.name)], len(outcome.levels))
-    seen = np.flatnonzero(sizes[: len(sizes) - outcome.gap_level]).tolist()
-    if outcome.ordered or (outcome.gap_level and data.source and data.source.column(outcome.name).ordered):
-        return seen[-1]
-    ranks = frequency_ranks(sizes, outcome.levels)
-    return max(seen, key=lambda level: (outcome.levels[level].casefold() not in _NEGATIVES, ranks[level]))
+    return usual_event(data, outcome.name) if event is None else level_of(outcome, event)

@@ -13,6 +13,7 @@ from bnexplore.analysis.prediction.fit import FitSettings, FittedNetwork, Predic
 from bnexplore.analysis.prediction.inference import infer
 from bnexplore.analysis.resampling import draw_rows
 from bnexplore.arrays import Codes, Floats
+from bnexplore.data.cautions import check_one_row_a_patient
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.variable import GAP
 from bnexplore.errors import InputError
@@ -128,6 +129,7 @@ def build_predictor(
     data: Dataset, settings: PredictionSettings, others: Sequence[SearchSettings], knowledge: Knowledge
 ) -> Predictor:
     """Each resample gets a network and tables of its own, so an interval covers the doubt about both."""
+    check_one_row_a_patient(data)
     methods, shared = distinct_methods([settings, *others]), (data, settings, knowledge)
     fitted = learn_and_fit(data, methods[0], settings, knowledge)
     rest = run_tasks(_attempt, shared, methods[1:], "networks")

@@ -18,6 +18,7 @@ from bnexplore.analysis.prediction.inference import infer
 from bnexplore.analysis.prediction.predictor import distinct_methods, learn_and_fit
 from bnexplore.arrays import Bools, Floats, Ints
 from bnexplore.data.binning import encode
+from bnexplore.data.cautions import check_one_row_a_patient, follow_up_times, quoted
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.settings import DataSettings
 from bnexplore.data.table import Table
@@ -120,10 +121,11 @@ def run_validation(
 ) -> Validation:
     """Predicts one level of the outcome against the rest. `data` gives only its table, settings and outcome levels."""
     outcome, level, methods = outcome_of(data), event_level(data, event), distinct_methods([settings, *others])
-    if data.source is None or data.settings is None:
-        raise InputError("Cross-validation starts from the original table. Pass the result of `prepare`.")
-    _check_one_row_a_patient(data.source)
-    table = _with_fixed_outcome(data.source, outcome)
+    table, preparation = data.origin("Cross-validation")
+    check_one_row_a_patient(data)
+    hindsight = follow_up_times(data)
+    table = _with_fixed_outcome(table, outcome)
+    table = replace(table, columns=tuple(column for column in table.columns if column not in hindsight))
     codes, label = table.column(outcome.name).cells, f"{outcome.label}: {outcome.levels[level]}"
     scored = np.flatnonzero(codes != GAP)
     events = codes[scored] == level
@@ -135,7 +137,7 @@ def run_validation(
         )
     settings = settings.replace(folds=min(settings.folds, fewest))
     folds = stratified_folds(events, settings.folds, settings.seed)
-    procedure = Procedure(table, data.settings, methods, settings, knowledge, level)
+    procedure = Procedure(table, preparation, methods, settings, knowledge, level)
     held_out = [scored[folds == fold] for fold in range(settings.folds)]
     with threadpool_limits(1, "blas"):  # The folds already fill the cores, and BLAS's threads would spin waiting.
         by_fold = distribute(predict_held_out, procedure, held_out, "folds")
@@ -144,6 +146,11 @@ def run_validation(
         raise InputError(failures[methods[0].label])
     notes = [f"{model} is left out. {reason}" for model, reason in failures.items()]
     notes += _answer_for_the_impossible(risks, events, folds)
+    if hindsight:
+        notes.append(
+            f"Not used to predict: {quoted(hindsight)}. A follow-up time is known only afterwards, and gives the "
+            "outcome away. If it was known at the start, tick “Always keep” on the variable sheet."
+        )
     if unscored := table.n_rows - len(scored):
         notes.append(f"Not scored, for want of an outcome: {counted(unscored, 'patient')}.")
     if len(outcome.levels) - outcome.gap_level > 2:
@@ -188,15 +195,6 @@ def _baseline_risks(procedure: Procedure, training: Dataset, rows: Ints, held_ou
     columns = [table.column(name) for name in sorted(training.variables) if name != outcome]
     design = design_matrix(columns, table.n_rows, rows, mark_gaps=procedure.preparation.missing == "level")
     return logistic(design[held_out] @ fit_logistic(design[rows], codes[rows] == procedure.event))
-
-
-def _check_one_row_a_patient(table: Table) -> None:
-    cautioned = {caution.about for caution in table.cautions}
-    if identifier := next((entry for entry in table.entries if entry.n_patients and (entry.name,) in cautioned), None):
-        raise InputError(
-            f"“{identifier.label}” shows several rows a patient, so patients would be predicted from their own other "
-            "rows, and the results would be too good. Keep one row for each patient."
-        )
 
 
 def _with_fixed_outcome(table: Table, outcome: Variable) -> Table:

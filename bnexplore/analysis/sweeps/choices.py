@@ -55,8 +55,13 @@ class Choice:
         every = dict.fromkeys([*values, self.current(data, search)])
         return tuple(every if any(isinstance(value, str) for value in every) else sorted(every))
 
+    def check_possible(self, data: Dataset) -> None:
+        if self.name in DataSettings.model_fields:
+            data.origin(f"Changing {self.phrase}")
+
     def checked(self, values: Iterable[Value], data: Dataset) -> tuple[Value, ...]:
         """A user's values, validated and without repeats."""
+        self.check_possible(data)
         given = [] if isinstance(values, str) or not isinstance(values, Iterable) else list(values)
         if not given:
             raise InputError(f"Give the values of “{self.name}” as a list of one or more.")
@@ -83,7 +88,7 @@ class Choice:
 
 class _Keep(Choice):
     def _usual(self, data: Dataset, values: Sequence[Value]) -> Iterable[Value]:
-        predictors = len(data.source.columns if data.source else data.columns) - 1
+        predictors = len(data.raw.columns if data.raw else data.columns) - 1
         most = max(predictors, 1)
         current = data.settings.keep if data.settings else most
         return (value if value < most else max(most, current) for value in values)  # All from `most` up are alike.
@@ -134,11 +139,11 @@ class _SampleSize(Choice):
 
 def n_patients(data: Dataset) -> int:
     """Before any missing-value rule drops rows."""
-    return data.source.n_rows if data.source else data.n_rows
+    return data.raw.n_rows if data.raw else data.n_rows
 
 
 def _without_outcome(data: Dataset, search: SearchSettings) -> str | None:
-    return None if data.outcome and data.source else "No outcome is chosen, so every variable is analysed."
+    return None if data.outcome and data.raw else "No outcome is chosen, so every variable is analysed."
 
 
 def _without_selection(data: Dataset, search: SearchSettings) -> str | None:
@@ -147,12 +152,12 @@ def _without_selection(data: Dataset, search: SearchSettings) -> str | None:
 
 
 def _without_measurements(data: Dataset, search: SearchSettings) -> str | None:
-    binned = data.source and any(column.levels is None and not column.cuts for column in data.source.columns)
+    binned = data.raw and any(column.levels is None and not column.cuts for column in data.raw.columns)
     return None if binned else "No variable is a measurement that is binned automatically."
 
 
 def _without_gaps(data: Dataset, search: SearchSettings) -> str | None:
-    gaps = data.source and any(entry.used and entry.n_gaps for entry in data.source.entries)
+    gaps = data.raw and any(entry.used and entry.n_gaps for entry in data.raw.entries)
     return None if gaps else "The table has no empty cells."
 
 
@@ -196,6 +201,6 @@ CHOICES: dict[str, Choice] = {
 
 
 def choice_named(name: str) -> Choice:
-    if name not in CHOICES:
+    if not isinstance(name, str) or name not in CHOICES:
         raise unknown_name("choice", name, CHOICES)
     return CHOICES[name]

@@ -9,7 +9,7 @@ from bnexplore.arrays import Floats
 from bnexplore.data.association import associations
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.examples import cards
-from bnexplore.errors import unknown_name
+from bnexplore.errors import InputError, unknown_name
 
 CLUSTER_CORRELATION = 0.7
 _MOST_CLUSTERED = 200  # the most informative predictors; selection never reaches past them at usual settings
@@ -25,6 +25,8 @@ def families_of(data: Dataset, given: Mapping[str, str] | None = None) -> Famili
 
     A predictor without a family is one of its own.
     """
+    if not isinstance(given, Mapping | None):
+        raise InputError('Give the families as a dictionary, such as {"ldl": "lipids", "hdl": "lipids"}.')
     columns = data.source.columns if data.source else ()
     predictors = {column.name: column for column in columns if column.name != data.outcome}
     for name in given or ():

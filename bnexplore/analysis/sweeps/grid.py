@@ -10,6 +10,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from bnexplore.analysis.comparison import as_names
 from bnexplore.analysis.ensemble import BACKWARD, FORWARD, NOT_SELECTED, Connections, Ensemble, Sketch
 from bnexplore.analysis.sweeps.choices import CHOICES, Value, choice_named
 from bnexplore.analysis.sweeps.variants import Changes, Variants
@@ -138,7 +139,7 @@ class Grid:
             return f"One setting gives {counted(always, 'link')}. Vary a choice to see which of them depend on it."
         seldom = len(shares) - always - mostly
         if not always:
-            return f"No link is found under all {total}: {mostly} under most of them, and {seldom} under half or fewer."
+            return f"No link holds under all {total}: {mostly} under most of them, and {seldom} under half or fewer."
         rest = f", {mostly} more under most, and {seldom} under half or fewer" * (always < len(shares))
         return f"{counted(always, 'link')} {'is' if always == 1 else 'are'} found under all {total}{rest}."
 
@@ -174,7 +175,7 @@ def grid_axes(
     """Named choices take their usual values, and are left out where they change nothing. A mapping gives values."""
     if isinstance(choices, Mapping):
         return tuple((name, choice_named(name).checked(values, data)) for name, values in choices.items())
-    named = [choice_named(name) for name in dict.fromkeys([choices] if isinstance(choices, str) else choices)]
+    named = [choice_named(name) for name in dict.fromkeys(as_names(choices))]
     # A choice that is idle now may matter once the score or the algorithm varies too.
     woken = {"ess": "score", "score": "algorithm"}
     active = [it for it in named if not it.idle(data, search) or CHOICES.get(woken.get(it.name, "")) in named]

@@ -14,6 +14,7 @@ from bnexplore.analysis.sweeps.choices import CHOICES, Value, choice_named, n_pa
 from bnexplore.analysis.sweeps.grid import Axes, grid_axes
 from bnexplore.analysis.sweeps.variants import Changes, Variants
 from bnexplore.arrays import Floats, Ints
+from bnexplore.data.cautions import check_one_row_a_patient
 from bnexplore.data.dataset import Dataset
 from bnexplore.display import results_html
 from bnexplore.errors import InputError
@@ -106,6 +107,8 @@ class ChoiceRanking:
 
     def describe(self, kind: str = "class") -> str:
         table = self.measures(kind)
+        if not self.changes:
+            return "None of these choices has another value to try."
         if table.empty or table["mean"].iloc[0] == 0:
             return "None of these choices moves the network."
         top, *rest = table["choice"]
@@ -155,6 +158,7 @@ def rank_choices(
     """Each resample is prepared from its raw values, under the current settings and with one choice changed."""
     if objection := settings.objection:
         raise InputError(objection)
+    check_one_row_a_patient(data)
     changes = [
         (name, value)
         for name, values in (ranking_axes(data, settings) if axes is None else axes)

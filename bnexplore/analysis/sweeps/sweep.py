@@ -139,5 +139,6 @@ def run_sweep(
 ) -> Sweep:
     """The current value is always among those swept, since distances are measured from it."""
     choice = choice_named(name)
+    choice.check_possible(data)
     values = choice.values(data, search) if values is None else choice.with_current(values, data, search)
     return Sweep(data, choice, run_grid(data, search, knowledge, ((name, values),)), families)

@@ -66,6 +66,8 @@ class Assessment:
     def explain(self, a: str, b: str) -> tuple[str, ...]:
         """The verdict on any pair and the evidence for it, in sentences."""
         link, patients = self.link(a, b), associate(self.data, a, b).summary
+        if {(a, b), (b, a)} <= set(self.knowledge.forbidden):
+            return ("Not judged. Your knowledge forbids this link, so no network could have it.", patients)
         if link is None:
             return ("Unsupported. Few settings and few resamples link the two directly.", patients)
         verdict = f"{link.verdict.capitalize()}. {prose.why(link, self.grid)}"

@@ -16,6 +16,7 @@ from bnexplore.analysis.verdicts.nearby import nearby_probabilities
 from bnexplore.analysis.verdicts.plan import RESAMPLED_METHODS, SEARCH, Plan, plan_work
 from bnexplore.analysis.verdicts.settings import EvidenceSettings
 from bnexplore.arrays import Floats
+from bnexplore.data.cautions import check_one_row_a_patient
 from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.knowledge import Knowledge
 from bnexplore.tasks import distribute
@@ -114,6 +115,7 @@ class Evidence:
 
 
 def gather_evidence(data: Dataset, settings: EvidenceSettings, knowledge: Knowledge) -> Evidence:
+    check_one_row_a_patient(data)
     plan, knowledge = plan_work(data, settings), as_directions_only(knowledge)
     grid = run_grid(data, SEARCH.replace(max_parents=settings.max_parents), knowledge, plan.axes)
     shared = BootstrapSettings(max_parents=settings.max_parents, seed=settings.seed)
