@@ -126,3 +126,23 @@ def test_an_argument_of_the_wrong_kind_is_refused(heart, call):
 def test_a_forbidden_link_is_not_blamed_on_the_data():
     frame, known = noise().assign(b=lambda f: f["a"] + f["b"] / 3), bx.Knowledge(forbidden=[("a", "b"), ("b", "a")])
     assert "Your knowledge forbids" in bx.assess(frame, resamples=20, knowledge=known).explain("a", "b")[0]
+
+
+@pytest.mark.parametrize(("direct", "verdict"), [(0, "sensitive"), (2, "robust")])
+def test_a_link_that_a_passed_over_variable_explains_is_not_robust(direct, verdict):
+    frame = noise(600)
+    frame["c"] = frame["c"] > 0
+    frame["a"] += 2 * frame["c"]
+    frame["b"] += 2 * frame["c"] + direct * frame["a"]
+    sheet = {"a": {"always_keep": True}, "b": {"always_keep": True}, "c": {"label": "Diabetes"}}
+    result = bx.assess(bx.prepare(frame, "e", keep=2, variables=sheet), resamples=20)
+    link = result.link("a", "b")
+    assert link.verdict == verdict
+    if not direct:
+        assert (link.depends_on, link.explained_by) == ("keep", "c")
+        assert "with “Diabetes”, which selection passed over" in result.explain("a", "b")[0]
+
+
+def test_the_ranking_quotes_the_whole_table_beside_the_resamples(heart):
+    ranking = bx.rank_choices(heart, ["score", "bins"], algorithm="hc", resamples=5)
+    assert f"On the whole table it moves {ranking.table['whole_table'][0]:.1f}" in ranking.describe()

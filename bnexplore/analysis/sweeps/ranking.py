@@ -109,12 +109,20 @@ class ChoiceRanking:
         table = self.measures(kind)
         if not self.changes:
             return "None of these choices has another value to try."
-        if table.empty or table["mean"].iloc[0] == 0:
+        if table.empty or round(table["mean"].iloc[0], 1) == 0:
             return "None of these choices moves the network."
         top, *rest = table["choice"]
         text = f"Changing {CHOICES[top].phrase} moves the network most: {table['mean'].iloc[0]:.1f} pairs on average"
         close = rest and self.contrast(top, rest[0], kind).low <= 0
-        return text + (f", though not clearly more than {CHOICES[rest[0]].phrase}." if close else ".")
+        text += " in resamples" + (f", though not clearly more than {CHOICES[rest[0]].phrase}." if close else ".")
+        # Resampling overstates some choices many times over, so its figure never stands alone.
+        whole = table.set_index("choice")["whole_table"].dropna()
+        if top not in whole:
+            return text
+        text += f" On the whole table it moves {whole[top]:.1f}"
+        if whole.max() == whole[top]:
+            return f"{text}."
+        return f"{text}, and {CHOICES[str(whole.idxmax())].phrase} moves most: {whole.max():.1f}."
 
     @property
     def _places(self) -> Ints:

@@ -44,7 +44,8 @@ class Assessment:
         `depends_on` the choice of that name, or on the "sample". `direction` is the verdict on a → b, or "knowledge".
         `settings` (`n_found` of the `n_settings` that select both), `resamples` and `probability` are the link's
         shares, and `support` is their mean. Those that end in `forward` are the parts of them that are a → b.
-        `p_value` is corrected for the search.
+        `p_value` is corrected for the search. A link that would be robust but is `explained_by` a variable that
+        selection passed over is sensitive, and depends on "keep".
         """
         table, networks = self.evidence.table, self.evidence.networks
         drawn = {(min(a, b), max(a, b)) for a, b in zip(*self.network.matrix.nonzero(), strict=True)}
@@ -55,7 +56,19 @@ class Assessment:
         for column, arcs in (("in_network", self.network.arcs), ("required", self.knowledge.required)):
             members = set(map(frozenset, arcs))
             table[column] = pd.Series([pair in members for pair in pairs], dtype=bool)
-        return table[[*_LEADING, "in_network", "required", "n_found", "n_settings", *FORWARD]]
+        table["explained_by_label"] = table["explained_by"].map(prose.all_labels(self.data))
+        return table[
+            [
+                *_LEADING,
+                "explained_by",
+                "explained_by_label",
+                "in_network",
+                "required",
+                "n_found",
+                "n_settings",
+                *FORWARD,
+            ]
+        ]
 
     def link(self, a: str, b: str) -> prose.Row | None:
         """The pair's row of `links`, named in either order, if it has one."""

@@ -13,7 +13,9 @@ from bnexplore.analysis.resampling import BootstrapSettings, Resampler, learn_re
 from bnexplore.analysis.sweeps.grid import Grid, run_grid
 from bnexplore.analysis.verdicts.chance import corrected, independence_p_value, pairs_searched, predictors_tried
 from bnexplore.analysis.verdicts.nearby import nearby_probabilities
+from bnexplore.analysis.verdicts.passed_over import explaining_variables
 from bnexplore.analysis.verdicts.plan import RESAMPLED_METHODS, SEARCH, Plan, plan_work
+from bnexplore.analysis.verdicts.rule import link_verdicts
 from bnexplore.analysis.verdicts.settings import EvidenceSettings
 from bnexplore.arrays import Floats
 from bnexplore.data.cautions import check_one_row_a_patient
@@ -53,6 +55,7 @@ class Networks:
         arcs = nearby_probabilities(self.data, pairs, linked, self.settings.max_parents, self.knowledge)
         table["probability"] = arcs.sum(axis=1).clip(0, 1).round(12)
         table["p_value"] = self._corrected_p_values(pairs)
+        table["explained_by"] = self._explained_by(table[link_verdicts(table) == "robust"])
         unaided = [self._connections(ensemble, pairs) for ensemble in self._unaided]
         allowed = self.knowledge.constraints(self.data.variables, len(names)).allowed
         for place, (way, code) in enumerate({"forward": FORWARD, "backward": BACKWARD}.items()):
@@ -61,6 +64,11 @@ class Networks:
             table[f"unaided_{way}"] = np.minimum(*(_share(connections, code) for connections in unaided))
             table[f"allowed_{way}"] = allowed[a, b] if code == FORWARD else allowed[b, a]
         return table
+
+    def _explained_by(self, links: pd.DataFrame) -> "pd.Series[str]":
+        pairs = list(zip(links["a"], links["b"], strict=True))
+        names = explaining_variables(self.data, pairs, self.settings.max_parents, self.knowledge)
+        return pd.Series(names, links.index, "str")
 
     @cached_property
     def _unaided(self) -> list[Ensemble]:

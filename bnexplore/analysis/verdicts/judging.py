@@ -27,7 +27,7 @@ _LEAST_RANGE = 0.15
 def judge(evidence: pd.DataFrame, grid: Grid, variables: Sequence[str]) -> pd.DataFrame:
     """Each pair is turned so that a → b is its likelier direction. The best supported links come first."""
     table = _turned(evidence)
-    verdicts = link_verdicts(table)
+    verdicts = np.where(table["explained_by"].notna(), "sensitive", link_verdicts(table))
     table = table.assign(
         verdict=verdicts, direction=direction_verdicts(table, verdicts), support=table[MEASURES].mean(axis=1)
     )
@@ -64,6 +64,8 @@ def _cause(link: Any, grid: Grid) -> str | None:
     """The choice across whose values a sensitive link's share ranges most, if any makes a difference."""
     if link.verdict != "sensitive":
         return None
+    if pd.notna(link.explained_by):
+        return "keep"
     if link.settings > _MOST_SETTINGS:
         return SAMPLE
     ranges = {name: np.ptp([*shares.values()]) for name, shares in shares_by_value(grid, link.a, link.b).items()}

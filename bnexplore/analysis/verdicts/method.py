@@ -17,6 +17,11 @@ def method_paragraph(evidence: Evidence, has_required: bool) -> str:
     among = "all variables" if len(data.columns) <= WHOLE else f"the link and its {NEIGHBOURHOOD - 2} nearest variables"
     selected = ", counting those that selected both variables" * ("redundancy" in grid.axes or bool(data.selection))
     outcome = f", and for the outcome also Bonferroni over {counted(predictors_tried(data), 'predictor')}"
+    passed_over = (
+        " A link that met the rule was called sensitive instead if its posterior probability was at most "
+        f"{RULE.probability:.0%} among {NEIGHBOURHOOD} variables or fewer that included the unselected predictors "
+        "most associated with both of its ends."
+    ) * bool(data.selection and data.raw)
     return (
         f"A link was called robust if it was found under more than {RULE.settings:.0%} of "
         f"{counted(int(grid.ran.sum()), 'setting')} (varying {varied}{selected}), "
@@ -30,5 +35,5 @@ def method_paragraph(evidence: Evidence, has_required: bool) -> str:
         f"p < {RULE.sensitive_p_value:g}, and otherwise unsupported. "
         f"A robust link's direction was called robust if each of the three gave it more than {RULE.direction:.0%} of "
         f"the link's share, and a robust or sensitive link's was otherwise called sensitive if each gave it more "
-        f"than {RULE.sensitive_direction:.0%}."
+        f"than {RULE.sensitive_direction:.0%}.{passed_over}"
     ) + " Required arcs fixed a direction, but did not count as evidence for a link." * has_required

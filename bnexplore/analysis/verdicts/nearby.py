@@ -34,13 +34,17 @@ def nearby_probabilities(
         ranked = np.lexsort((by_name, -np.minimum(association[a], association[b]), -nearness))
         groups.append(tuple(sorted(ranked[:size].tolist())))
     distinct = list(dict.fromkeys(groups))
-    settings = POSTERIOR.replace(max_parents=min(max_parents, POSTERIOR.max_parents))
-    arcs = dict(zip(distinct, run_tasks(_arcs_among, (data, settings, knowledge), distinct, "links"), strict=True))
+    settings = posterior_settings(max_parents)
+    arcs = dict(zip(distinct, run_tasks(arcs_among, (data, settings, knowledge), distinct, "links"), strict=True))
     places = [(group.index(a), group.index(b)) for group, (a, b) in zip(groups, pairs, strict=True)]
     both_ways = [(arcs[group][a, b], arcs[group][b, a]) for group, (a, b) in zip(groups, places, strict=True)]
     return np.array(both_ways).reshape(-1, 2)
 
 
-def _arcs_among(shared: tuple[Dataset, PosteriorSettings, Knowledge], group: tuple[int, ...]) -> Floats:
+def posterior_settings(max_parents: int) -> PosteriorSettings:
+    return POSTERIOR.replace(max_parents=min(max_parents, POSTERIOR.max_parents))
+
+
+def arcs_among(shared: tuple[Dataset, PosteriorSettings, Knowledge], group: tuple[int, ...]) -> Floats:
     data, settings, knowledge = shared
     return compute_posterior(data.keep(data.variables[place] for place in group), settings, knowledge).arcs.to_numpy()

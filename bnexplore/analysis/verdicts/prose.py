@@ -97,6 +97,11 @@ def why(link: Row, grid: Grid) -> str:
         return "With this many pairs of variables, chance alone could make two go together this closely."
     if link.verdict == "unsupported":
         return "The two go together, but few networks need a direct link to explain that."
+    if pd.notna(link.explained_by):
+        return (
+            f"It depends on {cause(link.depends_on)}: with “{link.explained_by_label}”, which selection passed over, "
+            "no direct link is needed. Keep more predictors to see it."
+        )
     if link.depends_on == SAMPLE:
         return f"It depends on {cause(SAMPLE)}, and not on any one choice. More patients could settle it."
     shares = shares_by_value(grid, link.a, link.b)[link.depends_on]

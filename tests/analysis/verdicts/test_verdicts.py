@@ -75,7 +75,7 @@ def test_a_link_that_only_some_bins_can_see_names_the_bins():
 def test_only_sensitive_links_depend_on_something():
     links = heart().links
     assert links["depends_on"].notna().equals(links["verdict"] == "sensitive")
-    assert set(links["depends_on"].dropna()) <= {*heart().grid.axes, "sample"}
+    assert set(links["depends_on"].dropna()) <= {*heart().grid.axes, "sample", "keep"}
 
 
 @pytest.mark.parametrize("measure", [*MEASURES, "p_value"])
