@@ -45,7 +45,8 @@ function showPanels(root, data, setTriggerValue) {
     ...places.map((place) => {
       const panel = data.panels[place];
       const size = only === null ? "Enlarge" : "Show all";
-      const actions = [button("Drag", `Drag the nodes of ${panel.title}`, () => setTriggerValue("drag", place))];
+      const name = panel.title || "the network";
+      const actions = [button("Drag", `Drag the nodes of ${name}`, () => setTriggerValue("drag", place))];
       if (!data.slider && data.panels.length > 1) actions.unshift(button(size, `${size}: ${panel.title}`, enlarge(place)));
       const made = buildPanel(panel, actions);
       made.dataset.place = place;
@@ -93,9 +94,16 @@ function connectSlider(root, data, setStateValue, show) {
 function connectLinks(root, data, setTriggerValue) {
   const grid = root.querySelector(".panels");
   const pairAt = (event) => event.target.closest(".link")?.dataset.pair;
-  const pick = (event) => data.pickable && pairAt(event) && setTriggerValue("pick", pairAt(event));
+  // These return nothing: a handler that returns false cancels the key, and Tab could then never leave the figure.
+  const pick = (event) => {
+    if (!data.pickable || !pairAt(event)) return;
+    event.preventDefault();
+    setTriggerValue("pick", pairAt(event));
+  };
   grid.onclick = pick;
-  grid.onkeydown = (event) => event.key === "Enter" && pick(event);
+  grid.onkeydown = (event) => {
+    if (event.key === "Enter" || event.key === " ") pick(event);
+  };
   grid.onpointerover = (event) => {
     const pair = pairAt(event);
     for (const link of grid.querySelectorAll(".link")) link.classList.toggle("lit", link.dataset.pair === pair);

@@ -6,7 +6,7 @@ from bnexplore.data.settings import DataSettings
 from bnexplore.figures.variables import distribution_chart, selection_chart, selection_summary
 from bnexplore.ui.figures import show_chart
 from bnexplore.ui.state import workspace
-from bnexplore.ui.text import aside, bullets, finding, problem, say
+from bnexplore.ui.text import aside, bullets, finding, first_bullets, problem, say
 
 PLOTS_AT_ONCE, ROWS_SHOWN, COLUMNS_SHOWN = 15, 1000, 200
 
@@ -18,7 +18,7 @@ if card := work.source.card:
     aside(f"{card.credit} Licence: {card.licence}.")
     if card.caution:
         problem(card.caution)
-bullets([data.account.summary, *data.notes[:6]])
+first_bullets([data.account.summary, *data.notes], 4, "on how the table was prepared")
 
 if data.selection:
     st.header("What selection kept, and why")

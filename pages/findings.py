@@ -1,5 +1,7 @@
 """Which links hold, and which came from a choice."""
 
+from functools import partial
+
 import streamlit as st
 
 from bnexplore.analysis.association import associate
@@ -9,6 +11,7 @@ from bnexplore.figures.findings import findings_figure, findings_table, first_fi
 from bnexplore.figures.specification import specification_curve
 from bnexplore.ui.downloads import table_download
 from bnexplore.ui.figures import show_chart, show_network
+from bnexplore.ui.sheet_editor import offer_suggestions
 from bnexplore.ui.state import workspace
 from bnexplore.ui.text import aside, bullets, finding, say
 from bnexplore.ui.verdicts import (
@@ -22,6 +25,9 @@ from bnexplore.ui.verdicts import (
     single_network,
     verdict_settings,
 )
+from bnexplore.wording import listed
+
+MOST_TO_OFFER = 60  # variables: more would be a long wait for one click
 
 work = workspace()
 data, labels = work.data, work.labels
@@ -43,11 +49,20 @@ with headline:
     finding(result.summary)
     say(" ".join(result.lead))
     show_cautions(data)
+    offer_suggestions(work)
 with drawing:
     show_network(findings_figure(result), "findings", pick)
 with card:
     if link := choose_judged_link(result):
         evidence_card(result, *link)
+    if unselected := [label for name, label in labels.items() if name not in data.variables]:
+        aside(
+            f"Not selected as predictors, so not adjusted for: {listed(unselected, most=6)}. "
+            "A link may run through one of them."
+        )
+        if len(labels) <= MOST_TO_OFFER:
+            keep_all = partial(work.values.update, keep=len(labels) - 1)
+            st.button(f"Analyse all {len(labels)} variables", on_click=keep_all)
 bullets(result.remarks)
 
 if link:

@@ -20,6 +20,8 @@ from bnexplore.ui.links import association_dialog, choose_link
 from bnexplore.ui.state import workspace
 from bnexplore.ui.text import aside, bullets, finding, say, show_table
 
+LINKS_BESIDE_NETWORK = 20
+
 work = workspace()
 data, search, knowledge, cached = work.data, work.search, work.knowledge, work.computations.get
 unselected = work.computations.binned(work.settings(DataSettings))
@@ -41,13 +43,14 @@ def one_choice() -> None:
     with headline:
         finding(sweep.summary)
     scrubber = Scrubber(sweep.choice.label, value_names(sweep), sweep.current)
-    show_network(sweep_figure(sweep, kind), f"sweep-{name}", partial(association_dialog, unselected), scrubber)
-    bullets([sweep.choice.description, *sweep.notes])
+    drawing, links = st.columns([6, 5]) if len(sweep.shares) else (st.container(), st.container())
+    with drawing:
+        show_network(sweep_figure(sweep, kind), f"sweep-{name}", partial(association_dialog, unselected), scrubber)
+    with links:
+        show_chart(links_chart(sweep, LINKS_BESIDE_NETWORK), "links")
+    bullets([f"{sweep.choice.label}: {sweep.choice.description}", *sweep.notes])
     st.header("How much changes")
     show_chart(measures_chart(sweep, control(DistanceSettings, "kind", width=300)), "measures")
-    if len(sweep.shares):
-        st.header("Which links are there")
-        show_chart(links_chart(sweep), "links")
     if not sweep.variables.to_numpy().all():
         st.header("Which variables are selected")
         show_chart(variables_chart(sweep), "variables")

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -12,10 +11,11 @@ from bnexplore.data.reading import ReadSettings, limits
 from bnexplore.data.reading.settings import DATE_ORDERS, DECIMAL_MARKS, ENCODINGS
 from bnexplore.ui.controls import synced
 from bnexplore.ui.opened_file import OpenedFile, uploads
-from bnexplore.ui.shell import PAGES, page_path
+from bnexplore.ui.sheet_editor import offer_suggestions
+from bnexplore.ui.shell import page_path
 from bnexplore.ui.sidebar import choose_outcome
 from bnexplore.ui.state import UPLOAD, workspace
-from bnexplore.ui.text import aside, bullets, finding, problem, say
+from bnexplore.ui.text import aside, finding, first_bullets, problem, say
 from bnexplore.wording import counted
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 200
@@ -57,8 +57,8 @@ def next_step() -> None:
         with st.container(width=300):
             choose_outcome(work, "upload")
         if st.button("Show the network", type="primary"):
-            st.switch_page(next(path for path in map(page_path, PAGES[""]) if Path(path).exists()))
-        if Path(page_path("variables")).exists() and st.button("Check the variables"):
+            st.switch_page(page_path("findings"))
+        if st.button("Check the variables"):
             st.switch_page(page_path("variables"))
 
 
@@ -88,10 +88,9 @@ elif files.in_use:
     with another:
         uploader("Open another file")
     cautions = st.container()
-    st.subheader("How it was read")
+    st.header("How it was read")
     notes = frame.attrs["notes"] or ["Every value was read as it stands."]
-    with st.container(height=160 if len(notes) > 6 else "content", border=False):
-        bullets(notes)
+    first_bullets(notes, 4, "on how it was read")
     reading_controls(files.in_use)
     preview = frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
     st.dataframe(preview, hide_index=True, height=min(280, 36 * len(preview) + 38), placeholder="")
@@ -103,7 +102,8 @@ elif files.in_use:
             if reason := objection(table):
                 problem(reason)
             else:
-                bullets(caution.text for caution in table.cautions[:3])
+                first_bullets([caution.text for caution in table.cautions], 3, "to look at")
+                offer_suggestions(work)
 else:
     finding("Open the table from your own study.")
     say("One row a patient and one column a variable. It needs no cleaning first.")

@@ -7,10 +7,10 @@ from bnexplore.data.missing import MISSING_RULES
 from bnexplore.data.settings import DataSettings
 from bnexplore.errors import InputError
 from bnexplore.ui.controls import control
-from bnexplore.ui.sheet_editor import show_levels_panel, show_sheet
-from bnexplore.ui.sidebar import choose_outcome
+from bnexplore.ui.downloads import table_download
+from bnexplore.ui.sheet_editor import offer_suggestions, show_levels_panel, show_sheet
 from bnexplore.ui.state import workspace
-from bnexplore.ui.text import aside, bullets, finding, problem, say, show_table
+from bnexplore.ui.text import aside, bullets, finding, first_bullets, problem, say, show_table
 
 work = workspace()
 table = work.computations.table
@@ -30,21 +30,17 @@ with st.container():
         say(data.account.summary)
     if refusal:
         problem(refusal)
-    bullets(caution.text for caution in cautions[:4])
-    if cautions[4:]:
-        with st.expander(f"{len(cautions) - 4:,} more to look at"):
-            bullets(caution.text for caution in cautions[4:])
+    first_bullets([caution.text for caution in cautions], 4, "to look at")
+    offer_suggestions(work)
 
-outcome, rule, explanation = st.columns([3, 3, 5], vertical_alignment="bottom")
-with outcome:
-    choose_outcome(work, "page")
+rule, explanation = st.columns([3, 8], vertical_alignment="bottom")
 with rule:
     control(DataSettings, "missing")
 with explanation:
     aside(MISSING_RULES[settings.missing].description)
 
 show_sheet(work, binned, data)
-aside("Double-click a cell to change it. Edits apply on every page, and your file stays as it is.")
+aside("Double-click a cell to edit it; scroll right for the levels. Edits apply on every page, not to your file.")
 bullets(left_out(table))  # Below the grid, which would otherwise move under the pointer with each tick.
 
 st.header("Merge levels, or undo edits")
@@ -52,11 +48,9 @@ show_levels_panel(work)
 
 if data:
     st.header("Account of rows and gaps")
-    show_table(data.account.totals)
-    rates, gaps = st.columns(2)
-    if (by_level := data.account.rates_table) is not None:
-        with rates:
-            show_table(by_level)
-    if len(by_variable := data.account.gaps_table):
-        with gaps:
-            show_table(by_variable)
+    account = data.account
+    tables = {"Rows and cells": account.totals, "Gaps": account.gaps_table, "Outcome rates": account.rates_table}
+    for title, numbers in tables.items():
+        if numbers is not None and len(numbers):
+            show_table(numbers)
+            table_download(title, numbers.copy, title)

@@ -37,7 +37,11 @@ _DIRECTIONS = {
     "unsupported": "Unsettled",
     "knowledge": "A → B, your knowledge",
 }
-_SHORT_CAUSES = {name: name for name in (*CHOICES, SAMPLE)} | {"redundancy": "λ", "missing": "gaps"}
+_SHORT_CAUSES = {name: name for name in (*CHOICES, SAMPLE)} | {
+    "redundancy": "λ",
+    "missing": "gaps",
+    "keep": "selection",
+}
 _ASPECT = 1.4
 
 
@@ -50,8 +54,8 @@ def findings_figure(assessment: Assessment) -> NetworkFigure:
         [_panel([_edge(link) for link in links.itertuples()], "The data support no link between these variables.")],
         lambda: findings_table(assessment),
         [key for verdict, key in _KEYS.items() if verdict in set(links["verdict"])],
-        "Thicker links have more support. Only robust and known directions have an arrowhead. "
-        "Unsupported links are drawn if the single network has them.",
+        "Thicker links have more support. Only robust and known directions have an arrowhead."
+        + " Unsupported links are drawn if the single network has them." * ("unsupported" in set(links["verdict"])),
         aspect=_ASPECT,
     )
 

@@ -28,7 +28,7 @@ def knowledge_figure(data: Dataset, informed: Network, free: Network) -> Network
         [panel("With your knowledge", informed), panel("From the data alone", free)],
         lambda: with_labels(informed.links, data.labels, direction="Direction A → B from"),
         keys=[_SHARED, _CHANGED],
-        caption=f"{informed.settings.label}. A score far below the other means that the data disagree with you.",
+        caption=f"{informed.settings.label}. A much lower score with the knowledge means that the data contradict it.",
         columns=2,
         aspect=1.2,
         data=data,

@@ -105,12 +105,13 @@ def measures_chart(sweep: Sweep, kind: str = "class") -> Chart:
     )
 
 
-def links_chart(sweep: Sweep) -> Chart:
-    """The links most often found, and their state at each value."""
-    order = np.argsort(-sweep.shares.to_numpy(), kind="stable")[:_MOST_ROWS]
+def links_chart(sweep: Sweep, most: int = _MOST_ROWS) -> Chart:
+    """Each link's state at each value. Those that come and go are first, since the others are alike throughout."""
+    shares = sweep.shares.to_numpy()
+    order = np.lexsort((-shares, shares == 1))[:most]
     labels, pairs = labels_of(sweep.data), sweep.networks.named_pairs
     states = np.sign(sweep.networks.connections()[:, order])
-    marks = [_dots(states == 1, "Linked", 0), _dots(states == 0, "Selected, not linked", 6)]
+    marks = [_dots(states == 1, "Linked", 0), _dots(states == 0, "Not linked", 1)]
     rows = Axis(categories=[pair_label(labels, *pairs[place]) for place in order])
     gaps = "A gap means that one of the two variables is not selected." * bool((states[sweep.grid.ran] < 0).any())
     return Chart(
@@ -118,7 +119,7 @@ def links_chart(sweep: Sweep) -> Chart:
         [Plot([Rule(sweep.current, name="Current"), *marks] if pairs else [], _value_axis(sweep), rows)],
         lambda: _link_table(sweep),
         most_of(len(order), len(pairs), "links") + gaps,
-        height=80 + 20 * len(order),
+        height=120 + 20 * len(order),
     )
 
 

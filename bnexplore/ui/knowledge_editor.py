@@ -10,6 +10,7 @@ from bnexplore.errors import InputError
 from bnexplore.ui.controls import synced, synced_choice
 from bnexplore.ui.state import Workspace
 from bnexplore.ui.text import problem, say
+from bnexplore.wording import counted
 
 _RELATIONS = {
     "required": "must point to",
@@ -32,6 +33,22 @@ def edit_tiers(work: Workspace) -> None:
             f"Tier {place + 1}" + " (earliest)" * (place == 0),
             placeholder="Such as age and sex" if place == 0 else "Variables that come later",
             **synced_choice(f"knowledge.tier.{place}", labels, list(tier), partial(_set_tier, work, place)),
+        )
+    _offer_tier_for_rest(work)
+
+
+def _offer_tier_for_rest(work: Workspace) -> None:
+    """Age and sex first and the outcome last settle nothing until the other variables are placed too."""
+    tiers, outcome = work.knowledge.tiers, work.source.outcome
+    placed = {name for tier in tiers for name in tier}
+    rest = [name for name in work.labels if name not in placed]
+    if tiers and rest:
+        before_outcome = outcome in tiers[-1]
+        place = len(tiers) - before_outcome
+        st.button(
+            f"Put the other {counted(len(rest), 'variable')} "
+            + ("in a tier before the outcome's" if before_outcome else "in a last tier"),
+            on_click=partial(_change, work, tiers=[*tiers[:place], rest, *tiers[place:]]),
         )
 
 

@@ -1,14 +1,17 @@
 """The variable sheet as an editable grid, and a panel for what doesn't fit in a cell."""
 
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
+from bnexplore.data.cautions import quoted
 from bnexplore.data.column import Entry
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.sheet import KINDS, Edit, Sheet, as_text, split_list
+from bnexplore.data.suggestions import Suggestion, suggestions
 from bnexplore.errors import InputError
 from bnexplore.ui.controls import synced
 from bnexplore.ui.state import Workspace
@@ -38,6 +41,32 @@ def show_sheet(work: Workspace, binned: Dataset | None, analysed: Dataset | None
         key=key,
         on_change=lambda: _apply_grid(work, entries, key),
     )
+
+
+def offer_suggestions(work: Workspace) -> None:
+    """A button for each kind of edit that the table seems to need."""
+    by_action = defaultdict(list)
+    for suggestion in suggestions(work.computations.table, work.source.sheet):
+        by_action[suggestion.action].append(suggestion)
+    if not by_action:
+        return
+    with st.container(gap="xsmall"):
+        for action, alike in by_action.items():
+            with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+                st.button(action, icon=":material/build:", on_click=_accept, args=(work, alike))
+                aside(f"in {quoted([suggestion.column for suggestion in alike])}")
+        _show_refusal("suggestions")
+
+
+def _accept(work: Workspace, accepted: list[Suggestion]) -> None:
+    sheet = work.source.sheet
+    try:
+        for suggestion in accepted:
+            sheet = sheet.edited(suggestion.column.name, **suggestion.changes)
+        _commit(work, sheet)
+    except InputError as error:
+        _refuse("suggestions", error)
+    _redraw_grid()
 
 
 def show_levels_panel(work: Workspace) -> None:

@@ -4,9 +4,13 @@ import streamlit as st
 
 from bnexplore.data.examples import cards
 from bnexplore.data.settings import DataSettings
+from bnexplore.paths import DASHBOARD
+from bnexplore.scores.formulas import SCORES
 from bnexplore.search.settings import SearchSettings
 from bnexplore.ui.controls import control, synced_choice
-from bnexplore.ui.state import Workspace
+from bnexplore.ui.leaving import ask_before_leaving
+from bnexplore.ui.state import UPLOAD, Workspace
+from bnexplore.ui.text import aside
 
 _USUAL = ("redundancy", "bins", "algorithm", "score")
 
@@ -18,15 +22,48 @@ def sidebar(work: Workspace) -> None:
         help="An example, or the file that you opened under Data.",
         **synced_choice("sidebar.data", titles, work.chosen, lambda chosen: setattr(work, "chosen", chosen)),
     )
-    groups = {name: group for group in (DataSettings, SearchSettings) for name in group.model_fields}
-    for name in _USUAL:
-        control(groups[name], name, place="sidebar")
+    if UPLOAD not in work.sources and st.button("Open your own file", icon=":material/upload:", width="stretch"):
+        st.switch_page(DASHBOARD / "pages" / "upload.py")
+    choose_outcome(work, "sidebar")
+    groups = _settings_shown(work)
+    with st.container():  # So that the expander keeps its place, and stays open, as these come and go.
+        for name in _USUAL:
+            if name in groups:
+                control(groups[name], name, place="sidebar")
     with st.expander("More settings"):
-        choose_outcome(work, "sidebar")
         for name, group in groups.items():
-            if name not in (*_USUAL, "outcome") and isinstance(group.model_fields[name].default, str | int | float):
+            if name not in _USUAL:
                 control(group, name, place="sidebar")
-    st.caption("Runs on this computer. No data leaves it.")
+    aside("Runs on this computer. No data leaves it.")
+    if UPLOAD in work.sources:
+        ask_before_leaving()
+
+
+def _settings_shown(work: Workspace) -> dict[str, type[DataSettings] | type[SearchSettings]]:
+    """Those that bear on this table and method, and any that was changed: other pages' methods may still use it."""
+    table, data, search = work.computations.table, work.settings(DataSettings), work.search
+    measured = any(column.levels is None and not column.cuts for column in table.columns)
+    gaps = any(entry.used and entry.n_gaps for entry in table.entries)
+    applies = {
+        "bins": measured,
+        "binning": measured,
+        "missing": gaps,
+        "fill_seed": gaps and data.missing == "model",
+        "redundancy": data.outcome is not None and len(table.columns) - 1 > data.keep,
+        "keep": data.outcome is not None,
+        "ess": SCORES[search.score].uses_ess,
+        "tabu_length": search.algorithm == "tabu",
+        "patience": search.algorithm == "tabu",
+        "restarts": search.algorithm == "best",
+        "alpha": search.algorithm == "pc",
+    }
+    return {
+        name: group
+        for group in (DataSettings, SearchSettings)
+        for name, field in group.model_fields.items()
+        if isinstance(field.default, str | int | float)
+        and (applies.get(name, True) or work.values.get(name, field.default) != field.default)
+    }
 
 
 def choose_outcome(work: Workspace, place: str) -> None:

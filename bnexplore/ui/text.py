@@ -1,6 +1,6 @@
 """Sentences on the page. Streamlit reads Markdown, emoji codes and `$` in its own text, so users' words go as HTML."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from html import escape
 
 import pandas as pd
@@ -27,6 +27,14 @@ def problem(text: str) -> None:
 def bullets(sentences: Iterable[str]) -> None:
     if items := "".join(f"<li>{escape(sentence)}</li>" for sentence in sentences):
         st.html(f'<ul class="bx-list">{items}</ul>')
+
+
+def first_bullets(sentences: Sequence[str], most: int, about: str) -> None:
+    """The rest fold away under a heading such as "3 more to look at"."""
+    bullets(sentences[:most])
+    if rest := sentences[most:]:
+        with st.expander(f"{len(rest):,} more {about}", type="compact"):
+            bullets(rest)
 
 
 def show_table(table: pd.DataFrame) -> None:

@@ -55,3 +55,19 @@ def test_a_panel_can_be_dragged_about(open_tab):
 def test_a_senseless_pairing_gets_a_sentence(open_tab):
     tab = open_tab("stability").select("Algorithm", "GES").select("Score", "K2")
     expect(tab.page.get_by_role("alert").first).to_contain_text("GES needs a score")
+
+
+def test_more_settings_holds_only_those_that_apply_or_were_changed(open_tab):
+    tab = open_tab("compare").click("More settings")
+    sidebar = tab.page.get_by_test_id("stSidebar")
+
+    def shown():
+        return [name for name in ("Tabu length", "Restarts", "Equivalent sample") if name in sidebar.inner_text()]
+
+    assert shown() == ["Restarts"]
+    tab.select("Algorithm", "Tabu search").select("Score", "BDeu")
+    assert shown() == ["Tabu length", "Equivalent sample"]
+    sidebar.get_by_role("spinbutton", name="Tabu length").fill("7")
+    tab.page.keyboard.press("Enter")
+    tab.settle().select("Algorithm", "Hill climbing")
+    assert shown() == ["Tabu length", "Equivalent sample"]

@@ -1,5 +1,7 @@
 import shutil
 
+from playwright.sync_api import expect
+
 import bnexplore as bx
 from bnexplore.api.verdicts import assess
 from tests.browser.driver import ROOT, STREAMLIT_RUN, Tab, serve
@@ -54,6 +56,23 @@ def test_a_link_is_picked_in_the_network_in_the_box_or_by_keyboard(open_tab):
     tab.select(CHOOSER, "Coronary narrowing — Cholesterol (unsupported)")
     assert "chance alone" in card(tab)
     assert "Cholesterol" in card(tab.go_to("Compare").go_to("Findings"))
+
+
+def test_tab_passes_through_the_network_and_out_of_it(open_tab):
+    tab = open_tab()
+    links = tab.page.locator(".link")
+    tab.page.get_by_role("button", name="Drag the nodes of the network").press("Tab")
+    expect(links.first).to_be_focused()
+    links.last.press("Tab")
+    expect(tab.page.get_by_label("Show the numbers").first).to_be_focused()
+
+
+def test_unselected_variables_are_named_and_can_be_brought_in(open_tab):
+    tab = open_tab()
+    assert "not adjusted for: Age and ST depression." in tab.text
+    assert tab.click("Analyse all 14 variables").finding == heart(keep=13).summary
+    assert "not adjusted for" not in tab.text
+    expect(tab.page.get_by_role("slider", name="Redundancy")).to_have_count(0)
 
 
 def test_names_stay_text(browser, tmp_path):

@@ -23,3 +23,12 @@ def test_a_contradiction_is_refused_by_name_and_loses_nothing(open_tab):
     assert "“Sex” → “Resting ECG” is both required and forbidden" in tab.text
     assert "Sex must point to Resting ECG" in tab.text
     assert "Sex must point to" not in tab.click("Remove").text
+
+
+def test_the_variables_in_no_tier_are_placed_with_one_click(open_tab):
+    tab = open_tab("knowledge").select("Tier 1", "Sex")
+    tab.page.keyboard.press("Escape")
+    tab.select("Tier 2", "Coronary narrowing").page.keyboard.press("Escape")
+    text = tab.click("Put the other 12 variables in a tier before the outcome's").text
+    assert "Put the other" not in text
+    assert text.index("Cholesterol") < text.index("Tier 3") < text.index("Coronary narrowing")

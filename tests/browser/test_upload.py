@@ -66,6 +66,31 @@ def test_an_untidy_file_leads_to_a_network(open_tab):
     expect(tab.page.get_by_test_id("stMain").locator("svg text", has_text="cough").first).to_be_visible()
 
 
+def test_codes_and_spellings_are_mended_with_one_click_each(open_tab):
+    frame = study().assign(bmi=[999] * 10 + [20 + row % 97 / 10 for row in range(290)])
+    frame.loc[::3, "fever"] = frame["fever"].str[0]
+    tab = upload(open_tab().click("Open your own file"), "study.csv", as_csv(frame)).select("Outcome", "fever")
+    tab.click("Treat 999 as missing").click("Merge the spellings of No and Yes")
+    assert "999" not in tab.text
+    assert "Merge the spellings" not in tab.text
+    text = tab.click("Check the variables").text
+    assert "10 empty cells are filled" in text
+    assert f"fever “Yes” stays at {frame['fever'].str.startswith('Y').mean():.1%}" in text
+
+
+def test_a_reload_asks_before_it_discards_the_file(open_tab):
+    tab = upload(open_tab("upload"), "study.csv", as_csv(study())).click("Check the variables")
+    asked = []
+    tab.page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.dismiss()))
+    tab.page.get_by_role("button", name="Download").first.click()
+    assert b"300" in tab.download(tab.page.get_by_role("button", name="CSV", exact=True))
+    assert asked == []
+    tab.page.evaluate("setTimeout(() => location.reload())")
+    tab.settle()
+    assert asked == ["beforeunload"]
+    expect(tab.page.get_by_role("combobox", name="Data set")).to_have_value("study.csv")
+
+
 def test_names_appear_as_typed(open_tab):
     tab = upload(open_tab("upload"), "<i>$a$.csv", as_csv(study(names=[*NAMES, ">65"])))
     assert tab.finding == "“<i>$a$.csv” has 300 rows and 9 columns."
