@@ -5,13 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-
 from bnexplore.data.codes import level_sizes
 from bnexplore.data.column import Column, Entry
 from bnexplore.data.derived import Derivation, find_derivations
 from bnexplore.data.screening import words_of
 from bnexplore.data.sheet import as_text
+from bnexplore.data.suggestions import suspect_codes
 from bnexplore.errors import InputError
 from bnexplore.wording import listed
 
@@ -25,7 +24,6 @@ _STRAY_REPEATS = 0.02  # of the rows
 _ROWS_A_VARIABLE = 10
 _FEWEST_EVENTS = 10
 _MANY_LEVELS = 12
-_USUAL_CODES = {-9999, -999, -99, -9, 99, 888, 999, 8888, 9999, 99999}
 _FOLLOW_UP = re.compile(
     r"follow ?up|\bf ?u ?(time|days|months|years)|surv(ival|time|\b)|\btte\b|\b(time|days) (to|until)\b"
 )
@@ -189,14 +187,11 @@ def _column_cautions(column: Column) -> Iterator[str]:
     elif column.levels and len(column.levels) > _MANY_LEVELS and len(seen) < 100 * len(column.levels):
         yield f"“{column.label}” has {len(column.levels)} levels, too many for its links to show. Merge some of them."
     elif column.levels is None:
-        for code in sorted(_USUAL_CODES.intersection([low, high])):
-            rest = seen[seen != code]
-            repeated = len(seen) - len(rest) > 1
-            if np.abs(rest - code).min() > np.ptp(rest) * (0.5 if repeated else 2):
-                yield (
-                    f"“{column.label}” holds {as_text(code)}, far from its other values. "
-                    "If that means “not known”, list it as a missing code."
-                )
+        for code in suspect_codes(column):
+            yield (
+                f"“{column.label}” holds {code}, far from its other values. "
+                "If that means “not known”, list it as a missing code."
+            )
         if outside := [as_text(cut) for cut in column.cuts if not low <= cut <= high]:
             yield f"“{column.label}” has no values beyond the cut point {outside[0]}, so a bin is empty. Remove it."
 
