@@ -1,6 +1,6 @@
 """The posterior's speed against stated baselines, its reach, and its samplers' accuracy at their defaults.
 
-Run: python benchmarks/posterior.py [speed|reach|accuracy|alarm|hundred]...
+Run: python -m benchmarks.posterior [speed|reach|accuracy|alarm|blocks|andes|hepar2|win95pts|random-100-3-3]...
 """
 
 import resource
@@ -8,12 +8,14 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
+from itertools import permutations, product
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 import bnexplore as bx
+from benchmarks.inputs import generator
 from bnexplore.analysis.simulation.generator import alarm
 from bnexplore.analysis.simulation.settings import SUBSETS
 from bnexplore.data.dataset import Dataset
@@ -89,33 +91,44 @@ def accuracy() -> bool:
     return worst <= 0.02
 
 
-def two_seeds_on_alarm() -> bool:
-    data, fine = bx.prepare(alarm().sample(1000, 0)), True
+def two_seeds_on(name: str) -> bool:
+    data, fine = bx.prepare(generator(name).sample(1000, 0).iloc[:, :100]), True
     for weighting in ("dag", "order"):
         (seconds, first), (_, second) = (
             timed(partial(bx.posterior, data, weighting=weighting, seed=seed)) for seed in (0, 1)
         )
-        print(f"ALARM, {weighting}: seeds {gap(first, second):.3f} apart, {seconds:.1f} s. {first.verdict}", flush=True)
-        fine &= first.converged and second.converged and gap(first, second) <= 0.05
+        apart = gap(first, second)
+        print(f"{name}, {weighting}: seeds {apart:.3f} apart, {seconds:.0f} s.", first.verdict, flush=True)
+        fine &= first.converged and second.converged and apart <= 0.05
     return fine
 
 
-def hundred_variables() -> bool:
-    sys.path.insert(0, str(Path(__file__).parents[1]))
-    from tests.support import known_network
-
-    data = bx.prepare(known_network("andes").sample(1000, 0).iloc[:, :100])
-    seconds, result = timed(partial(bx.posterior, data))
-    print(f"Andes, 100 variables: {seconds:.0f} s.", result.verdict, *result.notes)
-    return bool(result.converged)
+def ten_blocks() -> bool:
+    """With arcs between blocks forbidden, each block of the posterior is that block's exact one."""
+    whole = alarm().sample(10_000, 0)
+    frames = [
+        whole.iloc[1000 * block : 1000 * (block + 1), 3 * block : 3 * block + 10].reset_index(drop=True)
+        for block in range(10)
+    ]
+    frames = [frame.add_prefix(f"{block} ") for block, frame in enumerate(frames)]
+    apart = [(a, b) for first, second in permutations(frames, 2) for a, b in product(first, second)]
+    run, fine = partial(bx.posterior, pd.concat(frames, axis=1), knowledge=bx.Knowledge(forbidden=apart)), True
+    for weighting in ("dag", "order"):
+        seconds, result = timed(partial(run, weighting=weighting))
+        arcs = result.estimates.arcs
+        worst = max((arcs - bx.posterior(it, weighting=weighting).arcs).abs().max(axis=None) for it in frames)
+        print(f"Ten blocks, {weighting}: {worst:.3f} from exact, {seconds:.0f} s.", result.verdict, flush=True)
+        fine &= result.converged and worst <= 0.03
+    return fine
 
 
 PARTS = {
     "speed": speed,
     "reach": reach,
     "accuracy": accuracy,
-    "alarm": two_seeds_on_alarm,
-    "hundred": hundred_variables,
+    "alarm": partial(two_seeds_on, "alarm"),
+    "blocks": ten_blocks,
+    **{name: partial(two_seeds_on, name) for name in ("andes", "hepar2", "win95pts", "random-100-3-3")},
 }
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from bnexplore.posterior.settings import PosteriorSettings
 
 
 def warm_up() -> None:
-    """Compile every kernel of the posterior, or load it from the cache, by running it on a tiny table."""
+    """Compile the kernels, or load them from the cache, on a tiny table. The walkers' wait for a large problem."""
     columns = tuple(Variable(name, name, ("no", "yes")) for name in "abc")
     data = Dataset(columns, np.array([[0, 0, 1, 1], [0, 1, 0, 1], [0, 1, 1, 1]], np.uint8))
     exact = compute_posterior(data, PosteriorSettings())

@@ -57,6 +57,11 @@ class Shortlist:
         rated[self.candidates, np.arange(len(rated))[:, None]] = 0
         return float(rated.max())
 
+    def follow(self, arcs: Floats) -> None:
+        """Choose again by [parent, child] frequencies from a sampler that prunes nothing."""
+        self._merit = _RANDOM_ORDER_WEIGHT * self._merit + arcs + 0.3 * arcs.T
+        self.revise()
+
     def revise(self) -> bool:
         """Choose again in the light of the reviews, and say whether anything changed."""
         previous, self.candidates = self.candidates, self._best()

@@ -26,6 +26,13 @@ class Chain:
     ladder: Ladder
     stream: Ints
 
+    first_scans = 8  # of a batch
+    own_starts = 0  # Its fresh starts are those that cross the ladder.
+
+    @property
+    def sweeps(self) -> int:
+        return self.ladder.sweeps
+
     @property
     def steps_per_scan(self) -> int:
         rungs, _, n = self.ladder.states.shape
@@ -64,7 +71,7 @@ def new_chain(problem: Problem, families: Families, seed: tuple[int, ...]) -> Ch
     settings, required = problem.settings, problem.constraints.required
     proposal = {"preprior": BY_BELIEF, "partition": LAYERS}.get(settings.method, SYMMETRIC)
     power, n = _first_powers(families), len(required)
-    states = _random_states(families, required, np.random.default_rng(seed), len(power))
+    states = random_states(families, required, np.random.default_rng(seed), len(power))
     stream = new_stream(*seed)
     if proposal == LAYERS:
         start_layers(families, states, new_scratch(n, stream))
@@ -101,7 +108,7 @@ def _ladder(power: Floats, states: Ints, proposal: int, dag_steps: int) -> Ladde
     return Ladder(power, dag_power, states, scores, log_q, fresh, states[:0], proposal, 1, dag_steps)
 
 
-def _random_states(families: Families, required: Bools, rng: np.random.Generator, count: int) -> Ints:
+def random_states(families: Families, required: Bools, rng: np.random.Generator, count: int) -> Ints:
     """Orders that the required arcs fit, with those arcs as their DAG."""
     n = len(required)
     keys = rng.random((count, n))

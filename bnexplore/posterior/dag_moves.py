@@ -32,6 +32,8 @@ def change_dag(families: Families, state: Ints, scratch: Scratch, steps: int) ->
     n, stream = state.shape[1], scratch.stream
     for _ in range(steps):
         child = below(stream, n)
+        if scratch.held[child]:
+            continue
         if uniform(stream) < 0.3:
             allowed = _not_descending(families, scratch, child)
             _adopt(families, state, scratch, child, draw_family(families, child, allowed, 0, stream))
@@ -45,7 +47,7 @@ def _reverse(families: Families, state: Ints, scratch: Scratch, head: int) -> No
     for _ in range(below(stream, popcount(rest))):
         rest &= rest - 1
     tail = families.members[head, lowest_bit(rest)]
-    if not families.bit[tail, head]:
+    if not families.bit[tail, head] or scratch.held[tail]:
         return
     toggle_links(families, scratch.children, head, incoming(state, head))
     # What each end may take as parents when it comes first, and when it comes second.
@@ -150,3 +152,26 @@ def sort_dag(families: Families, state: Ints, scratch: Scratch, layered: bool) -
     for child in range(n):
         state[ALLOWED, child] = mask_before(families, child, places, places[child])
         order[child] = places[child] if layered else order[child]
+
+
+@inner
+def sort_links(state: Ints, scratch: Scratch) -> None:
+    """Give the state any order that `scratch.children` fits."""
+    n, unplaced, free = state.shape[1], scratch.counts, 0
+    for child in range(n):
+        unplaced[child] = 0
+        for parent in range(n):
+            unplaced[child] += linked(scratch, parent, child)
+        if unplaced[child] == 0:
+            state[ORDER, free], free = child, free + 1
+    for place in range(n):
+        for child in range(n):
+            if linked(scratch, state[ORDER, place], child):
+                unplaced[child] -= 1
+                if unplaced[child] == 0:
+                    state[ORDER, free], free = child, free + 1
+
+
+@inner
+def linked(scratch: Scratch, parent: int, child: int) -> bool:
+    return scratch.children[parent, child >> 6] >> (child & 63) & 1 != 0

@@ -62,8 +62,11 @@ class Draws:
     def _relatives(self) -> tuple[Ints, Ints]:
         """Ancestors and Markov blankets, as [draw, variable, word] bitsets."""
         ancestors, blankets = np.zeros((2, *self.orders.shape, -(-len(self.members) // 64)), np.int64)
-        _find_relatives(self.members, self.orders, self.parents, ancestors, blankets)
+        self._fill_relatives(ancestors, blankets)
         return ancestors, blankets
+
+    def _fill_relatives(self, ancestors: Ints, blankets: Ints) -> None:
+        _find_relatives(self.members, self.orders, self.parents, ancestors, blankets)
 
     def _unpacked(self, bitsets: Ints) -> Bools:
         bits = np.unpackbits(np.ascontiguousarray(bitsets).view(np.uint8), -1, len(self.members), bitorder="little")
@@ -71,6 +74,23 @@ class Draws:
 
     def _shares(self, bitsets: Ints) -> Floats:
         return np.array([self._unpacked(bitsets[:, variable]).mean(axis=0) for variable in range(len(self.members))])
+
+
+class SeatedDraws(Draws):
+    """Here a row of `parents` is [seat, child] flattened, with the child itself in an empty seat."""
+
+    def matrices(self, parents: Ints) -> Bools:
+        n = len(self.members)
+        dags = np.zeros((len(parents), n, n), np.bool_)
+        dags[np.arange(len(parents))[:, None], parents, np.arange(parents.shape[1]) % n] = True
+        return dags & ~np.eye(n, dtype=np.bool_)
+
+    def _fill_relatives(self, ancestors: Ints, blankets: Ints) -> None:
+        child = np.arange(len(self.members))[:, None]
+        for draw, row in enumerate(self.parents):
+            seats, one = row.reshape(-1, len(child)).T.astype(np.int64, order="C"), slice(draw, draw + 1)
+            taken = (seats != child) @ (1 << np.arange(seats.shape[1]))
+            _find_relatives(seats, self.orders[one], taken[None], ancestors[one], blankets[one])
 
 
 def count_rows(rows: Ints) -> tuple[Ints, Ints]:

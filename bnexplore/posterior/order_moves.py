@@ -28,12 +28,14 @@ class Scratch(NamedTuple):
     logs: Floats
     weights: Floats
     stream: Ints
+    held: Ints  # [child]: whether it has a parent that is no candidate, so that moves on the tables must leave it be
 
 
 def new_scratch(n: int, stream: Ints) -> Scratch:
     places, counts = np.zeros((2, 2 * n + 2), np.int64)
     children = np.zeros((n, -(-n // 64)), np.int64)
-    return Scratch(np.zeros((4, n), np.int64), children, places, counts, np.zeros(n), np.zeros(n), stream)
+    trial, held = np.zeros((4, n), np.int64), np.zeros(n, np.int64)
+    return Scratch(trial, children, places, counts, np.zeros(n), np.zeros(n), stream, held)
 
 
 @inner
@@ -77,12 +79,19 @@ def log_sorting_chance(families: Families, dag: Ints, scratch: Scratch) -> float
 @inner
 def relocate(families: Families, state: Ints, scratch: Scratch, start: int, heat: float, by_data: bool) -> float:
     """Move one variable to a place drawn by its weight, or by the beliefs alone. Returns the log weight gained."""
-    n, logs, weights = state.shape[1], scratch.logs, scratch.weights
+    logs = scratch.logs
     logs[start] = 0.0
     highest = max(
         _weigh_places(families, state, logs, start, -1, by_data),
         _weigh_places(families, state, logs, start, 1, by_data),
     )
+    return move_by_logs(families, state, scratch, start, heat, highest)
+
+
+@inner
+def move_by_logs(families: Families, state: Ints, scratch: Scratch, start: int, heat: float, highest: float) -> float:
+    """Move the variable at `start` to a place drawn by `scratch.logs`, and return that place's."""
+    n, logs, weights = state.shape[1], scratch.logs, scratch.weights
     previous, weight = np.nan, 0.0
     for place in range(n):
         if logs[place] != previous:
@@ -132,7 +141,11 @@ def _exchange(families: Families, state: Ints, a: int, b: int) -> None:
 
 @inner
 def swap_two(families: Families, state: Ints, stream: Ints) -> None:
-    i, j = below(stream, state.shape[1]), below(stream, state.shape[1])
+    swap_places(families, state, below(stream, state.shape[1]), below(stream, state.shape[1]))
+
+
+@inner
+def swap_places(families: Families, state: Ints, i: int, j: int) -> None:
     a, b = state[ORDER, i], state[ORDER, j]
     for place in range(min(i, j) + 1, max(i, j)):
         _exchange(families, state, a, state[ORDER, place])

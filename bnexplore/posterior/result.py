@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bnexplore.arrays import Floats, Ints
+from bnexplore.data.cautions import check_one_row_a_patient
 from bnexplore.data.dataset import Dataset
 from bnexplore.display import results_html
 from bnexplore.errors import InputError, unknown_name
@@ -59,6 +60,8 @@ class Posterior:
         notes = list(self.knowledge.notes(self.variables))
         if self.method == "random" and self.knowledge.beliefs:
             notes.append("The Random sampler ignores beliefs about order.")
+        if isinstance(self._source, sampling.Walked) and self.method in ("preprior", "partition"):
+            notes.append(f"Above {sampling.MOST_ON_LADDERS} variables, all the samplers make the same moves.")
         if pruning := self.pruning:
             counts = f"{pruning.fewest} to {pruning.most}" if pruning.fewest < pruning.most else pruning.most
             notes.append(
@@ -166,6 +169,7 @@ class Posterior:
 
 
 def compute_posterior(data: Dataset, settings: PosteriorSettings, knowledge: Knowledge = NO_KNOWLEDGE) -> Posterior:
+    check_one_row_a_patient(data)
     n = len(data.variables)
     too_large = exact.beyond_reach(n, settings.max_parents, settings.weighting)
     if objection := settings.objection or (too_large if settings.method == "exact" else None):

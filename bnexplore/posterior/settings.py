@@ -64,7 +64,8 @@ class PosteriorSettings(ScoreSettings):
         ge=1,
         le=19,
         title="Candidate parents",
-        description="How many possible parents a sampler weighs for each variable. If unset, all up to 20 variables.",
+        description="How many possible parents a sampler weighs for each variable. "
+        "If unset, 16 from 21 to 40 variables, and otherwise all.",
     )
     seed: Seed = 0
 

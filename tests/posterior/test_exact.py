@@ -85,3 +85,9 @@ def test_under_dag_weighting_a_belief_discounts_the_dags_with_a_path_against_it(
     plain = bx.posterior(data).ancestors.loc["v1", "v0"]
     believed = bx.posterior(data, knowledge=bx.Knowledge(beliefs={("v0", "v1"): 0.9})).ancestors.loc["v1", "v0"]
     assert believed == pytest.approx(0.1 * plain / (0.1 * plain + 0.9 * (1 - plain)))
+
+
+def test_several_rows_a_patient_are_refused():
+    visits = pd.concat([random_frame(0, 3, 100).assign(patient_id=[f"P{i:03}" for i in range(100)])] * 5)
+    with pytest.raises(bx.InputError, match="several rows a patient"):
+        bx.posterior(visits.reset_index(drop=True))
