@@ -71,7 +71,7 @@ def test_unselected_variables_are_named_and_can_be_brought_in(open_tab):
     tab = open_tab()
     assert "not adjusted for: Age and ST depression." in tab.text
     assert tab.click("Analyse all 14 variables").finding == heart(keep=13).summary
-    assert "not adjusted for" not in tab.text
+    assert "Not selected as predictors" not in tab.text
     expect(tab.page.get_by_role("slider", name="Redundancy")).to_have_count(0)
 
 
