@@ -28,6 +28,7 @@ STOPWATCH = """() => new Promise((resolve) => {
         return (host?.shadowRoot.querySelector('.panels') ?? document.querySelector('.bx-finding'))?.firstChild;
     };
     const [before, text, send] = [drawn(), drawn()?.textContent, WebSocket.prototype.send];
+    const started = performance.now();
     let sent, first, ran;
     WebSocket.prototype.send = function (message) { sent ??= performance.now(); send.call(this, message); };
     const state = document.querySelector('[data-test-script-state]');
@@ -35,7 +36,8 @@ STOPWATCH = """() => new Promise((resolve) => {
     const look = () => {
         const now = performance.now();
         if (drawn() !== before || drawn()?.textContent !== text) first ??= now;
-        if (!(ran && state.dataset.testScriptState === 'notRunning')) return requestAnimationFrame(look);
+        const finished = (ran || first) && state.dataset.testScriptState === 'notRunning';
+        if (!finished && now - started < 20000) return requestAnimationFrame(look);
         WebSocket.prototype.send = send;
         resolve([((first ?? now) - sent) / 1000, (now - sent) / 1000]);
     };

@@ -14,3 +14,9 @@ def listed(items: Iterable[str], conjunction: str = "and", most: int | None = No
     if most is not None and len(names) > most + 1:
         names = [*names[:most], f"{len(names) - most} more"]
     return "".join(names) if len(names) < 2 else f"{', '.join(names[:-1])} {conjunction} {names[-1]}"
+
+
+def percent(probability: float) -> str:
+    """Never 0% or 100%, which no table of patients can show."""
+    text = f"{probability:.0%}"
+    return {"0%": "<1%", "100%": ">99%"}.get(text, text)

@@ -69,8 +69,8 @@ class Comparison:
 
     @property
     def summary(self) -> str:
-        total, methods = np.count_nonzero(self.support) // 2, len(self.networks)
-        shared = np.count_nonzero(self.support == methods) // 2
+        total, methods = int(np.count_nonzero(self.support)) // 2, len(self.networks)
+        shared = int(np.count_nonzero(self.support == methods)) // 2
         if methods == 1:
             return f"This method finds {counted(total, 'link')}. Add another to see which of them depend on the choice."
         if total == 0:

@@ -50,6 +50,11 @@ class Dataset:
         return {column.name: column.label for column in self.columns}
 
     @property
+    def all_labels(self) -> dict[str, str]:
+        """Of the predictors that selection passed over too."""
+        return {column.name: column.label for column in self.source.columns} if self.source else self.labels
+
+    @property
     def known_names(self) -> Sequence[str]:
         """The names that knowledge may use: those that were left out too."""
         return self.source.names if self.source else self.variables

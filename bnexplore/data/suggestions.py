@@ -13,11 +13,6 @@ if TYPE_CHECKING:
     from bnexplore.data.table import Table
 
 _USUAL_CODES = {-9999, -999, -99, -9, 99, 888, 999, 8888, 9999, 99999}
-_ANSWERS = (
-    {"y": "Yes", "yes": "Yes", "n": "No", "no": "No"},
-    {"m": "Male", "male": "Male", "f": "Female", "female": "Female"},
-    {"pos": "Positive", "positive": "Positive", "neg": "Negative", "negative": "Negative"},
-)
 
 
 class Suggestion(NamedTuple):
@@ -47,11 +42,3 @@ def suspect_codes(column: Column) -> list[str]:
 def _for_column(column: Column, edit: Edit) -> Iterator[Suggestion]:
     if codes := suspect_codes(column):
         yield Suggestion(f"Treat {listed(codes)} as missing", column, {"missing_codes": (*edit.missing_codes, *codes)})
-    if column.levels and not edit.merge:
-        for answers in _ANSWERS:
-            groups: dict[str, list[str]] = {}
-            for level in column.levels:
-                if answer := answers.get(level.casefold()):
-                    groups.setdefault(answer, []).append(level)
-            if len(groups) == 2 and any(len(spellings) > 1 for spellings in groups.values()):
-                yield Suggestion(f"Merge the spellings of {listed(sorted(groups))}", column, {"merge": groups})

@@ -6,7 +6,7 @@ import pandas as pd
 
 from bnexplore.analysis.sweeps.choices import CHOICES
 from bnexplore.analysis.verdicts.assessment import Assessment
-from bnexplore.analysis.verdicts.prose import cause, percent
+from bnexplore.analysis.verdicts.prose import cause
 from bnexplore.analysis.verdicts.rule import SAMPLE
 from bnexplore.data.dataset import Dataset
 from bnexplore.figures.network import (
@@ -22,6 +22,7 @@ from bnexplore.figures.network import (
     with_labels,
 )
 from bnexplore.search.network import Network
+from bnexplore.wording import percent
 
 SHARE_HEADERS = {"settings": "Settings", "resamples": "Resamples", "probability": "Probability"}
 _KEYS = {

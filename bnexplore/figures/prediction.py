@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from bnexplore.analysis.prediction.answer import Answer, percent
+from bnexplore.analysis.prediction.answer import Answer
 from bnexplore.analysis.prediction.validation import BASELINE, Validation
 from bnexplore.figures.chart import Axis, Chart, Line, Mark, Plot, Points, Rule
-from bnexplore.wording import counted
+from bnexplore.wording import counted, percent
 
 MOST_LEVELS_DRAWN = 48
 _PROBABILITY = Axis("Probability", limits=(-0.02, 1.02), percent=True)

@@ -10,7 +10,7 @@ from bnexplore.analysis.noise_floor import NoiseFloor
 from bnexplore.analysis.paired import summarise_distances
 from bnexplore.figures.chart import Axis, Bars, Chart, Line, Mark, Plot, Points
 from bnexplore.figures.network import Edge, Head, Key, NetworkFigure, Panel, Stroke, width_for, with_labels
-from bnexplore.figures.varying import labels_of, most_of, nodes_among, pair_label
+from bnexplore.figures.varying import most_of, nodes_among, pair_label
 from bnexplore.graphs.consensus import Link
 from bnexplore.graphs.distance import DISTANCES
 from bnexplore.wording import counted
@@ -38,7 +38,7 @@ def consensus_figure(run: Bootstrap, floor: NoiseFloor | None) -> NetworkFigure:
     majority = [link for link in links if link.strength > MAJORITY]
     kept = [link for link in majority if not floor or frozenset(link[:2]) in clear]
     drawn = {name for link in links for name in link[:2]}
-    nodes = nodes_among(run.data, [name for name in labels_of(run.data) if name in drawn or name in run.data.variables])
+    nodes = nodes_among(run.data, [name for name in run.data.all_labels if name in drawn or name in run.data.variables])
     muted, panels = frozenset(nodes) - set(run.data.variables), []
     floor_text = f"noise floor {floor.frequency:.0%}" if floor else "measuring the noise floor"
     for name, threshold in cuts(floor).items():
@@ -90,12 +90,12 @@ def _link_table(run: Bootstrap, clear: set[frozenset[str]] | None) -> pd.DataFra
     if clear is not None:
         table.insert(3, DEFAULT_CUT, [frozenset(pair) in clear for pair in zip(table["a"], table["b"], strict=True)])
     table = table if run.settings.reprepare else table.drop(columns=list(_ABSENCE_HEADERS))
-    return with_labels(table, labels_of(run.data), **_HEADERS, **_ABSENCE_HEADERS, **_DIRECTION_HEADERS)
+    return with_labels(table, run.data.all_labels, **_HEADERS, **_ABSENCE_HEADERS, **_DIRECTION_HEADERS)
 
 
 def frequency_chart(runs: Sequence[Bootstrap], floors: Sequence[NoiseFloor]) -> Chart:
     """The most frequent links, with one bar and one noise floor for each method. All share resamples and variables."""
-    mean, labels = np.triu(np.mean([run.frequency for run in runs], axis=0)), labels_of(runs[0].data)
+    mean, labels = np.triu(np.mean([run.frequency for run in runs], axis=0)), runs[0].data.all_labels
     order = np.argsort(-mean, axis=None, kind="stable")[: min(np.count_nonzero(mean), _MOST_BARS)]
     (a, b), rows, thickness = np.unravel_index(order, mean.shape), np.arange(len(order)), 0.8 / len(runs)
     marks: list[Mark] = []

@@ -8,7 +8,7 @@ from bnexplore.analysis.sweeps.sweep import Sweep
 from bnexplore.arrays import Bools
 from bnexplore.figures.chart import Axis, Chart, Line, Mark, Plot, Points, Rule
 from bnexplore.figures.network import NO_LINKS, Key, NetworkFigure, Panel, Stroke, edges_of, with_labels
-from bnexplore.figures.varying import labels_of, most_of, nodes_among, pair_label
+from bnexplore.figures.varying import most_of, nodes_among, pair_label
 from bnexplore.graphs.distance import DISTANCES
 from bnexplore.wording import counted
 
@@ -109,7 +109,7 @@ def links_chart(sweep: Sweep, most: int = _MOST_ROWS) -> Chart:
     """Each link's state at each value. Those that come and go are first, since the others are alike throughout."""
     shares = sweep.shares.to_numpy()
     order = np.lexsort((-shares, shares == 1))[:most]
-    labels, pairs = labels_of(sweep.data), sweep.networks.named_pairs
+    labels, pairs = sweep.data.all_labels, sweep.networks.named_pairs
     states = np.sign(sweep.networks.connections()[:, order])
     marks = [_dots(states == 1, "Linked", 0), _dots(states == 0, "Not linked", 1)]
     rows = Axis(categories=[pair_label(labels, *pairs[place]) for place in order])
@@ -124,7 +124,7 @@ def links_chart(sweep: Sweep, most: int = _MOST_ROWS) -> Chart:
 
 
 def variables_chart(sweep: Sweep) -> Chart:
-    selected, labels = sweep.networks.selected, labels_of(sweep.data)
+    selected, labels = sweep.networks.selected, sweep.data.all_labels
     centre = np.arange(len(selected)) @ selected / selected.sum(axis=0)
     order = np.lexsort((centre, ~selected[sweep.grid.ran].all(axis=0)))[-_MOST_ROWS:]
     rows = Axis(categories=[labels[sweep.networks.variables[place]] for place in order])
@@ -149,4 +149,4 @@ def _value_axis(sweep: Sweep) -> Axis:
 
 def _link_table(sweep: Sweep) -> pd.DataFrame:
     table = sweep.links.rename(columns=dict(zip(sweep.values, value_names(sweep), strict=True)))
-    return with_labels(table, labels_of(sweep.data), share="Share of values")
+    return with_labels(table, sweep.data.all_labels, share="Share of values")

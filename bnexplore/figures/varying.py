@@ -6,13 +6,8 @@ from bnexplore.data.dataset import Dataset
 from bnexplore.figures.network import Node
 
 
-def labels_of(data: Dataset) -> dict[str, str]:
-    """The display name of each variable, and of each that selection left out."""
-    return {column.name: column.label for column in data.source.columns} if data.source else data.labels
-
-
 def nodes_among(data: Dataset, names: Iterable[str]) -> dict[str, Node]:
-    labels = labels_of(data)
+    labels = data.all_labels
     return {name: Node(labels[name], "outcome" if name == data.outcome else "plain") for name in names}
 
 

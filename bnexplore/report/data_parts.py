@@ -2,7 +2,6 @@
 
 from bnexplore.data.examples import cards
 from bnexplore.figures.variables import selection_chart, selection_summary
-from bnexplore.figures.varying import labels_of
 from bnexplore.report import disclosure, methods
 from bnexplore.report.content import Block, Bullets, Lead, Numbers, Part, Picture
 from bnexplore.report.study import Study
@@ -28,7 +27,7 @@ def account(study: Study) -> Part:
         blocks.append(Numbers("Missing values", gaps.reset_index(drop=True), "Among the variables analysed."))
     if data.selection and data.outcome:
         about = f"Mutual information of each predictor with {data.labels[data.outcome]}."
-        blocks.append(Picture(selection_chart(data.selection, labels_of(data)), about))
+        blocks.append(Picture(selection_chart(data.selection, data.all_labels), about))
     return Part(blocks, f"{methods.on_data(data, study.sheet)} {methods.on_knowledge(study.knowledge, data)}", limits)
 
 

@@ -14,7 +14,6 @@ from bnexplore.analysis.sweeps.sweep import Sweep
 from bnexplore.data.binning import BINNINGS
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.sheet import Sheet
-from bnexplore.figures.varying import labels_of
 from bnexplore.graphs.knowledge import Knowledge
 from bnexplore.posterior.result import Posterior
 from bnexplore.posterior.settings import METHODS
@@ -49,7 +48,7 @@ def on_data(data: Dataset, sheet: Sheet) -> str:
 
 def _rows_and_columns(data: Dataset, sheet: Sheet) -> Iterator[str]:
     assert data.source is not None
-    table, labels = data.source, labels_of(data)
+    table, labels = data.source, data.all_labels
     rows = "All rows" if data.n_rows == table.n_rows else f"Of these, {counted(data.n_rows, 'row')}"
     columns = "all columns" if len(table.columns) == len(table.entries) else counted(len(table.columns), "column")
     yield f"The table had {counted(table.n_rows, 'row')} and {counted(len(table.entries), 'column')}."
@@ -98,7 +97,7 @@ def _selection(data: Dataset) -> str:
     if data.selection is None or data.outcome is None:
         outcome = f"The outcome was {data.labels[data.outcome]}. " if data.outcome else ""
         return f"{outcome}No variables were selected away."
-    ranking, labels = data.selection.ranking, labels_of(data)
+    ranking, labels = data.selection.ranking, data.all_labels
     pinned = listed((labels[name] for name in ranking.names[: ranking.pinned]), most=_MOST_NAMED)
     start = f"Of {counted(len(ranking.names), 'predictor')} of the outcome, {labels[data.outcome]}, "
     if len(data.selection.picks) == ranking.pinned:

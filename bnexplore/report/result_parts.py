@@ -15,7 +15,6 @@ from bnexplore.figures.posterior_charts import blanket_chart, describe_blanket
 from bnexplore.figures.specification import grid_table, ranking_chart, specification_curve
 from bnexplore.figures.stability import DEFAULT_CUT, consensus_figure, cuts, distance_distributions, frequency_chart
 from bnexplore.figures.sweep import links_chart, measures_chart
-from bnexplore.figures.varying import labels_of
 from bnexplore.graphs.distance import DistanceSettings
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE
 from bnexplore.posterior.reading import DISAGREEMENT, describe
@@ -171,7 +170,7 @@ def sweep(study: Study) -> Part:
 
 
 def grid(study: Study) -> Part:
-    result, labels = study.grid, labels_of(study.data)
+    result, labels = study.grid, study.data.all_labels
     blocks: list[Block] = [Lead(result.summary), Bullets(result.notes)]
     if len(varying := result.links.dropna(subset="depends_on")):
         # The link nearest to an even split, of the outcome's if it has any.

@@ -58,7 +58,7 @@ def split(data: Packed, cells: Cells, variables: Ints) -> None:
             keep_counted(cells, depth, variables[depth], data.arity[variables[depth]])
 
 
-@inner
+@inlined
 def keep_counted(cells: Cells, depth: int, variable: int, arity: int) -> None:
     """Make the non-empty cells of the table just counted the next depth."""
     sizes, slots = cells.sizes[depth + 1], cells.slots[depth + 1]

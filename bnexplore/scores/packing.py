@@ -25,11 +25,10 @@ class Packed(NamedTuple):
     codes: Codes  # [column[variable], row]
 
 
-def pack(codes: Codes, arity: Ints, names: Sequence[str], tie_seed: int | None = None) -> Packed:
+def pack(codes: Codes, arity: Ints, names: Sequence[str]) -> Packed:
     """Ties go to the variable of higher entropy, then by name, so that row and column order change nothing.
 
     Ordering by a score of each variable alone follows Kitson and Constantinou's stable hill climbing.
-    With `tie_seed` the order is random instead.
     """
     n, n_rows = codes.shape
     words = words_for(n_rows)
@@ -40,9 +39,12 @@ def pack(codes: Codes, arity: Ints, names: Sequence[str], tie_seed: int | None =
     _fill_bitsets(padded.view(np.uint64), ends, bitsets, concentration)
     keys = zip(concentration.tolist(), map(str.casefold, names), names, range(n), strict=True)
     order = np.array([key[-1] for key in sorted(keys)], dtype=np.int64)
-    if tie_seed is not None:
-        order = np.random.default_rng(tie_seed).permutation(order)
     return Packed(order, arity[order], (ends - arity)[order], bitsets, padded)
+
+
+def with_random_ties(data: Packed, seed: int) -> Packed:
+    order = np.random.default_rng(seed).permutation(len(data.column))
+    return data._replace(column=data.column[order], arity=data.arity[order], first_bitset=data.first_bitset[order])
 
 
 @kernel

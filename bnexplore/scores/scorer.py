@@ -1,6 +1,7 @@
 """Scores families (a child and its parents) of one data set."""
 
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,8 +13,10 @@ from bnexplore.jit import inlined, inner, kernel
 from bnexplore.scores.counting import Cells, count, keep_counted, new_cells, split
 from bnexplore.scores.formula import Family, as_counts, call_formula
 from bnexplore.scores.formulas import SCORES
-from bnexplore.scores.packing import Packed, pack
+from bnexplore.scores.packing import Packed, pack, with_random_ties
 from bnexplore.scores.settings import ScoreSettings
+
+_packed: WeakKeyDictionary[Dataset, Packed] = WeakKeyDictionary()  # Searches of one data set share its bitsets.
 
 
 class Formula(NamedTuple):
@@ -35,7 +38,10 @@ class Scorer(NamedTuple):
 
 
 def new_scorer(data: Dataset, settings: ScoreSettings, max_parents: int, tie_seed: int | None = None) -> Scorer:
-    packed = pack(data.codes, data.arity, data.variables, tie_seed)
+    if (packed := _packed.get(data)) is None:
+        packed = _packed[data] = pack(data.codes, data.arity, data.variables)
+    if tie_seed is not None:
+        packed = with_random_ties(packed, tie_seed)
     cells = new_cells(packed, data.n_rows, max_parents + 1)
     score = SCORES[settings.score]
     formula = Formula(

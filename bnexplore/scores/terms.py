@@ -53,7 +53,7 @@ def log_marginal_likelihood(counts: Counts, levels: float, pseudocount: float) -
     total = 0.0
     for configuration in range(counts.shape[0]):
         for level in range(counts.shape[1]):
-            total += _log_rising(pseudocount, np.int64(counts[configuration, level]), cell_logs)
+            total += _log_rising(pseudocount, np.int64(counts[configuration, level]), cell_logs)  # type: ignore[arg-type]
         total -= _log_rising(row_pseudocount, row_size(counts, configuration), row_logs)
     return total
 

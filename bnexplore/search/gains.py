@@ -7,7 +7,7 @@ import numpy as np
 from bnexplore.arrays import Floats, Ints
 from bnexplore.bits import scramble
 from bnexplore.graphs.knowledge import Constraints
-from bnexplore.jit import inner
+from bnexplore.jit import inlined, inner
 from bnexplore.scores.scorer import Scorer, family_score, score_additions
 
 _MOST_REMEMBERED = 1 << 24
@@ -75,7 +75,7 @@ def _find_slot(keys: Ints, key: int) -> int:
     return slot
 
 
-@inner
+@inlined
 def _fill_additions(
     gains: Gains, scorer: Scorer, constraints: Constraints, child: int, parents: Ints, row: int
 ) -> None:
@@ -101,11 +101,14 @@ def _fill_additions(
         entries[other] -= gains.local_score[row]
 
 
-@inner
+@inlined
 def _fill_removals(gains: Gains, scorer: Scorer, constraints: Constraints, child: int, parents: Ints, row: int) -> None:
     for removed in range(len(parents) - 1, -1, -1):
         if not constraints.required[parents[removed], child]:
             for place in range(len(parents) - 1):
                 gains.family[place] = parents[place + (place >= removed)]
-            without = family_score(scorer, child, gains.family[: len(parents) - 1])
+            rest = gains.family[: len(parents) - 1]
+            slot = _find_slot(gains.keys, _family_key(child, rest))
+            known = gains.keys[slot] != 0
+            without = gains.local_score[gains.row_of_key[slot]] if known else family_score(scorer, child, rest)
             gains.rows[row, parents[removed]] = without - gains.local_score[row]

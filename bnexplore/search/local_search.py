@@ -88,7 +88,7 @@ def _rescore(walk: Walk, gains: Gains, scorer: Scorer, constraints: Constraints,
             walk.ceiling[child] = max(walk.ceiling[child], row[other])
 
 
-@inner
+@inlined
 def _best_move(walk: Walk, floor: float, record: float, tolerance: float) -> Move:
     """The best legal move that gains more than `floor`. Its child is −1 if there is none."""
     graph, best = walk.graph, Move(floor, -1, -1, False)

@@ -4,6 +4,7 @@ Each variable takes its best parents among those before it. A descent moves one 
 A restart shuffles one connected patch of the network and descends again, and is kept unless it ends lower.
 """
 
+from copy import deepcopy
 from typing import NamedTuple
 
 import numpy as np
@@ -21,8 +22,8 @@ from bnexplore.tasks import report
 
 _LARGEST_PATCH = 12
 _BROKEN_ORDER = 1e11  # The penalty for a variable placed before a parent that it requires.
-_RESTARTS_BETWEEN_REPORTS = 32
-_MOST_CELL_VISITS = 1e11  # Restarts end early once exploring has read this many cells, in a few seconds.
+_RESTARTS_BETWEEN_REPORTS = 8
+_MOST_CELL_VISITS = 2e10  # Restarts end early once exploring has read this many cells, in a few seconds.
 
 
 class Ordering(NamedTuple):
@@ -51,7 +52,7 @@ def order_search(problem: Problem, starts: list[Bools], restarts: int) -> Bools:
     context = Context(new_pool(n, limit), new_gains(n, rows_per_variable=2), problem.scorer, problem.constraints)
     order = topological_order(starts[0])
     best = Ordering(order, np.append(order.argsort(), -1), np.full((n, limit), n), np.full(n, -np.inf))
-    current = Ordering(*(array.copy() for array in best))
+    current = deepcopy(best)
     agenda = Agenda(np.ones(n, np.bool_), np.empty(n, np.int64), np.array([problem.settings.seed << 31]))
     seeds = np.array([problem.constraints.required, *starts])
     for done in range(0, restarts + 1, _RESTARTS_BETWEEN_REPORTS):

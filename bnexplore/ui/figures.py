@@ -1,5 +1,6 @@
 """Puts a figure on the page, with its caption, its numbers and its downloads."""
 
+import time
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -20,6 +21,8 @@ from bnexplore.ui.text import aside, show_table
 _HTML = """<div class="figure">
 <label class="scrubber"><span></span><input type="range" min="0" step="1"><output></output></label>
 <ul class="legend"></ul><div class="panels"></div></div>"""
+# Plotly holds the browser for a tenth of a second, so a chart waits until a network above it has been painted.
+_PAINT_SECONDS, _PAINTED_BY = 0.04, "network.painted_by"
 _CSS, _JS = ((ASSETS / name).read_text("utf-8") for name in ("network.css", "network.js"))
 
 
@@ -38,6 +41,7 @@ class Scrubber(NamedTuple):
 
 def show_chart(chart: Chart, key: str) -> None:
     if any(plot.marks for plot in chart.plots):
+        time.sleep(max(st.session_state.get(_PAINTED_BY, 0) - time.monotonic(), 0))
         st.plotly_chart(plotly_figure(chart), key=key, config={"displayModeBar": False}, alt=chart.title)
         _footer(chart, key)
 
@@ -65,6 +69,7 @@ def show_network(
     component = st.components.v2.component("bnexplore_network", html=_HTML, css=_CSS, js=_JS)
     events: dict[str, Any] = {f"on_{event}_change": lambda: None for event in ("pick", "drag", "value")}
     result = component(key=key, data=data, **events)
+    st.session_state[_PAINTED_BY] = time.monotonic() + _PAINT_SECONDS
     _footer(figure.only(at) if scrubber else figure, key)
     if result.drag is not None and result.drag < len(figure.panels):
         _drag_dialog(figure, figure.panels[result.drag])

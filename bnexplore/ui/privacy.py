@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 from streamlit import net_util, runtime
+from streamlit.runtime.state import SessionState
 
 _SWEEP_SECONDS = 10
 
@@ -28,8 +29,11 @@ async def _forget_closed_tabs() -> None:
     while True:
         await asyncio.sleep(_SWEEP_SECONDS)
         sessions: Any = runtime.get_instance()._session_mgr
-        expired = [info.session for _, info in sessions._session_storage._cache.expire()]
+        expired = sessions._session_storage._cache.expire()
+        for _, info in expired:
+            info.session.shutdown()
+            # The server's main loop may still hold the last session that it served.
+            info.session._session_state = SessionState()
+            info.session._fragment_storage.clear()
         if expired:
-            while expired:
-                expired.pop().shutdown()
             gc.collect()

@@ -10,7 +10,7 @@ from bnexplore.analysis.association import associate
 from bnexplore.analysis.verdicts.assessment import Assessment
 from bnexplore.analysis.verdicts.chance import pairs_searched
 from bnexplore.analysis.verdicts.evidence import gather_evidence
-from bnexplore.analysis.verdicts.prose import Row, on_direction, p_value_text, percent, why
+from bnexplore.analysis.verdicts.prose import Row, on_direction, p_value_text, why
 from bnexplore.analysis.verdicts.settings import VerdictSettings
 from bnexplore.data.dataset import Dataset
 from bnexplore.figures.findings import SHARE_HEADERS
@@ -19,6 +19,7 @@ from bnexplore.search.network import Network, learn_network
 from bnexplore.ui.controls import synced_choice
 from bnexplore.ui.state import Workspace, workspace
 from bnexplore.ui.text import problem
+from bnexplore.wording import percent
 
 _LINK = "findings.link"
 _MOST_CAUTIONS = 2

@@ -12,7 +12,6 @@ from bnexplore.analysis.sweeps.choices import CHOICES
 from bnexplore.figures.files import figure_file
 from bnexplore.figures.specification import ranking_chart, specification_curve
 from bnexplore.figures.sweep import links_chart, measures_chart, sweep_figure, variables_chart
-from bnexplore.figures.varying import labels_of
 from tests.support import random_frame
 
 OUTCOMES = {"heart": "target", "breast_cancer": "diagnosis"}
@@ -139,7 +138,7 @@ def test_a_link_that_only_fine_bins_can_see_depends_on_the_bins():
 def test_the_specification_curve_marks_each_setting_once_for_each_choice():
     grid, networks = cancer_grid()
     a, b = "worst radius", "diagnosis"
-    (plot,) = specification_curve(grid, a, b, labels_of(prepared("breast_cancer"))).plots
+    (plot,) = specification_curve(grid, a, b, prepared("breast_cancer").all_labels).plots
     lengths = {mark.name: np.sum(mark.x) for mark in plot.marks if mark.name}
     assert lengths["Linked"] == (1 + len(AXES)) * [state(network, a, b) for network in networks].count("linked") > 0
     assert sum(lengths.values()) == (1 + len(AXES)) * len(networks)
@@ -171,7 +170,7 @@ def test_every_figure_has_its_numbers_and_a_file():
     by_weight, by_score = (bx.sweep(data, choice, algorithm="ges") for choice in ("redundancy", "score"))
     figures = [sweep_figure(by_score), measures_chart(by_score), links_chart(by_score), variables_chart(by_weight)]
     figures += [ranking_chart(bx.rank_choices(data, ["score"], algorithm="ges", resamples=5))]
-    figures += [specification_curve(cancer_grid()[0], "worst area", "diagnosis", labels_of(prepared("breast_cancer")))]
+    figures += [specification_curve(cancer_grid()[0], "worst area", "diagnosis", prepared("breast_cancer").all_labels)]
     for figure in figures:
         assert len(figure.table())
         assert b"</svg>" in figure_file(figure, "svg")

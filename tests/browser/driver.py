@@ -97,7 +97,7 @@ class Tab:
         self.context = browser.new_context(viewport=viewport, color_scheme="dark" if dark else "light")
         self.context.route(lambda address: urlsplit(address).hostname != "127.0.0.1", self._refuse)
         self.page = self.context.new_page()
-        self.page.set_default_timeout(60_000)
+        self.page.set_default_timeout(30_000)
         self.page.on("pageerror", lambda error: self.script_errors.append(str(error)))
         self.page.on("websocket", lambda it: "//127.0.0.1" in it.url or self.outside_requests.append(it.url))
 
@@ -130,7 +130,9 @@ class Tab:
         bar = self.page.get_by_test_id("stHeader")
         if section:
             bar.get_by_text(section, exact=True).locator("visible=true").first.click()
-        self.page.get_by_role("link", name=title, exact=True).locator("visible=true").first.click()
+        self.page.get_by_role("menuitem" if section else "link", name=title, exact=True).locator(
+            "visible=true"
+        ).first.click()
         return self.settle()
 
     def select(self, label, option):

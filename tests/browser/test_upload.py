@@ -66,13 +66,13 @@ def test_an_untidy_file_leads_to_a_network(open_tab):
     expect(tab.page.get_by_test_id("stMain").locator("svg text", has_text="cough").first).to_be_visible()
 
 
-def test_codes_and_spellings_are_mended_with_one_click_each(open_tab):
+def test_spellings_are_mended_and_codes_take_one_click(open_tab):
     frame = study().assign(bmi=[999] * 10 + [20 + row % 97 / 10 for row in range(290)])
     frame.loc[::3, "fever"] = frame["fever"].str[0]
     tab = upload(open_tab().click("Open your own file"), "study.csv", as_csv(frame)).select("Outcome", "fever")
-    tab.click("Treat 999 as missing").click("Merge the spellings of No and Yes")
+    tab.click("Treat 999 as missing")
     assert "999" not in tab.text
-    assert "Merge the spellings" not in tab.text
+    assert "respelt: “N” as “No” and “Y” as “Yes”" in tab.text
     text = tab.click("Check the variables").text
     assert "10 empty cells are filled" in text
     assert f"fever “Yes” stays at {frame['fever'].str.startswith('Y').mean():.1%}" in text

@@ -13,16 +13,10 @@ from bnexplore.arrays import Codes, Floats
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.variable import GAP
 from bnexplore.display import results_html
-from bnexplore.wording import counted, listed
+from bnexplore.wording import counted, listed, percent
 
 FEWEST_RESAMPLES = 39  # whose range holds a further one 95 times in 100
 NOTABLE_POINTS, LARGE_POINTS = 5, 10  # of spread between methods, in percentage points
-
-
-def percent(probability: float) -> str:
-    """Never 0% or 100%, which no table of patients can show."""
-    text = f"{probability:.0%}"
-    return {"0%": "<1%", "100%": ">99%"}.get(text, text)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -121,7 +121,9 @@ class Grid:
                 for _, row in shares.iloc[[0, -1]].iterrows()
             )
             text += f" It depends most on {CHOICES[name].phrase}: from {low} to {high}."
-        return text + (f" Under {dropped:,}, one of the two variables is not selected." if dropped else "")
+        return text + (
+            f" Under {dropped:,} of the settings, one of the two variables is not selected." if dropped else ""
+        )
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -119,7 +119,7 @@ class Sweep:
             return f"Changing {phrase} adds or removes no link: the network keeps its {counted(total, 'link')}."
         others = "comes and goes" if total - always == 1 else "come and go"
         holding = f"{counted(always, 'link')} {'holds' if always == 1 else 'hold'}" if always else "No link holds"
-        selection = f", {held} only through selection" if (held := len(self.held_if_selected)) else ""
+        selection = f", {held} of them only through selection" if (held := len(self.held_if_selected)) else ""
         return f"{holding} however you change {phrase}; {total - always} {others}{selection or ' with it'}."
 
     def __repr__(self) -> str:

@@ -56,7 +56,7 @@ class Assessment:
         for column, arcs in (("in_network", self.network.arcs), ("required", self.knowledge.required)):
             members = set(map(frozenset, arcs))
             table[column] = pd.Series([pair in members for pair in pairs], dtype=bool)
-        table["explained_by_label"] = table["explained_by"].map(prose.all_labels(self.data))
+        table["explained_by_label"] = table["explained_by"].map(self.data.all_labels)
         return table[
             [
                 *_LEADING,
@@ -114,7 +114,7 @@ class Assessment:
             f"The table is large, so only {varied} varied, with {plan.resamples:,} resamples. "
             "Verdicts close to a cut are less steady for it."
         )
-        return (*self.knowledge.notes(self.data.variables, prose.all_labels(self.data)), *[reduced] * plan.reduced)
+        return (*self.knowledge.notes(self.data.variables, self.data.all_labels), *[reduced] * plan.reduced)
 
     @property
     def method(self) -> str:

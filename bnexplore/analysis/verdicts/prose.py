@@ -10,7 +10,7 @@ from bnexplore.analysis.sweeps.grid import Grid
 from bnexplore.analysis.verdicts.judging import shares_by_value
 from bnexplore.analysis.verdicts.rule import RULE, SAMPLE
 from bnexplore.data.dataset import Dataset
-from bnexplore.wording import counted, listed
+from bnexplore.wording import counted, listed, percent
 
 Labels = Mapping[str, str]
 Row = Any  # from `itertuples`
@@ -71,16 +71,11 @@ def on_directions(links: pd.DataFrame) -> Iterator[str]:
         yield text + f"; your knowledge settles {known:,}" * bool(known) + ". A link is not proof of a cause."
 
 
-def all_labels(data: Dataset) -> Labels:
-    """Of the predictors that selection passed over too."""
-    return {column.name: column.label for column in data.source.columns} if data.source else data.labels
-
-
 def on_selection(grid: Grid, data: Dataset) -> Iterator[str]:
     """What was passed over, since a link is direct only among the variables analysed."""
     if (outcome := data.outcome) is None or data.selection is None:
         return
-    labels, tried = all_labels(data), data.selection.ranking.names
+    labels, tried = data.all_labels, data.selection.ranking.names
     passed_over = listed((labels[name] for name in tried if name not in data.variables), most=_MOST_NAMED - 1)
     text = f"Selection kept {len(data.variables) - 1} of {len(tried):,} predictors, and passed over {passed_over}."
     links = grid.links[(grid.links["share"] >= _OFTEN) & _touches(grid.links, outcome)]
@@ -144,11 +139,6 @@ def on_direction(link: Row, labels: Labels) -> str:
 
 def p_value_text(p_value: float) -> str:
     return "< 0.001" if p_value < 0.001 else f"{p_value:.3f}" if p_value < 0.1 else f"{p_value:.2f}"
-
-
-def percent(share: float) -> str:
-    """Never 0% or 100%, which would claim certainty."""
-    return "<1%" if share < 0.01 else ">99%" if share > 0.99 else f"{share:.0%}"
 
 
 def _setting(choice: str, value: object) -> str:

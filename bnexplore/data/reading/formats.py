@@ -7,7 +7,7 @@ from bnexplore.errors import InputError
 
 Format = Literal["text", "workbook", "sav", "por", "dta", "sas7bdat", "xport", "parquet"]
 
-EXTENSIONS = ("csv", "tsv", "txt", "xlsx", "xls", "ods", "sav", "dta", "sas7bdat", "xpt", "parquet")
+
 SAVE_AS = "Save the table as CSV, Excel, ODS, SPSS, Stata, SAS or Parquet."
 PASSWORD = "The file is protected by a password. Open it, save a copy without the password, and use that."
 

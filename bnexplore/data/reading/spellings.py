@@ -9,6 +9,10 @@ from bnexplore.arrays import Bools
 from bnexplore.data.reading.distinct import Distinct, among, as_numpy, matches
 from bnexplore.data.reading.gaps import DASHES
 from bnexplore.data.reading.raw import TEXT, quoted
+from bnexplore.wording import counted, listed
+
+_ABBREVIATIONS = ({"y": "yes", "n": "no"}, {"m": "male", "f": "female"}, {"pos": "positive", "neg": "negative"})
+_MOST_SPELLINGS = 100
 
 
 def text_gaps(column: Distinct) -> Bools:
@@ -22,21 +26,36 @@ def text_gaps(column: Distinct) -> Bools:
 
 
 def unified_text(column: Distinct, is_gap: Bools) -> tuple[pd.Series, list[str]]:
-    """Texts that differ only in letter case take their most common spelling."""
+    """Texts that differ only in letter case, or as `Y` does from `yes`, take their most common spelling."""
     texts, notes = column.texts, ["stray spaces were removed."] if column.had_stray_spaces else []
-    if pc.count_distinct(column.lowered).as_py() < pc.count_distinct(texts).as_py() and not _is_genotype(column):
-        texts = _most_common_spellings(column, is_gap)
+    meanings = _written_out(column)
+    if pc.count_distinct(meanings).as_py() < pc.count_distinct(texts).as_py() and not _is_genotype(column):
+        texts = _most_common_spellings(column, meanings, is_gap)
         changed = as_numpy(pc.not_equal(texts, column.texts)) & ~is_gap
         if changed.any():
-            kept = sorted(pc.unique(texts.filter(changed)).to_pylist())
-            notes.append(f"{column.describe(changed)} respelt as {quoted(kept, 3)}.")
+            old, new = (side.filter(changed).to_pylist() for side in (column.texts, texts))
+            pairs = (f"{quoted([a])} as {quoted([b])}" for a, b in sorted(set(zip(old, new, strict=True))))
+            notes.append(f"{counted(column.n_cells(changed), 'cell')} respelt: {listed(pairs, most=3)}.")
     unchanged = not notes and not is_gap.any()
     cells = column.cells if unchanged else pc.if_else(is_gap, None, texts).cast(TEXT).take(column.codes)
     return pd.Series(cells, dtype="str"), notes
 
 
-def _most_common_spellings(column: Distinct, is_gap: Bools) -> pa.Array:
-    spellings = pd.DataFrame({"key": column.lowered.to_pandas(), "text": column.texts.to_pandas()})
+def _written_out(column: Distinct) -> pa.Array:
+    """The texts in lower case. A column with both answers of a pair, and no other letter, loses its short forms."""
+    if len(column.lowered) > _MOST_SPELLINGS:
+        return column.lowered
+    texts = column.lowered.to_pylist()
+    letters = {text for text in column.lowered.filter(column.is_value).to_pylist() if len(text) == 1}
+    for long_forms in _ABBREVIATIONS:
+        written = [long_forms.get(text, text) for text in texts]
+        if set(long_forms.values()) <= set(written) and letters <= set(long_forms):
+            return pa.array(written, column.lowered.type)
+    return column.lowered
+
+
+def _most_common_spellings(column: Distinct, meanings: pa.Array, is_gap: Bools) -> pa.Array:
+    spellings = pd.DataFrame({"key": meanings.to_pandas(), "text": column.texts.to_pandas()})
     spellings["count"] = np.where(is_gap, 0, column.counts)
     spellings["count"] = spellings.groupby("text")["count"].transform("sum")
     # Among equally common spellings, "Yes" goes before "yes" and "YES".

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import bnexplore as bx
-from bnexplore.analysis.prediction.answer import percent
 from bnexplore.api.prediction import predictor, query
 from bnexplore.figures.prediction import marginals_chart, outcome_chart
+from bnexplore.wording import percent
 
 PATIENT = {"age": 63, "sex": "Male", "cp": "Asymptomatic"}
 ALONE = {"algorithms": [], "scores": []}

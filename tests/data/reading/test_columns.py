@@ -1,3 +1,5 @@
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -143,3 +145,18 @@ def test_a_date_that_reads_two_ways_stays_text_until_settled():
     assert read(["01/02/2024"], date_order="mdy")["x"][0] == pd.Timestamp("2024-01-02")
     assert read(["01/02/2024"], beside="13/02/2024")["x"][0] == pd.Timestamp("2024-02-01")
     assert read(["01/02/2024", "13/02/2024", "02/13/2024"])["x"].dtype == "str"
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        ("yes yes Y no no N", "yes yes yes no no no"),
+        ("M M Male F female F other", "M M M F F F other"),
+        ("pos positive positive neg", "positive positive positive neg"),
+        ("M male F X", "M male F X"),  # Another letter suggests codes of another kind.
+        ("N no mild", "N no mild"),
+    ],
+)
+def test_short_and_long_forms_of_an_answer_are_one_level(cells, expected):
+    content = "answer,n\n" + "".join(f"{cell},{row}\n" for row, cell in enumerate(cells.split()))
+    assert list(read_table(io.BytesIO(content.encode()))["answer"]) == expected.split()

@@ -1,0 +1,52 @@
+"""The examples in the docs run, and their links lead somewhere."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
+
+import bnexplore as bx
+
+ROOT = Path(__file__).parent.parent
+PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+EXAMPLES = {name: re.findall(r"```python\n(.*?)```", path.read_text("utf-8"), re.S) for name, path in PAGES.items()}
+
+
+@pytest.fixture(autouse=True)
+def scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
+
+
+@pytest.mark.parametrize("page", [name for name, examples in EXAMPLES.items() if examples])
+def test_the_examples_run(page):
+    frame = bx.example("heart")
+    frame.to_excel("cohort.xlsx", sheet_name="Baseline", index=False)
+    names = {"bx": bx, "frame": frame, "data": bx.prepare(frame, "target")}
+    for example in EXAMPLES[page]:
+        exec(example, names)
+    assert names["data"].n_rows in (303, 569, 768)
+
+
+def test_the_notebook_runs_and_its_results_display():
+    shell, shown = InteractiveShell(), set()
+    for cell in json.loads((ROOT / "docs" / "tour.ipynb").read_text("utf-8"))["cells"]:
+        if cell["cell_type"] == "code":
+            outcome = shell.run_cell("".join(cell["source"]))
+            outcome.raise_error()
+            shown |= set(shell.display_formatter.format(outcome.result)[0])
+    assert {"text/html", "image/svg+xml"} <= shown
+    assert Path("findings.pdf").exists()
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_to_files(page):
+    targets = re.findall(r"\]\(([\w./-]+)[#)]", PAGES[page].read_text("utf-8"))
+    assert [target for target in targets if not (PAGES[page].parent / target).exists()] == []
+
+
+def test_the_library_page_names_every_call():
+    text = PAGES["library.md"].read_text("utf-8")
+    assert [name for name in bx.__all__ if not re.search(rf"`(bx\.)?{name}\b", text)] == []
