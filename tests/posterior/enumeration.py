@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import permutations, product
 
 import numpy as np
+import pytest
 
 import bnexplore as bx
 from bnexplore.graphs.dag import Dag
@@ -97,3 +98,18 @@ def largest_gap(first, second):
     if isinstance(first, dict):
         return max(abs(first.get(key, 0) - second.get(key, 0)) for key in {*first, *second})
     return np.abs(np.asarray(first) - np.asarray(second)).max()
+
+
+def check_against_enumeration(result, data, knowledge):
+    """For a sampler that ran to a tolerance of 0.012."""
+    weighting = result.settings.weighting
+    truth = enumerate_posterior(data, weighting, knowledge)
+    assert largest_gap(result.arcs, truth.arcs) < 0.012
+    assert not result.arcs.to_numpy()[truth.arcs == 0].any()
+    assert largest_gap(result.ancestors, truth.ancestors) < 0.025
+    assert largest_gap(result.blanket_distribution("v1"), truth.blanket_distribution("v1")) < 0.025
+    dag, share = result.top_dags(1)[0]
+    assert share == pytest.approx(truth.shares[(truth.dags == dag.matrix).all(axis=(1, 2))][0], abs=0.025)
+    if weighting == "order":
+        assert largest_gap(result.positions, truth.positions) < 0.025
+        assert largest_gap(dict(result.top_orders(24)), truth.order_shares) < 0.025

@@ -10,7 +10,7 @@ from bnexplore import tasks
 from bnexplore.analysis.simulation.generator import alarm
 from bnexplore.analysis.simulation.settings import SUBSETS
 from bnexplore.posterior.diagnostics import Diagnostics
-from tests.posterior.enumeration import BELIEFS, EVERYTHING, enumerate_posterior, largest_gap
+from tests.posterior.enumeration import BELIEFS, EVERYTHING, check_against_enumeration, largest_gap
 from tests.support import REFERENCE, random_frame, reference_data
 
 SAMPLERS = [(method, weighting) for method in ("prior", "preprior") for weighting in ("dag", "order")]
@@ -26,16 +26,7 @@ def small():
 @pytest.mark.parametrize("knowledge", [BELIEFS, EVERYTHING])
 def test_samplers_have_the_enumerated_target(method, weighting, knowledge):
     result = bx.posterior(small(), knowledge=knowledge, method=method, weighting=weighting, tolerance=0.012)
-    truth = enumerate_posterior(small(), weighting, knowledge)
-    assert largest_gap(result.arcs, truth.arcs) < 0.012
-    assert not result.arcs.to_numpy()[truth.arcs == 0].any()
-    assert largest_gap(result.ancestors, truth.ancestors) < 0.025
-    assert largest_gap(result.blanket_distribution("v1"), truth.blanket_distribution("v1")) < 0.025
-    dag, share = result.top_dags(1)[0]
-    assert share == pytest.approx(truth.shares[(truth.dags == dag.matrix).all(axis=(1, 2))][0], abs=0.025)
-    if weighting == "order":
-        assert largest_gap(result.positions, truth.positions) < 0.025
-        assert largest_gap(dict(result.top_orders(24)), truth.order_shares) < 0.025
+    check_against_enumeration(result, small(), knowledge)
 
 
 def test_random_ignores_beliefs_and_says_so():

@@ -7,7 +7,7 @@ import pytest
 import bnexplore as bx
 from bnexplore import tasks
 from bnexplore.posterior import sampling
-from tests.posterior.enumeration import BELIEFS, EVERYTHING, enumerate_posterior, largest_gap
+from tests.posterior.enumeration import BELIEFS, EVERYTHING, check_against_enumeration
 from tests.support import random_frame
 
 both_weightings = pytest.mark.parametrize("weighting", ["dag", "order"])
@@ -28,16 +28,8 @@ def small():
 @pytest.mark.parametrize("knowledge", [BELIEFS, EVERYTHING])
 def test_walkers_have_the_enumerated_target_whatever_the_candidates(walking, weighting, knowledge):
     result = bx.posterior(small(), knowledge=knowledge, method="prior", weighting=weighting, tolerance=0.012)
-    truth = enumerate_posterior(small(), weighting, knowledge)
     assert result.pruning is None
-    assert largest_gap(result.arcs, truth.arcs) < 0.012
-    assert not result.arcs.to_numpy()[truth.arcs == 0].any()
-    assert largest_gap(result.ancestors, truth.ancestors) < 0.025
-    assert largest_gap(result.blanket_distribution("v1"), truth.blanket_distribution("v1")) < 0.025
-    dag, share = result.top_dags(1)[0]
-    assert share == pytest.approx(truth.shares[(truth.dags == dag.matrix).all(axis=(1, 2))][0], abs=0.025)
-    if weighting == "order":
-        assert largest_gap(result.positions, truth.positions) < 0.025
+    check_against_enumeration(result, small(), knowledge)
 
 
 @both_weightings
