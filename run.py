@@ -42,7 +42,7 @@ def main(arguments: list[str]) -> None:
     if not any(map(shutil.which, BROWSERS)):
         python("-m", "playwright", "install", "chromium")
     python("-m", "bnexplore.warm_up")
-    python("-m", "pytest", "--numprocesses=2", "--dist=loadfile", *arguments[1:], cwd=ROOT)
+    python("-m", "pytest", "--numprocesses=3", "--dist=loadfile", "--no-loadscope-reorder", *arguments[1:], cwd=ROOT)
 
 
 if __name__ == "__main__":

@@ -82,9 +82,10 @@ function connectSlider(root, data, setStateValue, show) {
   scrubber.querySelector("span").textContent = data.slider.label;
   input.max = data.panels.length - 1;
   // A late answer from the server must not pull the slider from under the user's hand.
-  if (!input.matches(":active")) input.value = data.slider.at;
+  if (!(input.matches(":focus") && root.view.moved)) input.value = data.slider.at;
   moveTo(input.valueAsNumber);
   input.oninput = () => {
+    root.view.moved = true;
     moveTo(input.valueAsNumber);
     show();
   };

@@ -122,7 +122,7 @@ def ten_blocks() -> bool:
     return fine
 
 
-PARTS = {
+PARTS: dict[str, Callable[[], bool]] = {
     "speed": speed,
     "reach": reach,
     "accuracy": accuracy,

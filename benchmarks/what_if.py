@@ -16,7 +16,7 @@ from pgmpy.inference import VariableElimination
 from sklearn.metrics import roc_auc_score
 
 import bnexplore as bx
-from benchmarks.timing import best_seconds
+from benchmarks.timing import best_time
 from bnexplore.analysis.prediction.inference import infer
 from bnexplore.analysis.simulation.generator import alarm
 from bnexplore.api.prediction import cross_validate, fit, predictor
@@ -54,9 +54,7 @@ def time_against_peers(repeats: int = 20) -> bool:
         "pgmpy": lambda: [elimination.query([name], findings, show_progress=False) for name in unknown],
         "all 111 networks": lambda: asked.query(findings).notes,
     }
-    seconds = {
-        name: best_seconds(lambda way=way: [way() for _ in range(repeats)]) / repeats for name, way in ways.items()
-    }
+    seconds = {name: best_time(way, most=repeats)[0] for name, way in ways.items()}
     for name, taken in seconds.items():
         print(f"{name:18} {1000 * taken:8.3f} ms {taken / seconds['bnexplore']:8.1f}×")
     return min(seconds["pyAgrum"], seconds["pgmpy"]) / seconds["bnexplore"] >= LEAST_RATIO

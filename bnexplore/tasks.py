@@ -16,6 +16,8 @@ Watcher = Callable[[int, int, str], None]
 
 WORKERS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _REPORT_SECONDS = 0.25
+_QUICK_SECONDS = 0.00035
+_MANY_ITEMS = 32
 
 
 class Workers(NamedTuple):
@@ -75,9 +77,9 @@ def _run(
     """Only a few batches are queued at a time, so a long job can't starve another and an abandoned one ends soon."""
     if len(items) < 2 or _inside_task.get():
         return [task(shared, item) for item in items]
-    results: list[Result] = []
+    results = _run_while_quick(task, shared, items, unit) if workers is _threads else []
     queued: deque[Future[tuple[list[Result], float]]] = deque()
-    handle, most_queued, submitted, batch_size = workers.share(shared), 2 * workers.size, 0, 1
+    handle, most_queued, submitted, batch_size = workers.share(shared), 2 * workers.size, len(results), 1
     try:
         while len(results) < len(items):
             while submitted < len(items) and len(queued) < most_queued:
@@ -93,6 +95,20 @@ def _run(
     finally:
         for future in queued:
             future.cancel()
+    return results
+
+
+def _run_while_quick(
+    task: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item], unit: str
+) -> list[Result]:
+    """Tasks this short spend so much of their time in Python that two threads are slower than one."""
+    results: list[Result] = []
+    started = time.perf_counter()
+    for item in items if len(items) >= _MANY_ITEMS else ():
+        results.append(task(shared, item))
+        report(len(results), len(items), unit)
+        if time.perf_counter() - started > _QUICK_SECONDS * (len(results) + 2):
+            break
     return results
 
 

@@ -9,6 +9,7 @@ from bnexplore.search.problem import Algorithm, Found, Problem
 from bnexplore.search.tabu import tabu_search
 
 _QUICK_VARIABLES = 18
+_FEWEST_VARIABLES_COUNTED = 32  # Restarts are cheap on a small table.
 _QUICK_ROW_VISITS = 300_000_000
 
 
@@ -20,7 +21,7 @@ def best(problem: Problem) -> Found:
     tolerance = problem.scorer.formula.tolerance
     if total_score(problem.scorer, starts[-1]) > total_score(problem.scorer, starts[0]) + tolerance:
         starts.reverse()
-    restarts = problem.settings.restarts * len(problem.names)
+    restarts = problem.settings.restarts * max(len(problem.names), _FEWEST_VARIABLES_COUNTED)
     return Found(order_search(problem, starts, restarts))
 
 

@@ -17,6 +17,7 @@ from bnexplore.scores.scorer import Scorer
 from bnexplore.search.gains import Gains, gains_row
 
 _CAPACITY = 2048
+_NEAR_MISSES = 8
 
 
 class Pool(NamedTuple):
@@ -28,8 +29,9 @@ class Pool(NamedTuple):
     size: Ints
     wanted: Bools  # [parent, child]: whether some entry has that parent
     explorations: Ints
-    entry: Ints  # scratch
-    changed: Ints  # scratch
+    entry: Ints  # scratch, like the rest
+    changed: Ints
+    required: Ints
 
 
 def new_pool(n: int, max_parents: int) -> Pool:
@@ -40,7 +42,7 @@ def new_pool(n: int, max_parents: int) -> Pool:
         np.zeros(n, np.int64),
         np.zeros((n, n), np.bool_),
         np.zeros(1, np.int64),
-        *np.empty((2, max_parents + 1), np.int64),
+        *np.empty((3, max_parents + 1), np.int64),
     )
 
 
@@ -69,17 +71,38 @@ def best_before(pool: Pool, child: int, position: Ints, limit: int, floor: float
 @inner
 def explore(pool: Pool, gains: Gains, scorer: Scorer, constraints: Constraints, child: int, rank: int) -> None:
     """Add the entry's subsets, and the supersets that beat it."""
-    n, size, tolerance = len(pool.size), 0, scorer.formula.tolerance
+    n, size = len(pool.size), 0
     pool.explored[child, rank] = True
     pool.explorations[0] += 1
     for parent in pool.parents[child, rank]:
         pool.entry[size] = parent
         size += parent < n
-    parents = pool.entry[:size]
-    row = gains_row(gains, scorer, constraints, child, parents)
-    for other in range(n):
+    _add_changes(pool, gains, scorer, constraints, child, pool.entry[:size])
+
+
+@inner
+def explore_near_misses(pool: Pool, gains: Gains, scorer: Scorer, constraints: Constraints, child: int) -> None:
+    """Two parents may help only together, so those that come closest to helping alone are tried with a second."""
+    required = pool.required[: list_column(constraints.required, child, pool.required)]
+    below, tolerance = 0.0, scorer.formula.tolerance
+    for _ in range(_NEAR_MISSES):
+        row = gains.rows[gains_row(gains, scorer, constraints, child, required)]
+        nearest, best_gain = -1, -np.inf
+        for other in range(len(row)):
+            if best_gain + tolerance < row[other] < below - tolerance:
+                nearest, best_gain = other, row[other]
+        if nearest < 0:
+            return
+        below = best_gain
+        _add_changes(pool, gains, scorer, constraints, child, pool.entry[: _toggle(required, nearest, pool.entry)])
+
+
+@inner
+def _add_changes(pool: Pool, gains: Gains, scorer: Scorer, constraints: Constraints, child: int, parents: Ints) -> None:
+    row, tolerance = gains_row(gains, scorer, constraints, child, parents), scorer.formula.tolerance
+    for other in range(len(pool.size)):
         gain = gains.rows[row, other]
-        if gain > tolerance or (size and gain > -np.inf and _holds(parents, other)):
+        if gain > tolerance or (gain > -np.inf and _holds(parents, other)):
             changed = pool.changed[: _toggle(parents, other, pool.changed)]
             _add(pool, child, changed, gains.local_score[row] + gain, tolerance)
 

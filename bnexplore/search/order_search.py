@@ -15,7 +15,7 @@ from bnexplore.graphs.knowledge import Constraints
 from bnexplore.graphs.ordering import topological_order
 from bnexplore.jit import inner, kernel
 from bnexplore.scores.scorer import Scorer
-from bnexplore.search.family_pool import Pool, add_family_of, best_before, explore, new_pool
+from bnexplore.search.family_pool import Pool, add_family_of, best_before, explore, explore_near_misses, new_pool
 from bnexplore.search.gains import Gains, new_gains
 from bnexplore.search.problem import Problem
 from bnexplore.tasks import report
@@ -73,6 +73,8 @@ def _restart(context: Context, current: Ordering, best: Ordering, agenda: Agenda
             for dag in seeds:
                 for child in range(n):
                     add_family_of(context.pool, context.gains, context.scorer, context.constraints, child, dag)
+            for child in range(n):
+                explore_near_misses(context.pool, context.gains, context.scorer, context.constraints, child)
             first, last = 0, n - 1
         else:
             first, last = _shuffle_patch(current, agenda)

@@ -16,6 +16,8 @@ from playwright.sync_api import expect
 
 ROOT = Path(__file__).parents[2]
 STREAMLIT_RUN = ["-m", "streamlit", "run", str(ROOT / "app.py"), "--server.headless=true", "--server.port"]
+expect.set_options(timeout=30_000)
+
 FAULT = "[data-testid=stException], .st-key-fault"
 PATIENCE = 180_000  # milliseconds: a page may have kernels to compile
 

@@ -64,7 +64,7 @@ def test_the_search_over_orders_nearly_always_reaches_the_optimum(monkeypatch, i
         found, tabu, optimum = (bx.learn(data, algorithm=name, **settings) for name in ("best", "tabu", "exact"))
         assert tabu.score - 1e-7 <= found.score <= optimum.score + 1e-7
         reached += found.score > optimum.score - 1e-7
-    assert reached >= 27
+    assert reached >= 29
 
 
 @pytest.mark.parametrize("seed", range(3))
