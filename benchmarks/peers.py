@@ -1,6 +1,7 @@
 """Other packages' searches, under BIC (PC: G² at 0.05), with at most 4 parents where they have such a limit.
 
-Each runs in a process of its own, so that it can be given up on. Importing and loading the table are not timed.
+Each runs in a process of its own, so that it can be given up on. Importing and loading the table are not timed,
+except for "pyagrum+loading", which runs only when it is named.
 """
 
 import multiprocessing
@@ -29,9 +30,13 @@ class Timed(NamedTuple):
 
 
 def _pyagrum(codes: pd.DataFrame, method: str) -> Search:
+    return _pyagrum_on(codes.map("l{}".format), method)
+
+
+def _pyagrum_on(texts: pd.DataFrame, method: str) -> Search:
     import pyagrum
 
-    learner = pyagrum.BNLearner(codes.map("l{}".format))
+    learner = pyagrum.BNLearner(texts)
     learner.useScoreBIC().useNoPrior().setMaxIndegree(4)
     if method == "pc":
         learner.usePC().useG2Test().setPCAlpha(0.05)
@@ -40,6 +45,11 @@ def _pyagrum(codes: pd.DataFrame, method: str) -> Search:
     else:
         learner.useGreedyHillClimbing()
     return learner.learnDAG, lambda dag: [(learner.nameFromId(a), learner.nameFromId(b)) for a, b in dag.arcs()]
+
+
+def _pyagrum_with_loading(codes: pd.DataFrame, method: str) -> Search:
+    texts = codes.map("l{}".format)
+    return lambda: _pyagrum_on(texts, method)[0](), _pyagrum_on(texts, method)[1]
 
 
 def _andrey(codes: pd.DataFrame, method: str) -> Search:
@@ -68,9 +78,10 @@ def _pgmpy(codes: pd.DataFrame, method: str) -> Search:
     return lambda: searches[method](return_type="dag").fit(frame), lambda fit: list(fit.causal_graph_.edges())
 
 
-_PYTHON_PEERS = {"pyagrum": _pyagrum, "andrey": _andrey, "pgmpy": _pgmpy}
+_PYTHON_PEERS = {"pyagrum": _pyagrum, "pyagrum+loading": _pyagrum_with_loading, "andrey": _andrey, "pgmpy": _pgmpy}
 METHODS = {
     "pyagrum": ("hc", "tabu", "pc"),
+    "pyagrum+loading": ("hc", "tabu", "pc"),
     "bnlearn": ("hc", "tabu", "pc", "bootstrap"),
     "andrey": ("hc", "tabu", "ges", "pc", "boss"),
     "pgmpy": ("hc", "tabu", "ges", "pc"),
@@ -99,7 +110,7 @@ def time_peer(peer: str, method: str, data: Dataset, limit: float) -> Timed | st
 
 
 def _import(peer: str) -> None:
-    __import__(peer)
+    __import__(peer.partition("+")[0])
 
 
 def _time_python_peer(peer: str, method: str, codes: pd.DataFrame) -> Timed:
