@@ -5,6 +5,7 @@ Run: python -m benchmarks.what_if [time|coverage|auc|chance]...
 
 import sys
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -48,7 +49,7 @@ def time_against_peers(repeats: int = 20) -> bool:
         propagation.setEvidence(findings)
         return [propagation.posterior(name) for name in unknown]
 
-    ways = {
+    ways: dict[str, Callable[[], object]] = {
         "bnexplore": partial(infer, asked.fitted.tables, case[None], np.flatnonzero(case == GAP)),
         "pyAgrum": with_pyagrum,
         "pgmpy": lambda: [elimination.query([name], findings, show_progress=False) for name in unknown],

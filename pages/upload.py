@@ -65,9 +65,6 @@ def next_step() -> None:
 if files.waiting:
     with st.spinner("Reading the file"):
         files.read_waiting(work)
-    # A select box would go on showing, and sending back, the text that its value had under the earlier file.
-    for key in "sidebar.data", "sidebar.outcome", "upload.outcome":
-        st.session_state.pop(key, None)
     st.rerun()  # the sidebar was drawn before the file was read
 
 if files.refused:
