@@ -50,7 +50,7 @@ def main() -> None:
             print_row(spec, pool.apply(measure, (spec, "exact")))
     print_header("Input", "Analysis, with tabu search", "One core", "Two cores", "Gain")
     cores = sorted(os.sched_getaffinity(0))
-    for spec in ("breast_cancer", "alarm:10000", "hepar2:10000"):
+    for spec in ("breast_cancer", "alarm:10000"):
         for analysis in ("bootstrap", "grid"):
             times = []
             for count in (1, 2):
