@@ -9,7 +9,7 @@ from bnexplore.posterior.reading import describe
 from bnexplore.posterior.settings import WEIGHTINGS, PosteriorSettings
 from bnexplore.ui.controls import control, remembered
 from bnexplore.ui.figures import show_network
-from bnexplore.ui.links import association_dialog
+from bnexplore.ui.links import association_dialog, stop_if_nothing_to_link
 from bnexplore.ui.posterior_sections import SECTIONS, computed, show_chains, show_disagreement
 from bnexplore.ui.state import workspace
 from bnexplore.ui.text import aside, bullets, finding
@@ -19,9 +19,7 @@ PREFIX = "posterior."  # The posterior has its own score and parent limit, apart
 work = workspace()
 data = work.data
 headline = st.container()
-if len(data.variables) < 2:
-    finding("There is only one variable, so there is nothing to link.")
-    st.stop()
+stop_if_nothing_to_link(data)
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     control(PosteriorSettings, "method", PREFIX, width=200)
     cut = st.select_slider(

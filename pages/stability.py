@@ -15,7 +15,7 @@ from bnexplore.scores.formulas import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.ui.controls import choose_several, control
 from bnexplore.ui.figures import Scrubber, show_chart, show_network
-from bnexplore.ui.links import association_dialog
+from bnexplore.ui.links import association_dialog, stop_if_nothing_to_link
 from bnexplore.ui.noise import floor_if_measured, measure_floor, resampled
 from bnexplore.ui.state import workspace
 from bnexplore.ui.text import bullets, finding, say
@@ -23,9 +23,7 @@ from bnexplore.ui.text import bullets, finding, say
 work = workspace()
 data = work.data
 headline = st.container()
-if len(data.variables) < 2:
-    finding("There is only one variable, so there is nothing to link.")
-    st.stop()
+stop_if_nothing_to_link(data)
 with st.expander("Change the resampling", type="compact"), st.container(horizontal=True, vertical_alignment="bottom"):
     for name in ("resamples", "scheme", "reprepare"):
         control(BootstrapSettings, name)

@@ -10,7 +10,13 @@ from bnexplore.figures.association import association_chart
 from bnexplore.ui.controls import synced_choice
 from bnexplore.ui.figures import show_chart
 from bnexplore.ui.state import workspace
-from bnexplore.ui.text import say
+from bnexplore.ui.text import finding, say
+
+
+def stop_if_nothing_to_link(data: Dataset) -> None:
+    if len(data.variables) < 2:
+        finding("There is only one variable, so there is nothing to link.")
+        st.stop()
 
 
 def choose_link(data: Dataset, pairs: Iterable[tuple[str, str]], key: str) -> tuple[str, str] | None:
