@@ -90,6 +90,7 @@ class NetworkFigure:
     @property
     def legend(self) -> list[Key]:
         heads = {edge.head for panel in self.panels for edge in panel.edges}
+        heads -= {key.head for key in self.keys}  # A figure may say for itself what a head means.
         learned = _ANY_DIRECTION if any(panel.has_arbitrary_heads for panel in self.panels) else _FROM_DATA
         return [*self.keys, *(key for key in (learned, _FROM_KNOWLEDGE) if key.head in heads)]
 

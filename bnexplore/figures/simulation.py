@@ -31,7 +31,7 @@ def generating_figure(truth: Truth) -> NetworkFigure:
         {name: Node(name, "muted" if name in hidden else "plain") for name in truth.generator.nodes},
         [Panel("The generating network", subtitle, edges)],
         lambda: pd.DataFrame(arcs, columns=["Cause", "Effect"]),
-        keys=[_TRUE, _HIDDEN],
+        keys=[_TRUE, _HIDDEN, Key("True direction", head="data")],
         caption="The cases are drawn from this network, so its arrows are real causes. No method sees the greyed "
         "variables.",
         aspect=2.4,

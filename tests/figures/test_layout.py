@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import combinations
 from xml.etree import ElementTree
 
@@ -8,6 +9,7 @@ import bnexplore as bx
 from bnexplore.figures.comparison import comparison_figure
 from bnexplore.figures.curves import point_at
 from bnexplore.figures.neighbourhood import neighbourhood
+from bnexplore.figures.network import Key
 from bnexplore.figures.network_svg import Painter, svg_element
 from bnexplore.figures.style import PAPER
 from tests.support import random_frame
@@ -60,3 +62,10 @@ def test_a_neighbourhood_keeps_every_link_of_its_centre():
     assert len(part.nodes) <= 40
     for whole, cut in zip(figure.panels, part.panels, strict=True):
         assert {edge for edge in whole.edges if centre in edge[:2]} <= set(cut.edges) <= set(whole.edges)
+
+
+def test_a_figures_own_key_replaces_the_usual_meaning_of_a_head():
+    figure = grid_figure(bx.example("heart"))
+    own = replace(figure, keys=[Key("True direction", head="data")])
+    assert "Direction from the data" in [key.text for key in figure.legend]
+    assert [key.text for key in own.legend] == ["True direction"]
