@@ -23,11 +23,12 @@ import pandas as pd
 import bnexplore as bx
 from benchmarks.known_truth import draw
 from bnexplore.analysis.association import associate
-from bnexplore.analysis.verdicts.chance import corrected, independence_p_value, pairs_searched, predictors_tried
+from bnexplore.analysis.verdicts.chance import corrected, pairs_searched, predictors_tried
 from bnexplore.analysis.verdicts.judging import judge
 from bnexplore.analysis.verdicts.rule import RULE, Rule, direction_verdicts, link_verdicts
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.examples import cards
+from bnexplore.data.independence import dependence
 
 Sample = tuple[str, int, int]  # network, rows, seed
 
@@ -172,7 +173,7 @@ def shuffled(tables: int) -> None:
 def _could_pass(data: Dataset, only_outcome: bool) -> bool:
     """If no pair could pass the test against chance, every link is unsupported, and the searches can be saved."""
     pairs = [pair for pair in combinations(data.variables, 2) if data.outcome in pair or not only_outcome]
-    raw = np.array([independence_p_value(associate(data, *pair).counts) for pair in pairs])
+    raw = np.array([dependence(associate(data, *pair).counts).p_value for pair in pairs])
     least = raw * predictors_tried(data) if only_outcome else corrected(raw, raw, pairs_searched(data))
     return bool(least.min() < RULE.sensitive_p_value)
 

@@ -1,4 +1,8 @@
-"""Redundancy-aware choice of predictors: each next one has the highest I(f; Y) − λ · mean |ρ(f, chosen)|."""
+"""Redundancy-aware choice of predictors: each next one has the highest I(f; Y) − λ · mean |ρ(f, chosen)|.
+
+Beside a weak signal the second term swamps the first, and would favour noise for resembling nothing. So those linked
+to the outcome beyond chance have their turn first.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,29 +11,35 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from bnexplore.arrays import Codes, Floats
+from bnexplore.arrays import Codes, Floats, Ints
 from bnexplore.data.association import associations
 from bnexplore.data.codes import cross_tabulate
 from bnexplore.data.column import Column
 from bnexplore.data.dataset import Dataset
+from bnexplore.data.independence import dependence
 
 SHORTLIST = 20
+CHANCE = 0.05
 _DECIMALS = 10  # Differences beyond this are rounding, and would let row order break ties.
 
 
 class Ranking(NamedTuple):
     """What selection needs that doesn't depend on λ."""
 
-    names: list[str]  # all predictors: those always kept and then the rest, each with the most informative first
-    information: Floats
-    association: Floats  # among the shortlist, which is the front of `names`
-    pinned: int = 0  # how many at the very front are always kept
+    names: list[str]  # all predictors: those always kept, those that may be shortlisted, and the rest
+    information: Floats  # which falls within each of those three
+    p_values: Floats
+    association: Floats  # among the first two
+    pinned: int  # how many are always kept
+    shortlist: int  # how many others the choice is made from
 
 
 @dataclass(frozen=True, eq=False)
 class Selection:
     ranking: Ranking
     picks: list[int]  # places in the ranking, in the order chosen
+    shortlisted: list[int]
+    standing: Ints  # by place: no predictor is chosen while one of higher standing waits
 
     @property
     def kept(self) -> list[str]:
@@ -38,18 +48,20 @@ class Selection:
     @property
     def table(self) -> pd.DataFrame:
         """One row a predictor: its `step` if chosen, and its `overlap` with (and `closest` of) those chosen before."""
-        names, information, association, pinned = self.ranking
+        names, information, p_values, association, pinned, _ = self.ranking
         rows = []
         for place in [*self.picks, *(place for place in range(len(names)) if place not in self.picks)]:
             step = self.picks.index(place) if place in self.picks else None
-            before = self.picks[:step] if place < len(association) else []
+            before = self.picks[:step] if place in self.shortlisted else []
             rows.append(
                 {
                     "variable": names[place],
                     "step": None if step is None else step + 1,
                     "pinned": place < pinned,
-                    "shortlisted": place < len(association),
+                    "shortlisted": place in self.shortlisted,
+                    "standing": self.standing[place],
                     "information": information[place],
+                    "p_value": p_values[place],
                     "overlap": association[place, before].mean() if before else np.nan,
                     "closest": names[before[association[place, before].argmax()]] if before else None,
                 }
@@ -60,37 +72,47 @@ class Selection:
 def rank_predictors(data: Dataset, raw: Sequence[Column], outcome: str, shortlist: int) -> Ranking:
     """`raw` holds the columns of `data` before binning and filling. Filled cells count for nothing."""
     target, codes = data.position(outcome), data.observed
-    shapes = [(levels, data.arity[target]) for levels in data.arity]
-    information = np.array([mutual_information(codes[i], codes[target], shapes[i]) for i in range(len(codes))])
+    raw = [column for column in raw if column.name != outcome]
+    others = (place for place in range(len(codes)) if place != target)
+    tests = [_evidence(codes[i], codes[target], (data.arity[i], data.arity[target])) for i in others]
+    information, p_values = np.array(tests).T
     information = information.round(_DECIMALS)
-    predictors = [place for place in range(len(raw)) if place != target]
-    predictors.sort(key=lambda i: (not raw[i].always_keep, -information[i], raw[i].name.casefold(), raw[i].name))
-    pinned = sum(raw[place].always_keep for place in predictors)
-    association = associations([raw[place] for place in predictors[: pinned + shortlist]])
-    return Ranking([raw[place].name for place in predictors], information[predictors], association, pinned)
+    order = sorted(range(len(raw)), key=lambda i: (-information[i], raw[i].name.casefold(), raw[i].name))
+    pinned, free = ([i for i in order if raw[i].always_keep == always] for always in (True, False))
+    standing = _standing(p_values)
+    contenders = {*free[:shortlist], *sorted(free, key=lambda i: -standing[i])[:shortlist]}
+    order = pinned + sorted(free, key=lambda i: i not in contenders)
+    association = associations([raw[i] for i in order[: len(pinned) + len(contenders)]])
+    names = [raw[i].name for i in order]
+    return Ranking(names, information[order], p_values[order], association, len(pinned), min(shortlist, len(free)))
 
 
-def select(ranking: Ranking, redundancy: float, keep: int) -> Selection:
+def select(ranking: Ranking, redundancy: float, keep: int, linked_first: bool = True) -> Selection:
     """Predictors that are always kept count towards `keep`. If there is room, the most informative is kept too."""
-    information = ranking.information[: len(ranking.association)]
-    picks = list(range(ranking.pinned))
-    while len(picks) < min(keep, len(information)):
-        leading = not picks or information[picks].max() < information.max()
-        merit = information - (0 if leading else redundancy * ranking.association[picks].mean(axis=0))
-        merit[picks] = -np.inf
-        picks.append(int(merit.round(_DECIMALS).argmax()))
-    return Selection(ranking, picks)
+    standing = _standing(ranking.p_values) * linked_first
+    information, picks = ranking.information, list(range(ranking.pinned))
+    waiting = sorted(range(ranking.pinned, len(ranking.association)), key=lambda i: -standing[i])[: ranking.shortlist]
+    shortlisted = picks + waiting
+    while waiting and len(picks) < keep:
+        in_turn = [place for place in waiting if standing[place] == standing[waiting[0]]]
+        merit = information[in_turn]
+        if picks and (len(picks) > ranking.pinned or information[picks].max() >= merit.max()):
+            merit = merit - redundancy * ranking.association[picks].mean(axis=0)[in_turn]
+        picks.append(in_turn[merit.round(_DECIMALS).argmax()])
+        waiting.remove(picks[-1])
+    return Selection(ranking, picks, shortlisted, standing)
 
 
-def mutual_information(first: Codes, second: Codes, shape: tuple[int, int]) -> float:
-    """The plug-in estimate, in nats, from the rows where neither is `GAP`, less the bias that fewer rows add.
+def _standing(p_values: Floats) -> Ints:
+    """2 if linked beyond chance even among so many predictors (Bonferroni), 1 if only taken by itself, or else 0."""
+    return (p_values < CHANCE).astype(np.int64) + (p_values < CHANCE / len(p_values))
 
-    Chance alone gives (levels − 1)(levels − 1) / 2n, so a column would otherwise gain by having gaps.
+
+def _evidence(predictor: Codes, outcome: Codes, shape: tuple[int, int]) -> tuple[float, float]:
+    """The mutual information and the p-value, from the rows where neither is `GAP`.
+
+    Chance alone gives freedom / 2n nats, so the extra that fewer rows add is taken off, lest gaps be a help.
     """
-    counts = cross_tabulate(first, second, shape)
-    if not (known := counts.sum()):
-        return 0.0
-    by_first, by_second, seen = counts.sum(axis=1, keepdims=True), counts.sum(axis=0), counts > 0
-    estimate = counts[seen] @ np.log(known * counts[seen] / (by_first * by_second)[seen]) / known
-    freedom = (np.count_nonzero(by_first) - 1) * (np.count_nonzero(by_second) - 1)
-    return float(max(estimate - freedom / 2 * (1 / known - 1 / len(first)), 0.0))
+    counts = cross_tabulate(predictor, outcome, shape)
+    information, freedom, p_value = dependence(counts)
+    return max(information - freedom / 2 * (1 / max(counts.sum(), 1) - 1 / len(outcome)), 0.0), p_value

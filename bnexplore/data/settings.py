@@ -8,10 +8,13 @@ from bnexplore.data.binning import BINNINGS
 from bnexplore.data.missing import MISSING_RULES
 from bnexplore.settings import OneOf, Settings, Slider
 
+SELECT_FROM = 30  # predictors. Among fewer, selection would only hide risk factors and common causes.
+USUAL_KEEP = 11
+
 
 class BinSettings(Settings):
     outcome: str | None = Field(
-        None, title="Outcome", description="The variable of main interest. Predictors are selected by their link to it."
+        None, title="Outcome", description="The variable of main interest. The findings lead with its links."
     )
     bins: Annotated[int, Slider(2, 8)] = Field(
         3,
@@ -43,13 +46,25 @@ class DataSettings(BinSettings):
         title="Redundancy weight λ",
         description="Higher values pass over predictors that repeat ones already chosen, in favour of different ones.",
     )
-    keep: int = Field(
-        11,
+    keep: int | None = Field(
+        None,
         ge=1,
         title="Predictors to keep",
-        description="With an outcome and more predictors than this, only the most informative are analysed.",
+        description="With an outcome, only so many predictors are analysed. Unless you give a number, all are kept "
+        f"if there are under {SELECT_FROM}, and otherwise {USUAL_KEEP}.",
+    )
+    linked_first: bool = Field(
+        True,
+        title="Linked predictors first",
+        description="Selection never passes over a predictor that is linked to the outcome for one that isn't. "
+        "Off, it follows the published rule, which can prefer noise.",
     )
 
     @property
     def before_selection(self) -> BinSettings:
         return BinSettings(**{name: getattr(self, name) for name in BinSettings.model_fields})
+
+
+def number_kept(keep: int | None, predictors: int) -> int:
+    """What the setting `keep` comes to on a table with an outcome and so many predictors."""
+    return min(keep or (USUAL_KEEP if predictors >= SELECT_FROM else predictors), predictors)

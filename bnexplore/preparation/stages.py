@@ -12,7 +12,7 @@ from bnexplore.data.dataset import Dataset
 from bnexplore.data.gaps import Gaps
 from bnexplore.data.missing import complete_rows, fill_with_typical, gaps_of, with_gap_level
 from bnexplore.data.selection import SHORTLIST, Ranking, rank_predictors, select
-from bnexplore.data.settings import BinSettings, DataSettings
+from bnexplore.data.settings import BinSettings, DataSettings, number_kept
 from bnexplore.data.table import Table
 from bnexplore.data.variable import GAP, Variable
 from bnexplore.errors import InputError
@@ -66,9 +66,10 @@ def _check_outcome(data: Dataset) -> None:
         )
 
 
-def rank_variables(binned: Dataset, keep: int) -> Ranking | None:
+def rank_variables(binned: Dataset, keep: int | None) -> Ranking | None:
     """None if there is nothing to select: no outcome, or no more predictors than are to be kept."""
-    if binned.outcome is None or binned.source is None or len(binned.columns) - 1 <= keep:
+    predictors = len(binned.columns) - 1
+    if binned.outcome is None or binned.source is None or (keep := number_kept(keep, predictors)) == predictors:
         return None
     table = binned.source if binned.taken is None else binned.source.take(binned.taken)
     raw = {column.name: column for column in table.columns}
@@ -78,5 +79,6 @@ def rank_variables(binned: Dataset, keep: int) -> Ranking | None:
 def select_variables(binned: Dataset, ranking: Ranking | None, settings: DataSettings) -> Dataset:
     if ranking is None or binned.outcome is None:
         return replace(binned, settings=settings)
-    selection = select(ranking, settings.redundancy, settings.keep)
+    keep = number_kept(settings.keep, len(ranking.names))
+    selection = select(ranking, settings.redundancy, keep, settings.linked_first)
     return replace(binned.keep([*selection.kept, binned.outcome]), settings=settings, selection=selection)

@@ -102,11 +102,12 @@ def _selection(data: Dataset) -> str:
     start = f"Of {counted(len(ranking.names), 'predictor')} of the outcome, {labels[data.outcome]}, "
     if len(data.selection.picks) == ranking.pinned:
         return f"{start}only those specified in advance were kept: {pinned}."
-    shortlist = f" from the {len(ranking.association) - ranking.pinned} most informative"
+    shortlist = f" from the {ranking.shortlist} most informative"
     return (
         f"{start}{len(data.selection.picks)} {'was' if len(data.selection.picks) == 1 else 'were'} selected"
-        f"{shortlist * (len(ranking.association) < len(ranking.names))}, one at a time, by mutual information with the "
-        f"outcome less λ = {data.settings.redundancy:g} times the mean absolute correlation with those already selected"
+        f"{shortlist * (len(data.selection.shortlisted) < len(ranking.names))}, one at a time, "
+        "by mutual information with the outcome "
+        f"less λ = {data.settings.redundancy:g} times the mean absolute correlation with those already selected"
         + f"; the selection was made to include {pinned}" * bool(pinned)
         + "."
     )

@@ -3,16 +3,17 @@
 import streamlit as st
 
 from bnexplore.data.examples import cards
-from bnexplore.data.settings import DataSettings
+from bnexplore.data.settings import DataSettings, number_kept
 from bnexplore.paths import DASHBOARD
 from bnexplore.scores.formulas import SCORES
 from bnexplore.search.settings import SearchSettings
-from bnexplore.ui.controls import control, synced_choice
+from bnexplore.ui.controls import control, remembered, synced_choice
 from bnexplore.ui.leaving import ask_before_leaving
 from bnexplore.ui.state import UPLOAD, Workspace
 from bnexplore.ui.text import aside
 
 _USUAL = ("redundancy", "bins", "algorithm", "score")
+_OF_SELECTION = ("redundancy", "linked_first")
 
 
 def sidebar(work: Workspace) -> None:
@@ -27,10 +28,13 @@ def sidebar(work: Workspace) -> None:
     choose_outcome(work, "sidebar")
     groups = _settings_shown(work)
     with st.container():  # So that the expander keeps its place, and stays open, as these come and go.
+        if work.source.outcome is not None and "redundancy" not in groups:
+            aside("Every predictor is analysed, so there is no λ to set.")
         for name in _USUAL:
             if name in groups:
                 control(groups[name], name, place="sidebar")
     with st.expander("More settings"):
+        _choose_keep(work)
         for name, group in groups.items():
             if name not in _USUAL:
                 control(group, name, place="sidebar")
@@ -44,13 +48,13 @@ def _settings_shown(work: Workspace) -> dict[str, type[DataSettings] | type[Sear
     table, data, search = work.computations.table, work.settings(DataSettings), work.search
     measured = any(column.levels is None and not column.cuts for column in table.columns)
     gaps = any(entry.used and entry.n_gaps for entry in table.entries)
+    predictors = _n_predictors(work)
+    selects = data.outcome is not None and number_kept(data.keep, predictors) < predictors
     applies = {
         "bins": measured,
         "binning": measured,
         "missing": gaps,
         "fill_seed": gaps and data.missing == "model",
-        "redundancy": data.outcome is not None and len(table.columns) - 1 > data.keep,
-        "keep": data.outcome is not None,
         "ess": SCORES[search.score].uses_ess,
         "tabu_length": search.algorithm == "tabu",
         "patience": search.algorithm == "tabu",
@@ -62,8 +66,30 @@ def _settings_shown(work: Workspace) -> dict[str, type[DataSettings] | type[Sear
         for group in (DataSettings, SearchSettings)
         for name, field in group.model_fields.items()
         if isinstance(field.default, str | int | float)
+        and (selects or name not in _OF_SELECTION)
         and (applies.get(name, True) or work.values.get(name, field.default) != field.default)
     }
+
+
+def _n_predictors(work: Workspace) -> int:
+    return len(work.computations.table.columns) - 1
+
+
+def _choose_keep(work: Workspace) -> None:
+    """An empty box leaves the number to the table."""
+    if work.source.outcome is None:
+        return
+    field, predictors = DataSettings.model_fields["keep"], _n_predictors(work)
+    usual = number_kept(None, predictors)
+    st.number_input(
+        field.title or "",
+        min_value=1,
+        value=None,
+        step=1,
+        placeholder=f"Automatic: {'all ' * (usual == predictors)}{usual}",
+        help=field.description,
+        **remembered("keep", None, "sidebar"),
+    )
 
 
 def choose_outcome(work: Workspace, place: str) -> None:

@@ -44,8 +44,9 @@ def cancer_grid():
 @pytest.mark.parametrize("choice", [name for name in CHOICES if name != "sample_size"])
 def test_a_sweep_equals_learning_at_each_value(choice):
     base = {"algorithm": "hc", "score": "bdeu"}
-    sweep, current = bx.sweep(prepared("heart"), choice, **base), plainly("heart", **base)
-    networks = [plainly("heart", **base | CHOICES[choice].changes(value)) for value in sweep.values]
+    keep = {"keep": 9} if choice == "redundancy" else {}
+    sweep, current = bx.sweep(prepared("heart", **keep), choice, **base), plainly("heart", **base, **keep)
+    networks = [plainly("heart", **base | keep | CHOICES[choice].changes(value)) for value in sweep.values]
     assert [member.as_dag().arcs for member in sweep.networks.members] == [network.arcs for network in networks]
     assert sweep.table["links"].tolist() == [len(network.arcs) for network in networks]
     assert sweep.table["distance"].tolist() == [bx.shd(network, current) for network in networks]

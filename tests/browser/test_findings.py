@@ -68,9 +68,10 @@ def test_tab_passes_through_the_network_and_out_of_it(open_tab):
 
 
 def test_unselected_variables_are_named_and_can_be_brought_in(open_tab):
-    tab = open_tab()
-    assert "not adjusted for: Age and ST depression." in tab.text
-    assert tab.click("Analyse all 14 variables").finding == heart(keep=13).summary
+    tab = open_tab().select("Data set", "Breast cancer")
+    assert "not adjusted for: " in tab.text
+    everything = bx.prepare(bx.example("breast_cancer"), "diagnosis", keep=30)
+    assert tab.click("Analyse all 31 variables").finding == assess(everything).summary
     assert "Not selected as predictors" not in tab.text
     expect(tab.page.get_by_role("slider", name="Redundancy")).to_have_count(0)
 

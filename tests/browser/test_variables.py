@@ -70,8 +70,13 @@ def test_repeated_rows_of_a_few_records_get_an_explanation(open_tab):
 
 def test_edits_reach_the_analysis_and_survive_a_change_of_page(open_tab):
     tab = open_tab("variables")
-    assert tab.finding == "All 14 columns are used, and selection keeps 12."
+    assert tab.finding == "All 14 columns are used."
+    assert "Every predictor is analysed, so there is no λ to set." in tab.text
+    keep = tab.click("More settings").page.get_by_label("Predictors to keep", exact=True)
+    keep.fill("4")
+    keep.press("Enter")
     expect(cell(tab, AGE, STATUS)).to_have_text("Not selected")
+    expect(tab.page.get_by_role("slider", name="Redundancy")).to_be_visible()
     tick(tab, AGE, ALWAYS_KEEP)
     expect(cell(tab, AGE, STATUS)).to_have_text("Analysed")
     type_in(tab, AGE, LABEL, "<b>Âge</b> $a$")

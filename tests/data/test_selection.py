@@ -13,11 +13,52 @@ from tests.support import REFERENCE
 CHOSEN = json.loads((REFERENCE / "breast_cancer_selection.json").read_text())
 
 
+@pytest.mark.parametrize("settings", [{}, {"keep": 11}, {"linked_first": False}])
 @pytest.mark.parametrize("redundancy", CHOSEN)
-def test_breast_cancer_selection_matches_the_reference(redundancy):
-    data = bx.prepare(bx.example("breast_cancer"), "diagnosis", redundancy=float(redundancy))
+def test_breast_cancer_selection_matches_the_reference(redundancy, settings):
+    data = bx.prepare(bx.example("breast_cancer"), "diagnosis", redundancy=float(redundancy), **settings)
     assert data.selection.kept == CHOSEN[redundancy]
     assert set(data.variables) == {*CHOSEN[redundancy], "diagnosis"}
+
+
+def weak_signals(n_noise, seed=0):
+    """Four related predictors, each weakly linked to the outcome, amid noise."""
+    rng = np.random.default_rng(seed)
+    shared = rng.normal(size=(800, 1))
+    frame = pd.DataFrame(shared + rng.normal(size=(800, 4)), columns=list("abcd"))
+    frame["y"] = 0.5 * shared[:, 0] + rng.normal(size=800) > 0
+    return frame.join(pd.DataFrame(rng.normal(size=(800, n_noise))).add_prefix("noise"))
+
+
+@pytest.mark.parametrize(("predictors", "kept"), [(12, 12), (29, 29), (30, 11), (80, 11)])
+def test_by_default_selection_starts_at_thirty_predictors(predictors, kept):
+    data = bx.prepare(weak_signals(predictors - 4), "y")
+    assert len(data.variables) == kept + 1
+    assert (data.selection is None) == (kept == predictors)
+    sweep = bx.sweep(data, "keep", [3], algorithm="hc")
+    assert (sweep.values, sweep.current) == ((3, kept), 1)
+
+
+@pytest.mark.parametrize("redundancy", [0, 1.3, 3])
+@pytest.mark.parametrize("n_noise", [30, 300])
+def test_a_linked_predictor_is_never_passed_over_for_one_that_is_not(n_noise, redundancy):
+    table = bx.prepare(weak_signals(n_noise), "y", redundancy=redundancy).selection.table
+    kept, linked = table["step"].notna(), table["p_value"] < 0.05
+    assert set(table["variable"][:4]) == set("abcd")
+    assert linked[kept].all() or kept[linked].all()
+
+
+def test_the_published_rule_prefers_noise_to_weak_signals():
+    assert len(set("abcd") & set(bx.prepare(weak_signals(30), "y", linked_first=False).variables)) < 4
+
+
+def test_noise_with_many_levels_does_not_crowd_a_linked_predictor_off_the_shortlist():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.integers(40, size=(400, 30))).add_prefix("ward").astype("category")
+    frame["y"] = rng.random(400) < 0.5
+    frame["arm"] = frame["y"] ^ (rng.random(400) < 0.39)
+    assert bx.prepare(frame, "y").selection.kept[0] == "arm"
+    assert "arm" not in bx.prepare(frame, "y", linked_first=False).variables
 
 
 def test_without_an_outcome_nothing_is_selected_away():

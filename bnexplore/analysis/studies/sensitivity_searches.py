@@ -101,7 +101,13 @@ def further_searches(searches: Searches, settings: StudySettings) -> Searches:
 
 def preset(name: str) -> DataSettings:
     return DataSettings(
-        outcome=card(name).outcome, bins=3, binning="quantile", missing="median", redundancy=1.3, keep=11
+        outcome=card(name).outcome,
+        bins=3,
+        binning="quantile",
+        missing="median",
+        redundancy=1.3,
+        keep=11,
+        linked_first=False,
     )
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from bnexplore.data.binning import BINNINGS
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.missing import MISSING_RULES
-from bnexplore.data.settings import DataSettings
+from bnexplore.data.settings import DataSettings, number_kept
 from bnexplore.errors import InputError, unknown_name
 from bnexplore.scores.formulas import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
@@ -87,11 +87,17 @@ class Choice:
 
 
 class _Keep(Choice):
+    def current(self, data: Dataset, search: SearchSettings) -> Value:
+        keep = super().current(data, search)
+        return keep or number_kept(keep, _n_predictors(data))
+
     def _usual(self, data: Dataset, values: Sequence[Value]) -> Iterable[Value]:
-        predictors = len(data.raw.columns if data.raw else data.columns) - 1
-        most = max(predictors, 1)
-        current = data.settings.keep if data.settings else most
-        return (value if value < most else max(most, current) for value in values)  # All from `most` up are alike.
+        most = _n_predictors(data)
+        every = max(most, (data.settings and data.settings.keep) or most)  # All from `most` up are alike.
+        return (value if value < most else every for value in values)
+
+    def _check(self, value: Value, data: Dataset) -> Value:
+        return super()._check(value, data) or number_kept(None, _n_predictors(data))
 
 
 class _Ties(Choice):
@@ -142,12 +148,16 @@ def n_patients(data: Dataset) -> int:
     return data.raw.n_rows if data.raw else data.n_rows
 
 
+def _n_predictors(data: Dataset) -> int:
+    return max(len(data.raw.columns if data.raw else data.columns) - 1, 1)
+
+
 def _without_outcome(data: Dataset, search: SearchSettings) -> str | None:
     return None if data.outcome and data.raw else "No outcome is chosen, so every variable is analysed."
 
 
 def _without_selection(data: Dataset, search: SearchSettings) -> str | None:
-    every = None if data.selection else "There are no more predictors than are kept, so every variable is analysed."
+    every = None if data.selection else "Every predictor is analysed. λ acts only when “Predictors to keep” is fewer."
     return _without_outcome(data, search) or every
 
 

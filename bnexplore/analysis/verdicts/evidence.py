@@ -11,7 +11,7 @@ from bnexplore.analysis.association import associate
 from bnexplore.analysis.ensemble import BACKWARD, FORWARD, NO_NETWORK, Connections, Ensemble, Sketch, sketch_of
 from bnexplore.analysis.resampling import BootstrapSettings, Resampler, learn_resample
 from bnexplore.analysis.sweeps.grid import Grid, run_grid
-from bnexplore.analysis.verdicts.chance import corrected, independence_p_value, pairs_searched, predictors_tried
+from bnexplore.analysis.verdicts.chance import corrected, pairs_searched, predictors_tried
 from bnexplore.analysis.verdicts.nearby import nearby_probabilities
 from bnexplore.analysis.verdicts.passed_over import explaining_variables
 from bnexplore.analysis.verdicts.plan import RESAMPLED_METHODS, SEARCH, Plan, plan_work
@@ -20,6 +20,7 @@ from bnexplore.analysis.verdicts.settings import EvidenceSettings
 from bnexplore.arrays import Floats
 from bnexplore.data.cautions import check_one_row_a_patient
 from bnexplore.data.dataset import Dataset
+from bnexplore.data.independence import dependence
 from bnexplore.graphs.knowledge import Knowledge
 from bnexplore.tasks import distribute
 
@@ -83,7 +84,7 @@ class Networks:
         return {pair: self._p_value(*pair) for pair in self.candidates}
 
     def _p_value(self, a: int, b: int) -> float:
-        return independence_p_value(associate(self.data, self.data.variables[a], self.data.variables[b]).counts)
+        return dependence(associate(self.data, self.data.variables[a], self.data.variables[b]).counts).p_value
 
     def _corrected_p_values(self, pairs: Pairs) -> Floats:
         data, known = self.data, self._p_values

@@ -4,12 +4,13 @@ from scipy.stats import chi2, chi2_contingency, false_discovery_control
 
 import bnexplore as bx
 from bnexplore.analysis.resampling import draw_rows
-from bnexplore.analysis.verdicts.chance import corrected, independence_p_value, pairs_searched
+from bnexplore.analysis.verdicts.chance import corrected, pairs_searched
 from bnexplore.analysis.verdicts.plan import RESAMPLED_METHODS, plan_work
 from bnexplore.analysis.verdicts.settings import EvidenceSettings
 from bnexplore.api.posterior import posterior
 from bnexplore.api.verdicts import assess
 from bnexplore.data.dataset import Dataset, Variable
+from bnexplore.data.independence import dependence
 from tests.support import random_frame
 
 
@@ -17,8 +18,8 @@ def test_p_value_is_the_g_test_with_williams_correction():
     counts = np.array([[12.0, 5, 0], [0, 0, 0], [7, 21, 0]])
     statistic = chi2_contingency([[12, 5], [7, 21]], correction=False, lambda_="log-likelihood").statistic
     williams = 1 + (45 / 17 + 45 / 28 - 1) * (45 / 19 + 45 / 26 - 1) / (6 * 45)
-    assert independence_p_value(counts) == pytest.approx(chi2.sf(statistic / williams, 1))
-    assert independence_p_value(counts[:2]) == independence_p_value(0 * counts) == 1
+    assert dependence(counts).p_value == pytest.approx(chi2.sf(statistic / williams, 1))
+    assert dependence(counts[:2]).p_value == dependence(0 * counts).p_value == 1
 
 
 def test_correction_is_benjamini_and_hochbergs():
