@@ -1,53 +1,21 @@
 """Which links in a Bayesian network hold, and which came from a choice?"""
 
-from bnexplore.api.clusters import cluster
-from bnexplore.api.exports import figure, save_figure, save_network, save_table
-from bnexplore.api.networks import compare, learn, score
-from bnexplore.api.posterior import posterior
-from bnexplore.api.prediction import cross_validate, fit, predictor, query
-from bnexplore.api.reports import open_study, save_study, study, write_report
-from bnexplore.api.stability import bootstrap
-from bnexplore.api.studies import reproduce, simulate
-from bnexplore.api.sweeps import grid, rank_choices, sweep
-from bnexplore.api.tables import prepare
-from bnexplore.api.verdicts import assess
-from bnexplore.data.examples import example
-from bnexplore.data.reading import read_table
-from bnexplore.data.sheet import Sheet
-from bnexplore.errors import InputError
-from bnexplore.graphs.distance import shd
-from bnexplore.graphs.knowledge import Knowledge
+import sys
+from types import ModuleType
 
-__all__ = [
-    "InputError",
-    "Knowledge",
-    "Sheet",
-    "assess",
-    "bootstrap",
-    "cluster",
-    "compare",
-    "cross_validate",
-    "example",
-    "figure",
-    "fit",
-    "grid",
-    "learn",
-    "open_study",
-    "posterior",
-    "predictor",
-    "prepare",
-    "query",
-    "rank_choices",
-    "read_table",
-    "reproduce",
-    "save_figure",
-    "save_network",
-    "save_study",
-    "save_table",
-    "score",
-    "shd",
-    "simulate",
-    "study",
-    "sweep",
-    "write_report",
-]
+import lazy_loader
+
+import bnexplore.tasks  # noqa: F401 (for `bnexplore.tasks.watching`)
+
+# The names are those of __init__.pyi.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+
+
+class _Package(ModuleType):
+    def __setattr__(self, name: str, value: object) -> None:
+        # Importing the folder posterior/ would otherwise hide the function of that name.
+        if not (name in __all__ and isinstance(value, ModuleType)):
+            super().__setattr__(name, value)
+
+
+sys.modules[__name__].__class__ = _Package

@@ -1,12 +1,20 @@
+import gc
+import io
 import json
 import os
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pytest
+from rich.console import Console
 
 import bnexplore as bx
-from bnexplore.cli import main
+from bnexplore.analysis.bootstrap import BootstrapSettings
+from bnexplore.cli import main, progress
+from bnexplore.cli.commands import COMMANDS
+from bnexplore.data.settings import DataSettings
+from bnexplore.figures.export_settings import ExportSettings
 
 
 @pytest.fixture
@@ -15,6 +23,7 @@ def run(monkeypatch, capsys):
         monkeypatch.setattr(sys, "argv", ["bnexplore", *map(str, arguments)])
         with pytest.raises(SystemExit) as exited:
             main()
+        gc.unfreeze()
         return exited.value.code, *capsys.readouterr()
 
     return run_
@@ -42,12 +51,56 @@ def test_learn_reads_a_file_and_prints_names_as_typed(run, tmp_path):
         (["heart", "--outcome", "targt"], "Did you mean “target”"),
         (["heart", "--bins", 1], "“bins” can't be 1"),
         (["heart", "--algorithm", "ges", "--score", "k2"], "GES needs a score"),
+        (["heart", "--bin", 3], "No such option: --bin"),
+        (["heart", "--bins", "many"], "Invalid value for '--bins'"),
+        (["two\nlines.csv"], "“two lines.csv” is neither"),
+        ([], "Missing argument"),
     ],
 )
 def test_bad_input_gets_one_line_and_exit_code_2(run, arguments, message):
     code, out, err = run("learn", *arguments)
     assert (code, out) == (2, "")
-    assert message in err.splitlines()[-1]
+    assert err.splitlines()[-1].startswith("Error: ") and message in err.splitlines()[-1]
+
+
+@pytest.mark.parametrize(("raised", "expected"), [(KeyboardInterrupt, 130), (MemoryError, 1)])
+def test_an_interruption_and_a_full_memory_have_their_exit_codes(run, monkeypatch, raised, expected):
+    monkeypatch.setattr("bnexplore.cli.learn.load_study", Mock(side_effect=raised))
+    code, out, err = run("learn", "heart")
+    assert (code, out) == (expected, "") and len(err.splitlines()) <= 1
+
+
+def test_the_help_of_a_command_has_every_setting(run):
+    code, out, _ = run("report", "--help")
+    names = {name for group in (DataSettings, BootstrapSettings, ExportSettings) for name in group.model_fields}
+    assert code == 0 and [name for name in names if f"--{name.replace('_', '-')} " not in out] == []
+
+
+def test_the_list_of_commands_loads_no_engine():
+    command = [sys.executable, "-X", "importtime", "-m", "bnexplore", "--help"]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
+    assert all(name in done.stdout for name in COMMANDS)
+    assert not {"numpy", "pandas", "numba", "streamlit"} & set(done.stderr.split())
+
+
+def test_a_folder_does_not_hide_the_call_of_the_same_name():
+    script = "import bnexplore.posterior.exact, bnexplore as bx; assert callable(bx.posterior) and bx.tasks.watching"
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_redirected_output_is_utf_8_in_any_locale(tmp_path):
+    (path := tmp_path / "table.csv").write_text("糖尿病,λ\n" + "yes,1\nno,0\n" * 30, "utf-8")
+    command = [sys.executable, "-m", "bnexplore", "learn", path]
+    assert "糖尿病" in subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}).decode()
+
+
+def test_the_progress_bar_counts_in_real_units(monkeypatch):
+    terminal = Console(file=io.StringIO(), force_terminal=True, force_interactive=True)
+    monkeypatch.setattr(progress, "errors", terminal)
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", -1)
+    with progress.showing_progress():
+        bx.tasks.report(3, 40, "resamples")
+    assert "3/40" in terminal.file.getvalue() and "resamples" in terminal.file.getvalue()
 
 
 def test_the_hash_seed_changes_nothing():

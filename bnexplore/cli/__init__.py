@@ -1,24 +1,41 @@
-"""The command line: one file a command. Exit codes: 0 done, 2 bad input, 130 interrupted."""
+"""The command line: one file a command. Exit codes: 0 done, 1 a fault, 2 bad input, 130 interrupted."""
 
+import io
 import sys
 
 import typer
 
-from bnexplore.cli import dashboard, learn, report, reproduce
-from bnexplore.cli.console import errors, showing_progress
+from bnexplore.cli.commands import COMMANDS, LazyCommands
+from bnexplore.cli.console import errors
+from bnexplore.cli.dashboard import dashboard
 from bnexplore.errors import InputError
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-app.callback(invoke_without_command=True)(dashboard.dashboard)
-app.command()(learn.learn)
-app.command()(report.report)
-app.command()(reproduce.reproduce)
+app = typer.Typer(
+    cls=LazyCommands,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    subcommand_metavar="[COMMAND]",
+    context_settings={"help_option_names": ["--help", "-h"]},
+)
+app.callback(invoke_without_command=True, epilog="Each command has its own help: bnexplore learn --help")(dashboard)
+for name, summary in COMMANDS.items():
+    app.command(name, help=summary)(lambda: None)
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")  # Windows gives a redirected stream no “λ”.
     try:
-        with showing_progress():
-            app(prog_name="bnexplore")
+        sys.exit(app(prog_name="bnexplore", standalone_mode=False) or 0)
+    except typer.TyperException as error:
+        _fail(f"{error.format_message()} (See --help.)", 2)
     except InputError as error:
-        errors.print(f"Error: {error}")
-        sys.exit(2)
+        _fail(str(error), 2)
+    except MemoryError:
+        _fail("The computer ran out of memory. Close other programs, or use fewer rows or variables.", 1)
+
+
+def _fail(message: str, code: int) -> None:
+    errors.print("Error:", *message.splitlines())
+    sys.exit(code)

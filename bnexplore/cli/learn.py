@@ -7,6 +7,7 @@ import typer
 
 from bnexplore.cli.console import errors, output
 from bnexplore.cli.options import with_options
+from bnexplore.cli.progress import showing_progress
 from bnexplore.cli.sources import DataOption, SourceArgument, load_study
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.reading import ReadSettings
@@ -19,12 +20,13 @@ from bnexplore.search.settings import SearchSettings
 def learn(
     source: SourceArgument,
     table: DataOption = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", metavar="", help="Print the result as JSON.")] = False,
     **options: Any,
 ) -> None:
-    """Learn one network and list its links."""
-    study = load_study(source, table, options)
-    data, network = study.data, study.network
+    """Example: bnexplore learn cohort.xlsx --outcome died --algorithm tabu --score bdeu"""
+    with showing_progress():
+        study = load_study(source, table, options)
+        data, network = study.data, study.network
     for note in network.notes:
         errors.print(note)
     if as_json:

@@ -2,27 +2,16 @@
 
 import inspect
 from collections.abc import Callable
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 import typer
 from pydantic.fields import FieldInfo
 
-from bnexplore.api.clusters import cluster
-from bnexplore.settings import OneOf, Settings, annotation_of
+from bnexplore.settings import OneOf, Settings
+from bnexplore.wording import listed
 
 Command = Callable[..., None]
-SchedulerOption = Annotated[
-    str | None,
-    typer.Option(
-        metavar="ADDRESS", help="Run resamples, sweeps and chains on this Dask cluster, which gets the table."
-    ),
-]
-
-
-def use_scheduler(context: typer.Context, address: str | None) -> None:
-    """Use the cluster, if one is named, until the command ends."""
-    if address is not None:
-        context.with_resource(cluster(address))
+_METAVARS = {str: "NAME", bool: "", int: "N", float: "X"}
 
 
 def with_options(**panels: type[Settings]) -> Callable[[Command], Command]:
@@ -51,13 +40,24 @@ def given(group: type[Settings], options: dict[str, Any]) -> dict[str, Any]:
 def _option(field: FieldInfo, panel: str) -> Any:
     """None for a setting that isn't made of words or numbers."""
     kinds = [field.annotation, *get_args(field.annotation)]
+    marks = [*field.metadata, *(mark for kind in kinds for mark in getattr(kind, "__metadata__", ()))]
     kinds += [get_args(kind)[0] for kind in kinds if hasattr(kind, "__metadata__")]
-    kind = next((kind for kind in (str, bool, int, float) if kind in kinds), None)
+    choices = [name for mark in marks if isinstance(mark, OneOf) for name in mark.options]
+    if get_origin(field.annotation) is Literal:
+        choices = list(get_args(field.annotation))
+    kind = next((kind for kind in _METAVARS if kind in (*kinds, *map(type, choices))), None)
     if kind is None:
         return None
-    if isinstance(field.default, tuple):
-        return Annotated[list[str] | None, typer.Option(help=f"{field.description} Repeat it.", rich_help_panel=panel)]
-    choices = annotation_of(field, OneOf)
-    help_ = f"{field.description or ''} One of: {', '.join(choices.options)}." if choices else field.description
-    shown = field.default is not None and str(field.default)
-    return Annotated[kind | None, typer.Option(help=help_, show_default=shown, rich_help_panel=panel)]
+    repeated = isinstance(field.default, tuple)
+    sentences = [
+        field.description,
+        choices and f"One of {listed((f'“{it}”' if it in ('.', ',') else str(it) for it in choices), 'or')}.",
+        "Give it once for each." if repeated else field.default is not None and f"Default: {_shown(field.default)}.",
+    ]
+    help_ = " ".join(filter(None, sentences))
+    option = typer.Option(help=help_, metavar=_METAVARS[kind], show_default=False, rich_help_panel=panel)
+    return Annotated[list[str] | None, option] if repeated else Annotated[kind | None, option]
+
+
+def _shown(default: object) -> str:
+    return ("on" if default else "off") if isinstance(default, bool) else str(default).removesuffix(".0")

@@ -8,7 +8,9 @@ import typer
 from bnexplore.analysis.bootstrap import BootstrapSettings
 from bnexplore.api.reports import write_report
 from bnexplore.cli.console import errors, output
-from bnexplore.cli.options import SchedulerOption, given, use_scheduler, with_options
+from bnexplore.cli.options import given, with_options
+from bnexplore.cli.progress import showing_progress
+from bnexplore.cli.scheduler import SchedulerOption, use_scheduler
 from bnexplore.cli.sources import DataOption, SourceArgument, load_study
 from bnexplore.data.reading import ReadSettings
 from bnexplore.data.settings import DataSettings
@@ -24,10 +26,11 @@ def report(
     scheduler: SchedulerOption = None,
     **options: Any,
 ) -> None:
-    """Write a PDF report, a ZIP file of its figures and tables, and the study file."""
+    """Example: bnexplore report cohort.xlsx --outcome died --out report"""
     use_scheduler(context, scheduler)
     others = {name: value for name, value in options.items() if name not in ExportSettings.model_fields}
-    files = write_report(load_study(source, table, others | {"export": given(ExportSettings, options)}), out)
+    with showing_progress():
+        files = write_report(load_study(source, table, others | {"export": given(ExportSettings, options)}), out)
     for note in files.notes:
         errors.print(note)
     output.print(f"{files.pdf}\n{files.zip}\n{files.study}")

@@ -11,6 +11,7 @@ from bnexplore.api.studies import STUDIES
 from bnexplore.api.studies import reproduce as run_again
 from bnexplore.cli.console import errors, output
 from bnexplore.cli.options import given, with_options
+from bnexplore.cli.progress import showing_progress
 from bnexplore.errors import InputError
 from bnexplore.figures.files import figure_file, file_stem
 from bnexplore.figures.studies import study_figures
@@ -20,14 +21,17 @@ from bnexplore.wording import counted
 
 @with_options(Running=StudySettings)
 def reproduce(
-    out: Annotated[Path | None, typer.Option(help="A folder for the tables (CSV and Excel) and figures (SVG).")] = None,
-    study: Annotated[str | None, typer.Option(help=f"Only one of: {', '.join(STUDIES)}.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A folder for the tables (CSV and Excel) and figures (SVG).")
+    ] = None,
+    study: Annotated[str | None, typer.Option(metavar="NAME", help=f"Only one of: {', '.join(STUDIES)}.")] = None,
     **options: Any,
 ) -> None:
-    """Run the two published studies again, and say which of their conclusions hold."""
+    """Example: bnexplore reproduce --study sensitivity --out tables"""
     if out and out.exists() and not out.is_dir():
         raise InputError(f"“{out}” is a file. Give a folder for --out.")
-    results = {name: run_again(name, **given(StudySettings, options)) for name in ([study] if study else STUDIES)}
+    with showing_progress():
+        results = {name: run_again(name, **given(StudySettings, options)) for name in ([study] if study else STUDIES)}
     for result in results.values():
         _print_tables(result)
     for result in results.values():

@@ -17,7 +17,7 @@ from bnexplore.wording import listed
 SourceArgument = Annotated[
     str,
     typer.Argument(
-        metavar="FILE|EXAMPLE|STUDY",
+        metavar="SOURCE",
         help=f"A table, a saved study (.json), or the example {listed(cards(), 'or')}. "
         "Options replace a study's own settings.",
     ),

@@ -1,0 +1,33 @@
+# The public names. Type checkers read this file, and so does __init__.py, which imports each on first use.
+
+from .api.clusters import cluster as cluster
+from .api.exports import figure as figure
+from .api.exports import save_figure as save_figure
+from .api.exports import save_network as save_network
+from .api.exports import save_table as save_table
+from .api.networks import compare as compare
+from .api.networks import learn as learn
+from .api.networks import score as score
+from .api.posterior import posterior as posterior
+from .api.prediction import cross_validate as cross_validate
+from .api.prediction import fit as fit
+from .api.prediction import predictor as predictor
+from .api.prediction import query as query
+from .api.reports import open_study as open_study
+from .api.reports import save_study as save_study
+from .api.reports import study as study
+from .api.reports import write_report as write_report
+from .api.stability import bootstrap as bootstrap
+from .api.studies import reproduce as reproduce
+from .api.studies import simulate as simulate
+from .api.sweeps import grid as grid
+from .api.sweeps import rank_choices as rank_choices
+from .api.sweeps import sweep as sweep
+from .api.tables import prepare as prepare
+from .api.verdicts import assess as assess
+from .data.examples import example as example
+from .data.reading import read_table as read_table
+from .data.sheet import Sheet as Sheet
+from .errors import InputError as InputError
+from .graphs.distance import shd as shd
+from .graphs.knowledge import Knowledge as Knowledge
