@@ -1,13 +1,18 @@
 """What Streamlit would do with the network, or with a closed tab's data, that no configuration option changes."""
 
 import asyncio
+import ctypes
 import gc
+import platform
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
+import streamlit as st
 from streamlit import net_util, runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.state import SessionState
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 _SWEEP_SECONDS = 10
 
@@ -17,23 +22,50 @@ async def private_server(app: object) -> AsyncIterator[None]:
     """The lifespan of the app."""
     # Streamlit asks a web service for this machine's address when a page from elsewhere tries to connect.
     net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
-    sweeping = asyncio.create_task(_forget_closed_tabs())
+    gc.freeze()  # Collections then skip the imported code, and so hold up the tabs for less time.
+    sweeping = asyncio.create_task(_sweep())
     try:
         yield
     finally:
         sweeping.cancel()
 
 
-async def _forget_closed_tabs() -> None:
-    """Streamlit drops a session whose time to reconnect is up only when the next tab closes."""
+def take_upload(key: str) -> UploadedFile | None:
+    """The file in an uploader that won't be shown again. Streamlit would keep its copy until the tab closes."""
+    upload, run = st.session_state.get(key), get_script_run_ctx()
+    if upload and run:
+        run.uploaded_file_mgr.remove_file(run.session_id, upload.file_id)  # type: ignore[attr-defined]
+    return upload
+
+
+async def _sweep() -> None:
+    server: Any = runtime.get_instance()
+    # Streamlit drops a download once any two pages have run: too soon in a busy server, and never in an idle one.
+    drop_old_downloads = server.media_file_mgr.remove_orphaned_files
+    server.media_file_mgr.remove_orphaned_files = lambda: None
+    allocations = gc.get_count()
     while True:
         await asyncio.sleep(_SWEEP_SECONDS)
-        sessions: Any = runtime.get_instance()._session_mgr
-        expired = sessions._session_storage._cache.expire()
-        for _, info in expired:
-            info.session.shutdown()
-            # The server's main loop may still hold the last session that it served.
-            info.session._session_state = SessionState()
-            info.session._fragment_storage.clear()
-        if expired:
-            gc.collect()
+        closed = _end_closed_tabs(server._session_mgr)
+        drop_old_downloads()
+        if closed or gc.get_count()[1:] != allocations[1:]:
+            _give_memory_back()
+            allocations = gc.get_count()
+
+
+def _end_closed_tabs(sessions: Any) -> bool:
+    """Streamlit drops a session whose time to reconnect is up only when the next tab closes."""
+    expired = sessions._session_storage._cache.expire()
+    for _, info in expired:
+        info.session.shutdown()
+        # The server's main loop may still hold the last session that it served.
+        info.session._session_state = SessionState()
+        info.session._fragment_storage.clear()
+    return bool(expired)
+
+
+def _give_memory_back() -> None:
+    """A finished page is a cycle of references, and Linux's allocator keeps what each of its threads has freed."""
+    gc.collect()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

@@ -53,11 +53,12 @@ def run_page() -> None:
 
 
 def framed(run: Callable[[], object]) -> None:
+    work = workspace()
     with showing_progress():
         try:
-            keep_in_address(workspace())
+            keep_in_address(work)
             with st.sidebar:
-                sidebar(workspace())
+                sidebar(work)
             run()
         except InputError as error:
             problem(str(error))
@@ -65,3 +66,5 @@ def framed(run: Callable[[], object]) -> None:
             # An exception's message may quote patients' data, so the log gets only its kind and place.
             print(type(error).__name__, "in", *traceback.format_tb(error.__traceback__), file=sys.stderr)
             st.container(key="fault").error(_FAULT)
+        finally:
+            work.end_run()

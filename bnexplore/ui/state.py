@@ -63,6 +63,11 @@ class Workspace:
             self._computed = (source, source.sheet, Computations(table_from_frame(source.frame, source.sheet)))
         return self._computed[2]
 
+    def end_run(self) -> None:
+        """Lets go of results that the pages no longer ask for, if memory is short."""
+        if self._computed:
+            self._computed[2].store.end_round()
+
     def settings(self, group: type[Group], prefix: str = "") -> Group:
         """A group's current values. Groups share a field of the same name unless a `prefix` sets them apart."""
         values = self.values | {"outcome": self.source.outcome, "order": self.source.order}
