@@ -1,6 +1,9 @@
 """Small pieces of English that sentences share."""
 
+import re
 from collections.abc import Iterable
+
+_LONGEST = 80
 
 
 def counted(number: int, singular: str, plural: str | None = None) -> str:
@@ -12,8 +15,19 @@ def listed(items: Iterable[str], conjunction: str = "and", most: int | None = No
     """Such as "a, b and c", or with `most=2`, "a, b and 5 more"."""
     names = list(items)
     if most is not None and len(names) > most + 1:
-        names = [*names[:most], f"{len(names) - most} more"]
+        names = [*names[:most], f"{len(names) - most:,} more"]
     return "".join(names) if len(names) < 2 else f"{', '.join(names[:-1])} {conjunction} {names[-1]}"
+
+
+def quoted(texts: Iterable[object], most: int | None = None, conjunction: str = "and") -> str:
+    """`listed`, for users' names and cells: each in quotation marks, and cut short if it is very long."""
+    shown = (text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…" for text in map(str, texts))
+    return listed((f"“{text}”" for text in shown), conjunction, most)
+
+
+def words_of(name: str) -> list[str]:
+    """The words of a header, however it is written: `PatientID`, `patient_id`, "Patient ID"."""
+    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
 def percent(probability: float) -> str:

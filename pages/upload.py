@@ -11,7 +11,7 @@ from bnexplore.data.reading import ReadSettings, limits
 from bnexplore.data.reading.settings import DATE_ORDERS, DECIMAL_MARKS, ENCODINGS
 from bnexplore.ui.controls import synced
 from bnexplore.ui.opened_file import OpenedFile, uploads
-from bnexplore.ui.sheet_editor import offer_suggestions
+from bnexplore.ui.sheet_editor import offer_reversals, offer_suggestions, table_in_use
 from bnexplore.ui.shell import page_path
 from bnexplore.ui.sidebar import choose_outcome
 from bnexplore.ui.state import UPLOAD, workspace
@@ -95,12 +95,13 @@ elif files.in_use:
         aside(f"The first {counted(len(preview), 'row')} of {counted(preview.shape[1], 'column')}.")
     if work.chosen == UPLOAD:
         with cautions:
-            table = work.computations.table
+            table = table_in_use(work)
             if reason := objection(table):
                 problem(reason)
             else:
                 first_bullets([caution.text for caution in table.cautions], 3, "to look at")
                 offer_suggestions(work)
+                offer_reversals(work)
 else:
     finding("Open the table from your own study.")
     say("One row a patient and one column a variable. It needs no cleaning first.")

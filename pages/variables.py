@@ -8,12 +8,12 @@ from bnexplore.data.settings import DataSettings
 from bnexplore.errors import InputError
 from bnexplore.ui.controls import control
 from bnexplore.ui.downloads import table_download
-from bnexplore.ui.sheet_editor import offer_suggestions, show_levels_panel, show_sheet
+from bnexplore.ui.sheet_editor import offer_reversals, offer_suggestions, show_levels_panel, show_sheet, table_in_use
 from bnexplore.ui.state import workspace
 from bnexplore.ui.text import aside, bullets, finding, first_bullets, problem, say, show_table
 
 work = workspace()
-table = work.computations.table
+table = table_in_use(work)
 settings = work.settings(DataSettings)
 
 # The sheet is where a table that allows no analysis gets mended, so it shows even then.
@@ -32,6 +32,7 @@ with st.container():
         problem(refusal)
     first_bullets([caution.text for caution in cautions], 4, "to look at")
     offer_suggestions(work)
+    offer_reversals(work)
 
 rule, explanation = st.columns([3, 8], vertical_alignment="bottom")
 with rule:

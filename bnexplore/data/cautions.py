@@ -1,16 +1,14 @@
 """What to tell the user about a table: what was left out, what needs a second look, and when nothing can be learned."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from bnexplore.data.codes import level_sizes
-from bnexplore.data.column import Column, Entry
+from bnexplore.data.column import Column, Entry, named
 from bnexplore.data.derived import Derivation, find_derivations
-from bnexplore.data.screening import words_of
+from bnexplore.data.leaks import may_be_follow_up
 from bnexplore.data.sheet import as_text
-from bnexplore.data.suggestions import suspect_codes
 from bnexplore.errors import InputError
 from bnexplore.wording import listed
 
@@ -24,22 +22,11 @@ _STRAY_REPEATS = 0.02  # of the rows
 _ROWS_A_VARIABLE = 10
 _FEWEST_EVENTS = 10
 _MANY_LEVELS = 12
-_FOLLOW_UP = re.compile(
-    r"follow ?up|\bf ?u ?(time|days|months|years)|surv(ival|time|\b)|\btte\b|\b(time|days) (to|until)\b"
-)
-_TIME_WORDS = {"time", "days", "weeks", "months", "years"}
-_ENDPOINT_WORDS = {"in", "of", "at", "os", "pfs", "dfs", "rfs", "efs", "fu", "event", "death", "risk", "observation"}
 
 
 class Caution(NamedTuple):
     about: tuple[str, ...]  # names of columns; none if it concerns the whole table
     text: str
-
-
-def quoted(columns: Sequence[Column | Entry], most: int = 6) -> str:
-    """By display name, and by the name in the file too where that is another."""
-    names = (f"“{it.label}”" + ("" if it.name.casefold() == it.label.casefold() else f" ({it.name})") for it in columns)
-    return listed(names, most=most)
 
 
 def sheet_summary(table: "Table", data: "Dataset | None") -> str:
@@ -62,10 +49,22 @@ def left_out(table: "Table") -> list[str]:
         if entry.reason:
             by_heading[entry.reason.heading].append(entry)
     return [
-        f"Left out, {heading.lower()}: {quoted(entries)}"
+        f"Left out, {heading[0].lower()}{heading[1:]}: {named(entries)}"
         + (f"; {entries[0].reason.detail}." if len(entries) == 1 and entries[0].reason.detail else ".")
         for heading, entries in sorted(by_heading.items())
         if entries[0].reason
+    ]
+
+
+def read_as_missing(table: "Table") -> list[str]:
+    """One sentence for each set of codes that was found rather than given."""
+    by_codes = defaultdict(list)
+    for entry in table.entries:
+        if entry.used and entry.codes_found:
+            by_codes[listed(entry.missing_codes)].append(entry)
+    return [
+        f"Read as “not known”, being a usual code and unlike the other values: {codes} in {named(entries)}."
+        for codes, entries in by_codes.items()
     ]
 
 
@@ -106,10 +105,9 @@ def check_one_row_a_patient(data: "Dataset") -> None:
 
 
 def follow_up_times(data: "Dataset") -> list[Column]:
-    """The columns that look like one, unless the user has said that they are always to be kept."""
+    """The columns in use that may be one, unless the user has said that they are always to be kept."""
     columns = data.source.columns if data.source and data.outcome else ()
-    measured = (it for it in columns if it.name != data.outcome and it.levels is None and not it.always_keep)
-    return list(filter(_is_follow_up, measured))
+    return [it for it in columns if it.name != data.outcome and not it.always_keep and may_be_follow_up(it)]
 
 
 def table_cautions(table: "Table") -> tuple[Caution, ...]:
@@ -125,6 +123,12 @@ def table_cautions(table: "Table") -> tuple[Caution, ...]:
     for entry in table.entries:
         if entry.used and entry.n_infinite:
             text = f"“{entry.label}” is infinite in {entry.n_infinite:,} of its cells, which count as gaps."
+            found.append(Caution((entry.name,), text))
+        if entry.used and entry.doubtful_codes:
+            text = (
+                f"“{entry.label}” holds {listed(entry.doubtful_codes)}, far from its other values but possibly real. "
+                "If that means “not known”, list it as a missing code."
+            )
             found.append(Caution((entry.name,), text))
     for column in table.columns:
         found += [Caution((column.name,), text) for text in _column_cautions(column)]
@@ -146,8 +150,8 @@ def dataset_cautions(data: "Dataset") -> tuple[Caution, ...]:
         return tuple(found)
     for column in follow_up_times(data):
         text = (
-            f"“{column.label}” looks like a follow-up time. Follow-up ends when the outcome occurs, so it gives "
-            "the outcome away and hides other links. Leave it out unless it was known at the start."
+            f"“{column.label}” may be a follow-up time. Follow-up ends when the outcome occurs, so it would give "
+            "the outcome away and hide other links. Leave it out unless it was known at the start."
         )
         found.append(Caution((column.name,), text))
     place = data.position(data.outcome)
@@ -171,9 +175,9 @@ def _repeating_patients(table: "Table") -> Entry | None:
 def _derivation_caution(derivation: Derivation) -> Caution:
     kind, column, sources = derivation
     texts = {
-        "copy": f"{quoted([*sources, column])} mirror each other: each is a duplicate of the other. Keep one.",
-        "grouping": f"{quoted([column])} is derived from {quoted(sources)}, so their link is no finding. Keep one.",
-        "formula": f"{quoted([column])} can be derived from {quoted(sources, 12)}, so links among them are no finding. "
+        "copy": f"{named([*sources, column])} mirror each other: each is a duplicate of the other. Keep one.",
+        "grouping": f"{named([column])} is derived from {named(sources)}, so their link is no finding. Keep one.",
+        "formula": f"{named([column])} can be derived from {named(sources, 12)}, so links among them are no finding. "
         "Leave out the computed one, or its parts.",
     }
     return Caution((column.name, *(source.name for source in sources)), texts[kind])
@@ -186,20 +190,5 @@ def _column_cautions(column: Column) -> Iterator[str]:
         yield f"“{column.label}” is the same in every row, so it can't be linked to anything."
     elif column.levels and len(column.levels) > _MANY_LEVELS and len(seen) < 100 * len(column.levels):
         yield f"“{column.label}” has {len(column.levels)} levels, too many for its links to show. Merge some of them."
-    elif column.levels is None:
-        for code in suspect_codes(column):
-            yield (
-                f"“{column.label}” holds {code}, far from its other values. "
-                "If that means “not known”, list it as a missing code."
-            )
-        if outside := [as_text(cut) for cut in column.cuts if not low <= cut <= high]:
-            yield f"“{column.label}” has no values beyond the cut point {outside[0]}, so a bin is empty. Remove it."
-
-
-def _is_follow_up(column: Column) -> bool:
-    """By name. A bare "time" counts, and "prothrombin time" does not."""
-    for words in map(words_of, (column.name, column.label)):
-        timed = _TIME_WORDS.intersection(words) and (_TIME_WORDS | _ENDPOINT_WORDS).issuperset(words)
-        if (timed and words != ["years"]) or _FOLLOW_UP.search(" ".join(words)):
-            return True
-    return False
+    elif outside := [as_text(cut) for cut in column.cuts if not low <= cut <= high]:
+        yield f"“{column.label}” has no values beyond the cut point {outside[0]}, so a bin is empty. Remove it."

@@ -18,6 +18,7 @@ from bnexplore.data.reading.spellings import text_gaps, unified_text
 from bnexplore.data.sheet import Edit, as_text
 from bnexplore.data.variable import MAX_LEVELS
 from bnexplore.errors import InputError, unknown_name
+from bnexplore.wording import quoted
 
 _MOST_GRADES = 5
 _MOST_TIDIED = 100_000  # More distinct texts than this are identifiers or free text, whatever their spelling.
@@ -81,19 +82,28 @@ def _text(series: pd.Series) -> Cells:
     return _alphabetical(cells) if len(names) <= GLANCE else cells
 
 
-def apply_edit(cells: Cells, edit: Edit) -> Cells:
-    """All but merging. Missing codes go first, since without them a column may turn out to be numbers, or grades."""
+def as_declared(cells: Cells, edit: Edit) -> Cells:
+    """Missing codes go first, since without them a column may turn out to be numbers."""
     if edit.cuts and (edit.merge or edit.kind == "categorical"):
         raise InputError("Cut points are for a numeric variable, and levels for a categorical one. Clear one of them.")
     if edit.merge and edit.kind == "numeric":
         raise InputError("A numeric variable has no levels to merge. Clear the merged levels, or make it categorical.")
-    kind = "numeric" if edit.cuts else "categorical" if edit.merge else edit.kind
-    cells = _without(cells, edit.missing_codes)
-    if cells.levels is not None and (kind == "numeric" or (cells.origin == "text" and _spells_numbers(cells.levels))):
-        cells = _as_numbers(cells, cells.levels)
-    if cells.levels is None and kind != "numeric":
-        cells = _as_levels(cells) if kind == "categorical" else _graded(cells)
-    return cells
+    cells = without_codes(cells, edit.missing_codes or ())
+    if cells.levels is None:
+        return cells
+    numeric = _kind(edit) == "numeric" or (cells.origin == "text" and _spells_numbers(cells.levels))
+    return _as_numbers(cells, cells.levels) if numeric else cells
+
+
+def with_levels(cells: Cells, edit: Edit) -> Cells:
+    """Numbers become levels if they were declared so, or are grades."""
+    if cells.levels is not None or _kind(edit) == "numeric":
+        return cells
+    return _as_levels(cells) if _kind(edit) == "categorical" else _graded(cells)
+
+
+def _kind(edit: Edit) -> str | None:
+    return "numeric" if edit.cuts else "categorical" if edit.merge else edit.kind
 
 
 def words_among(levels: pd.Index) -> pd.Index:
@@ -154,7 +164,7 @@ def _alphabetical(cells: Cells) -> Cells:
     return replace(cells, values=_moved(cells.values, order.argsort()), levels=cells.levels[order])
 
 
-def _without(cells: Cells, codes: tuple[str, ...]) -> Cells:
+def without_codes(cells: Cells, codes: tuple[str, ...]) -> Cells:
     if not codes:
         return cells
     numbers = _parsed(pd.Index(codes))
@@ -173,8 +183,8 @@ def _spells_numbers(levels: pd.Index) -> bool:
 
 def _as_numbers(cells: Cells, levels: pd.Index) -> Cells:
     if len(words := words_among(levels)):
-        listed = ", ".join(f"“{word}”" for word in words.sort_values()[:3])
-        raise InputError(f"It can't be numeric while it holds {listed}. List such values as missing codes.")
+        held = quoted(words.sort_values(), 3)
+        raise InputError(f"It can't be numeric while it holds {held}. List such values as missing codes.")
     return _numbers(np.append(_parsed(levels), np.nan).take(cells.values))
 
 
@@ -213,7 +223,7 @@ def merge_levels(cells: Cells, edit: Edit) -> Cells:
         if not group:
             raise InputError("A merged level needs a name. Give it one.")
         for member in members:
-            if member not in cells.levels and member not in edit.missing_codes:
+            if member not in cells.levels and member not in (edit.missing_codes or ()):
                 raise unknown_name("level", member, cells.levels[:MAX_LEVELS])
             if new_name.setdefault(member, group) != group:
                 raise InputError(f"“{member}” is merged into both “{new_name[member]}” and “{group}”. Keep it in one.")

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from bnexplore.arrays import Bools, Floats, Ints
 from bnexplore.data.variable import GAP
 from bnexplore.tasks import Item, Result, Shared, run_tasks
+from bnexplore.wording import listed, quoted
 
 _LONG = 100_000
 
@@ -27,6 +28,7 @@ class Column:
     cuts: tuple[float, ...] = ()  # the user's, in place of automatic bins
     cuts_start_bins: bool = True
     always_keep: bool = False
+    asked_for: bool = False  # The user ticked it, so no rule leaves it out.
 
     @property
     def gaps(self) -> Bools:
@@ -64,10 +66,19 @@ class Entry:
     reason: Reason | None = None
     n_patients: int | None = None  # if it identifies patients
     n_infinite: int = 0
+    missing_codes: tuple[str, ...] = ()  # read as gaps
+    codes_found: bool = False  # or else given by the user
+    doubtful_codes: tuple[str, ...] = ()  # read as values
 
     @property
     def used(self) -> bool:
         return self.reason is None
+
+
+def named(columns: Sequence[Column | Entry], most: int = 6) -> str:
+    """By display name, and by the name in the file too where that is another."""
+    names = (quoted([it.label]) + f" ({it.name})" * (it.name.casefold() != it.label.casefold()) for it in columns)
+    return listed(names, most=most)
 
 
 def frequency_ranks(sizes: Ints, names: Sequence[str]) -> Ints:

@@ -12,7 +12,7 @@ import pandas as pd
 from bnexplore.arrays import Bools, Codes, Ints
 from bnexplore.data.account import Account, account_of
 from bnexplore.data.binning import encode
-from bnexplore.data.cautions import Caution, dataset_cautions, left_out
+from bnexplore.data.cautions import Caution, dataset_cautions, left_out, read_as_missing
 from bnexplore.data.gaps import Gaps
 from bnexplore.data.variable import GAP, MAX_LEVELS, Variable
 from bnexplore.display import results_html
@@ -105,7 +105,8 @@ class Dataset:
         """Sentences on how the file was read, what was left out and why, and what deserves a second look."""
         if self.source is None:
             return ()
-        return (*self.source.remarks, *left_out(self.source), *(caution.text for caution in self.cautions))
+        decided = (*read_as_missing(self.source), *left_out(self.source))
+        return (*self.source.remarks, *decided, *(caution.text for caution in self.cautions))
 
     @cached_property
     def content_digest(self) -> str:

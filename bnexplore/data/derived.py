@@ -52,6 +52,15 @@ def _surprise(sizes: Floats | Ints) -> Floats:
     return (sizes * np.log(np.maximum(sizes.sum(axis=0), 1) / np.maximum(sizes, 1))).sum(axis=0)
 
 
+def beyond_coincidence(sizes: Ints, n_columns: int) -> bool:
+    """Whether no two of so many columns would split the rows alike by chance, into groups of these sizes."""
+    return bool(_surprise(sizes) > _needed(n_columns))
+
+
+def _needed(n_columns: int) -> float:
+    return float(_EVIDENCE + 2 * np.log(n_columns))
+
+
 def _groupings(columns: Sequence[Column], values: Floats) -> Bools:
     """[a, b] is whether the categories of a follow from b: from its level, or from the band that it lies in."""
     follows = np.zeros((len(columns), len(columns)), np.bool_)
@@ -64,7 +73,7 @@ def _groupings(columns: Sequence[Column], values: Floats) -> Bools:
         lows = np.array([np.fmin.reduce(values[mask]) for mask in masks])
         highs = np.array([np.fmax.reduce(values[mask]) for mask in masks])
         sizes = np.array([known[mask].sum(axis=0) for mask in masks], np.float64)
-        needed = _EVIDENCE + 2 * np.log(len(columns))
+        needed = _needed(len(columns))
         banded = ~(np.sort(lows, axis=0)[1:] <= np.sort(highs, axis=0)[:-1]).any(axis=0)
         follows[place] |= banded & ~categorical & (_surprise(sizes) > needed + len(masks) * np.log(len(masks)))
         for other in np.flatnonzero(categorical & ~(lows < highs).any(axis=0)):

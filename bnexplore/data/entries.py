@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from bnexplore.data.cells import Cells, apply_edit, merge_levels, read_cells
+from bnexplore.data.cells import Cells, as_declared, merge_levels, read_cells, with_levels, without_codes
 from bnexplore.data.column import Column, Entry, Reason
+from bnexplore.data.missing_codes import doubtful_codes, plain_codes
 from bnexplore.data.reading.columns import unique_names
 from bnexplore.data.screening import BY_CHOICE, IDENTIFIER, names_patients, reason_to_leave_out, unusable
 from bnexplore.data.sheet import NO_EDIT, Edit, Sheet
@@ -67,7 +68,9 @@ def read_column(series: pd.Series, heading: Heading) -> tuple[Entry, Column | No
 
 def _read_column(series: pd.Series, heading: Heading) -> tuple[Entry, Column | None]:
     name, label, unit, edit = heading
-    unmerged = apply_edit(read_cells(series), edit)
+    declared = as_declared(read_cells(series), edit)
+    codes = _codes_to_find(declared, edit)
+    unmerged = with_levels(without_codes(declared, codes), edit)
     cells = merge_levels(unmerged, edit)
     found = reason_to_leave_out(name, cells)
     _check_cuts(edit, cells)
@@ -82,6 +85,9 @@ def _read_column(series: pd.Series, heading: Heading) -> tuple[Entry, Column | N
         reason=_decide(found, unusable(cells), edit),
         n_patients=len(pd.unique(cells.known())) if counts_patients else None,
         n_infinite=cells.n_infinite,
+        missing_codes=edit.missing_codes or codes,
+        codes_found=bool(codes),
+        doubtful_codes=doubtful_codes(cells) if edit.missing_codes != () else (),
     )
     if not entry.used:
         return entry, None
@@ -89,7 +95,14 @@ def _read_column(series: pd.Series, heading: Heading) -> tuple[Entry, Column | N
     values = cells.values if levels is None else cells.values.astype(np.uint8)  # −1 wraps round to `GAP`.
     # Numbers that were declared categorical are codes, such as those of wards, and their order means nothing.
     ordered = cells.ordered and not (edit.kind == "categorical" and cells.origin == "number")
-    return entry, Column(name, label, values, unit, levels, ordered, edit.cuts, edit.cuts_start_bins, edit.always_keep)
+    wishes = (edit.cuts, edit.cuts_start_bins, edit.always_keep, bool(edit.use or edit.always_keep))
+    return entry, Column(name, label, values, unit, levels, ordered, *wishes)
+
+
+def _codes_to_find(cells: Cells, edit: Edit) -> tuple[str, ...]:
+    """None if the user has listed the codes. A value that the user merged is meant as a level."""
+    merged = {level for _, members in edit.merge for level in members}
+    return tuple(code for code in plain_codes(cells) if code not in merged) if edit.missing_codes is None else ()
 
 
 def _decide(found: Reason | None, obstacle: Reason | None, edit: Edit) -> Reason | None:

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bnexplore.arrays import Bools, Codes, Ints
-from bnexplore.data.cautions import quoted
 from bnexplore.data.codes import level_sizes
-from bnexplore.data.column import Column, frequency_ranks
+from bnexplore.data.column import Column, frequency_ranks, named
 from bnexplore.data.variable import GAP, Variable
 from bnexplore.errors import InputError
 from bnexplore.settings import Option
@@ -56,7 +55,7 @@ def complete_rows(table: "Table") -> Ints:
     rows = np.flatnonzero(~gaps.any(axis=0))
     if len(rows) < 2:
         emptiest = [table.columns[place] for place in np.argsort(-gaps.sum(axis=1))[:3] if gaps[place].any()]
-        remedy = f", or leave out the emptiest columns: {quoted(emptiest)}" if emptiest else ""
+        remedy = f", or leave out the emptiest columns: {named(emptiest)}" if emptiest else ""
         raise InputError(
             f"{'Only one' if len(rows) else 'No'} row is complete. Choose another missing-value rule{remedy}."
         )

@@ -8,6 +8,7 @@ import pandas as pd
 from bnexplore.data.cells import GLANCE, Cells, words_among
 from bnexplore.data.column import Reason
 from bnexplore.data.variable import MAX_LEVELS
+from bnexplore.wording import words_of
 
 BY_CHOICE = Reason("Not ticked for use")
 IDENTIFIER = "Identifier"
@@ -20,11 +21,6 @@ _DATE = r"\d{4}[-/]\d\d?[-/]\d\d?([ T].*)?|\d\d?[-/. ](\d\d?|[A-Za-z]{3,9})[-/. 
 _FEW = 5  # So few distinct values are categories, whatever the column is called.
 _MOST_GRADES = 15  # Up to here, numbers mixed with text are grades, such as 0 to 8 and “>8”.
 _ENOUGH_ROWS = 10  # In fewer rows, any column may be all different.
-
-
-def words_of(name: str) -> list[str]:
-    """The words of a header, however it is written: `PatientID`, `patient_id`, "Patient ID"."""
-    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
 def names_patients(name: str) -> bool:

@@ -58,8 +58,10 @@ class Edit(Settings):
         title="Kind",
         description="A numeric variable is cut into bins. A categorical one keeps its values.",
     )
-    missing_codes: Texts = Field(
-        default=(), title="Missing codes", description="Values that mean “not known”, such as 999."
+    missing_codes: Texts | None = Field(
+        default=None,
+        title="Missing codes",
+        description="Values that mean “not known”, such as 999. Plain ones are found for you.",
     )
     merge: tuple[tuple[Annotated[str, BeforeValidator(as_text)], Texts], ...] = Field(
         default=(), title="Merged levels", description="Levels that are analysed as one, under a new name."

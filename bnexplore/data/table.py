@@ -9,8 +9,9 @@ import pandas as pd
 
 from bnexplore.arrays import Ints
 from bnexplore.data.cautions import Caution, table_cautions
-from bnexplore.data.column import Column, Entry, each_column
+from bnexplore.data.column import Column, Entry, Reason, each_column
 from bnexplore.data.entries import Heading, headings_of, read_column
+from bnexplore.data.leaks import reasons_given
 from bnexplore.data.row_order import order_by_value
 from bnexplore.data.sheet import EMPTY_SHEET, Sheet
 from bnexplore.errors import InputError, unknown_name
@@ -48,6 +49,26 @@ class Table:
     def cautions(self) -> tuple[Caution, ...]:
         """What deserves a second look whatever the settings, such as a column that repeats another."""
         return self.whole.cautions if self.whole else table_cautions(self)
+
+    def for_outcome(self, outcome: str | None) -> "Table":
+        """Without the columns that would spoil the search for its links. A sample keeps the whole table's."""
+        column = next((column for column in self.columns if column.name == outcome), None)
+        if column is None or self.whole:
+            return self
+        if column.name not in self._narrowed:
+            self._narrowed[column.name] = self._without(reasons_given(column, self.columns))
+        return self._narrowed[column.name] or self
+
+    @cached_property
+    def _narrowed(self) -> dict[str, "Table | None"]:
+        """By outcome. None stands for the table itself, which would otherwise outlive its last user."""
+        return {}
+
+    def _without(self, reasons: dict[str, Reason]) -> "Table | None":
+        if not reasons:
+            return None
+        entries = tuple(replace(it, reason=reasons[it.name]) if it.name in reasons else it for it in self.entries)
+        return replace(self, columns=tuple(it for it in self.columns if it.name not in reasons), entries=entries)
 
     def column(self, name: str) -> Column:
         for column in self.columns:

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from bnexplore.arrays import Bools, Ints
-from bnexplore.errors import InputError
+from bnexplore.errors import InputError, check_names
 from bnexplore.graphs.dag import Dag, dag_from_arcs
 from bnexplore.graphs.knowledge import Arc
 from bnexplore.settings import OneOf, Option, Settings
@@ -29,13 +29,15 @@ def shd(first: Dag | Iterable[Arc], second: Dag | Iterable[Arc], kind: str = "cl
     """The number of pairs whose connection (absent, →, ←, undirected) differs, over the shared variables.
 
     `kind` is "class" (equivalence classes, with each network's knowledge applied), "dag" or "skeleton".
-    A list of arcs may stand in for a network.
+    A list of arcs may stand in for a network. Beside a network, it may name only that network's variables.
     """
     kind = DistanceSettings(kind=kind).kind
     dags = [graph if isinstance(graph, Dag) else dag_from_arcs(graph) for graph in (first, second)]
     # A list of arcs can't name its unconnected variables, so it rules none out.
     limits = [set(graph.variables) for graph in (first, second) if isinstance(graph, Dag)]
     named = dict.fromkeys(name for dag in dags for name in dag.variables)
+    if len(limits) == 1:
+        check_names(named, sorted(limits[0]))
     shared = [name for name in named if all(name in limit for limit in limits)]
     if limits and not shared:
         raise InputError("The two networks share no variable. Compare networks learned from the same table.")

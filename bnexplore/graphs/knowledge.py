@@ -10,7 +10,7 @@ from pydantic import Field, field_validator, model_validator
 from bnexplore.arrays import Bools, Floats, Ints
 from bnexplore.errors import InputError, check_names
 from bnexplore.settings import Settings
-from bnexplore.wording import listed
+from bnexplore.wording import quoted
 
 Arc = tuple[str, str]
 
@@ -86,6 +86,23 @@ class Knowledge(Settings):
             if abs(stated.get((a, b), probability) - probability) > 1e-9:
                 raise InputError(f"Two beliefs about the order of “{a}” and “{b}” disagree. Keep one of them.")
             stated[a, b], stated[b, a] = probability, 1 - probability
+        for (a, b), probability in stated.items():
+            if probability > 0.5 and self.puts_first(b, a):
+                raise InputError(
+                    f"The belief that “{a}” comes before “{b}” goes against the tiers or required arcs, which put "
+                    f"“{b}” first. Remove the belief, or change those."
+                )
+
+    def puts_first(self, first: str, second: str) -> bool:
+        """Whether tiers and required arcs, or a chain of them, put `first` before `second`."""
+        reached, waiting = {first}, [first]
+        while waiting:
+            name = waiting.pop()
+            place = next((place for place, tier in enumerate(self.tiers) if name in tier), len(self.tiers))
+            later = {b for a, b in self.required if a == name}.union(*self.tiers[place + 1 :]) - reached
+            reached |= later
+            waiting += later
+        return second in reached
 
     def __bool__(self) -> bool:
         return bool(self.names)
@@ -102,7 +119,7 @@ class Knowledge(Settings):
     def notes(self, variables: Sequence[str], labels: Mapping[str, str] | None = None) -> tuple[str, ...]:
         """A sentence on the knowledge that can't apply because its variables are not in the analysis."""
         present, labels = set(variables), labels or {}
-        absent = listed((f"“{labels.get(name, name)}”" for name in self.names if name not in present), most=5)
+        absent = quoted((labels.get(name, name) for name in self.names if name not in present), 5)
         return (f"Knowledge about {absent} was set aside: not among the variables analysed.",) if absent else ()
 
     def constraints(self, variables: Sequence[str], max_parents: int) -> Constraints:

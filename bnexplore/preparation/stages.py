@@ -29,7 +29,7 @@ def bin_table(table: Table, settings: BinSettings) -> Dataset:
     if refusal := objection(table):
         raise InputError(refusal)
     if settings.outcome is not None:
-        table.column(settings.outcome)
+        table = table.for_outcome(table.column(settings.outcome).name)
     taken = complete_rows(table) if settings.missing == "complete" else None
     columns = table.columns if taken is None else table.take(taken).columns
     if settings.missing == "median":

@@ -1,5 +1,6 @@
 """The parts of a report that describe the table. `disclosure` decides what they may say of its values."""
 
+from bnexplore.data.cautions import read_as_missing
 from bnexplore.data.examples import cards
 from bnexplore.figures.variables import selection_chart, selection_summary
 from bnexplore.report import disclosure, methods
@@ -9,13 +10,18 @@ from bnexplore.wording import counted
 
 
 def account(study: Study) -> Part:
-    data, table = study.data, study.computations.table
+    data = study.data
+    table = study.computations.table.for_outcome(data.outcome)
     blocks: list[Block] = [Lead(selection_summary(data, len(table.columns)))]
     limits = [disclosure.discreet(caution.text, data) for caution in data.cautions]
     if card := cards().get(study.origin.example or ""):
         blocks.append(f"{card.summary} {card.credit} Licence: {card.licence}.")
         limits += filter(None, [card.caution])
-    points = [disclosure.discreet(data.account.summary, data), *disclosure.left_out_columns(table)]
+    points = [
+        disclosure.discreet(data.account.summary, data),
+        *read_as_missing(table),
+        *disclosure.left_out_columns(table),
+    ]
     if table.remarks:
         points.append(
             f"Reading the file gave {counted(len(table.remarks), 'remark')}, such as on values that were read as "

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 from pydantic import Field
 
 from bnexplore.settings import Settings
-from bnexplore.wording import counted, listed
+from bnexplore.wording import counted, quoted
 
 Words = NDArray[np.uint64]
 
@@ -49,7 +49,7 @@ def difference(saved: Fingerprint, found: Fingerprint) -> str:
         return f"This is not the table that the study was saved with: {how}. Results may differ."
     if retyped := [name for name, storage in saved.columns.items() if found.columns.get(name) != storage]:
         return (
-            f"The values are those that the study was saved with, but this table stores {_quoted(retyped)} another "
+            f"The values are those that the study was saved with, but this table stores {quoted(retyped, 3)} another "
             f"way (“{retyped[0]}” as {found.columns.get(retyped[0])}, not {saved.columns[retyped[0]]}). "
             "Results may differ."
         )
@@ -61,11 +61,7 @@ def _changes(saved: Fingerprint, found: Fingerprint) -> Iterator[str]:
         yield f"it has {counted(found.rows, 'row')}, not {saved.rows:,}"
     for verb, having, lacking in (("lacks", saved, found), ("adds", found, saved)):
         if names := [name for name in having.columns if name not in lacking.columns]:
-            yield f"it {verb} {_quoted(names)}"
-
-
-def _quoted(names: list[str]) -> str:
-    return listed((f"“{name}”" for name in names), most=3)
+            yield f"it {verb} {quoted(names, 3)}"
 
 
 def _storage(series: pd.Series) -> str:

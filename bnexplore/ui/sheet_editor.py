@@ -1,17 +1,18 @@
 """The variable sheet as an editable grid, and a panel for what doesn't fit in a cell."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from bnexplore.data.cautions import quoted
-from bnexplore.data.column import Entry
+from bnexplore.data.column import Entry, named
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.sheet import KINDS, Edit, Sheet, as_text, split_list
-from bnexplore.data.suggestions import Suggestion, suggestions
+from bnexplore.data.suggestions import Suggestion, reversals, suggestions
+from bnexplore.data.table import Table
 from bnexplore.errors import InputError
 from bnexplore.ui.controls import synced
 from bnexplore.ui.state import Workspace
@@ -21,9 +22,13 @@ _REFUSAL, _VERSION, _APPLIED = "sheet.refusal", "sheet.version", "sheet.applied"
 _ROWS_SHOWN = 14
 
 
+def table_in_use(work: Workspace) -> Table:
+    return work.computations.table.for_outcome(work.source.outcome)
+
+
 def show_sheet(work: Workspace, binned: Dataset | None, analysed: Dataset | None) -> None:
     """The data sets are None while the table or the settings allow none."""
-    entries = work.computations.table.entries
+    entries = table_in_use(work).entries
     levels = {variable.name: " | ".join(variable.levels) for variable in binned.columns} if binned else {}
     rows = [_row(entry, work.source.sheet.of(entry.name), levels, analysed) for entry in entries]
     key = f"sheet.grid.{id(work.source)}.{st.session_state.get(_VERSION, 0)}"
@@ -45,27 +50,36 @@ def show_sheet(work: Workspace, binned: Dataset | None, analysed: Dataset | None
 
 def offer_suggestions(work: Workspace) -> None:
     """A button for each kind of edit that the table seems to need."""
+    _offer(work, suggestions(table_in_use(work)), "suggestions", ":material/build:")
+
+
+def offer_reversals(work: Workspace) -> None:
+    """What was decided for the user, each with its reason and a button that undoes it."""
+    _offer(work, reversals(table_in_use(work)), "reversals", ":material/undo:")
+
+
+def _offer(work: Workspace, offered: Iterable[Suggestion], place: str, icon: str) -> None:
     by_action = defaultdict(list)
-    for suggestion in suggestions(work.computations.table, work.source.sheet):
+    for suggestion in offered:
         by_action[suggestion.action].append(suggestion)
     if not by_action:
         return
     with st.container(gap="xsmall"):
         for action, alike in by_action.items():
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-                st.button(action, icon=":material/build:", on_click=_accept, args=(work, alike))
-                aside(f"in {quoted([suggestion.column for suggestion in alike])}")
-        _show_refusal("suggestions")
+                st.button(action, icon=icon, on_click=_accept, args=(work, alike, place))
+                aside(alike[0].remark.format(named([suggestion.column for suggestion in alike])))
+        _show_refusal(place)
 
 
-def _accept(work: Workspace, accepted: list[Suggestion]) -> None:
+def _accept(work: Workspace, accepted: list[Suggestion], place: str) -> None:
     sheet = work.source.sheet
     try:
         for suggestion in accepted:
             sheet = sheet.edited(suggestion.column.name, **suggestion.changes)
         _commit(work, sheet)
     except InputError as error:
-        _refuse("suggestions", error)
+        _refuse(place, error)
     _redraw_grid()
 
 
@@ -115,7 +129,7 @@ def _row(entry: Entry, edit: Edit, levels: dict[str, str], analysed: Dataset | N
         "label": entry.label,
         "status": status,
         "kind": KINDS[entry.kind].label,
-        "missing_codes": "; ".join(edit.missing_codes),
+        "missing_codes": "; ".join(entry.missing_codes),
         "cuts": "; ".join(map(as_text, edit.cuts)),
         "always_keep": edit.always_keep,
         "gaps": entry.n_gaps,

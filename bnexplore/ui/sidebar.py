@@ -9,6 +9,7 @@ from bnexplore.scores.formulas import SCORES
 from bnexplore.search.settings import SearchSettings
 from bnexplore.ui.controls import control, remembered, synced_choice
 from bnexplore.ui.leaving import ask_before_leaving
+from bnexplore.ui.sheet_editor import table_in_use
 from bnexplore.ui.state import UPLOAD, Workspace
 from bnexplore.ui.text import aside
 
@@ -45,7 +46,7 @@ def sidebar(work: Workspace) -> None:
 
 def _settings_shown(work: Workspace) -> dict[str, type[DataSettings] | type[SearchSettings]]:
     """Those that bear on this table and method, and any that was changed: other pages' methods may still use it."""
-    table, data, search = work.computations.table, work.settings(DataSettings), work.search
+    table, data, search = table_in_use(work), work.settings(DataSettings), work.search
     measured = any(column.levels is None and not column.cuts for column in table.columns)
     gaps = any(entry.used and entry.n_gaps for entry in table.entries)
     predictors = _n_predictors(work)
@@ -72,7 +73,7 @@ def _settings_shown(work: Workspace) -> dict[str, type[DataSettings] | type[Sear
 
 
 def _n_predictors(work: Workspace) -> int:
-    return len(work.computations.table.columns) - 1
+    return len(table_in_use(work).columns) - 1
 
 
 def _choose_keep(work: Workspace) -> None:

@@ -66,16 +66,17 @@ def test_an_untidy_file_leads_to_a_network(open_tab):
     expect(tab.page.get_by_test_id("stMain").locator("svg text", has_text="cough").first).to_be_visible()
 
 
-def test_spellings_are_mended_and_codes_take_one_click(open_tab):
+def test_spellings_are_mended_and_a_missing_code_is_found_and_can_be_undone(open_tab):
     frame = study().assign(bmi=[999] * 10 + [20 + row % 97 / 10 for row in range(290)])
     frame.loc[::3, "fever"] = frame["fever"].str[0]
     tab = upload(open_tab().click("Open your own file"), "study.csv", as_csv(frame)).select("Outcome", "fever")
-    tab.click("Treat 999 as missing")
-    assert "999" not in tab.text
+    assert "In “bmi”, 999 is read as “not known”" in tab.text
     assert "respelt: “N” as “No” and “Y” as “Yes”" in tab.text
     text = tab.click("Check the variables").text
     assert "10 empty cells are filled" in text
     assert f"fever “Yes” stays at {frame['fever'].str.startswith('Y').mean():.1%}" in text
+    assert "no cell is filled" in tab.click("Keep 999 as a value").text
+    assert "read as “not known”" not in tab.text
 
 
 def test_a_reload_asks_before_it_discards_the_file(open_tab):

@@ -54,22 +54,9 @@ def test_rare_levels_that_line_up_by_chance_are_not_called_derived(n_rows):
 @pytest.mark.parametrize("gaps", [0, 0.05])
 def test_duplicate_and_derived_columns_are_named(make, sources, word, gaps):
     frame = cohort().assign(new=make)
-    found = cautions(frame.mask(np.random.default_rng(1).random(frame.shape) < gaps))
+    found = cautions(frame.mask(np.random.default_rng(1).random(frame.shape) < gaps), outcome=None)
     assert list(found) == [{"new", *sources}]
     assert word in found[frozenset({"new", *sources})]
-
-
-@pytest.mark.parametrize(
-    ("name", "expected"),
-    [
-        *((name, True) for name in ("time", "futime", "FollowUpDays", "os_months", "days to death", "Survival time")),
-        *((name, False) for name in ("prothrombin time", "pack years", "years", "days of fever")),
-    ],
-)
-def test_a_follow_up_time_is_pointed_out(name, expected):
-    frame = cohort().rename(columns={"age": name})
-    assert ("follow-up time" in cautions(frame).get(frozenset([name]), "")) == expected
-    assert cautions(frame, outcome=None) == {}
 
 
 def test_several_rows_a_patient():
@@ -79,12 +66,9 @@ def test_several_rows_a_patient():
     assert cautions(frame.drop(columns="patient_id")) == {}
 
 
-def test_too_few_rows_too_few_events_and_a_likely_missing_code():
+def test_too_few_rows_and_too_few_events():
     assert "60 rows are too few for 8 variables" in cautions(cohort(60))[frozenset()]
     assert "all but 3" in cautions(cohort().assign(died=np.arange(300) < 3))[frozenset(["died"])]
-    frame = cohort().assign(age=lambda f: f["age"].mask(f.index < 4, 999))
-    assert "holds 999" in cautions(frame)[frozenset(["age"])]
-    assert cautions(frame, variables={"age": {"missing_codes": 999}}) == {}
 
 
 def test_a_sparse_export_of_a_few_records_gets_an_explanation_and_no_network():

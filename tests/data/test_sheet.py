@@ -77,7 +77,7 @@ def test_use_and_display_name():
         ("bmi", {"cut": [25]}, "Did you mean “cuts”"),
         ("bmi", {"cuts": ["high"]}, "can't be 'high'"),
         ("bmi", {"cuts": [np.nan]}, "can't be nan"),
-        ("bmi", {"cuts": [2500]}, "run from 19 to 999, and no cut point divides them"),
+        ("bmi", {"cuts": [2500]}, "run from 19 to 41, and no cut point divides them"),
         ("bmi", {"cuts": [25], "kind": "categorical"}, "Clear one of them"),
         ("bmi", {"kind": "date"}, "no kind of variable named “date”"),
         ("bmi", {"label": "ward"}, "Two variables would be shown as “ward”"),

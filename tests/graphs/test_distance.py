@@ -36,6 +36,14 @@ def test_networks_are_compared_on_shared_variables():
         bx.shd(wide, dag_from_arcs([("x", "y")]))
 
 
+def test_a_misspelt_name_in_a_list_of_arcs_is_refused():
+    network = dag_from_arcs([("age", "bmi")], ["age", "bmi", "sex"])
+    assert bx.shd([("sex", "bmi")], network, "skeleton") == 2
+    for pair in ((network, [("Age", "bmi")]), ([("Age", "bmi")], network)):
+        with pytest.raises(bx.InputError, match="Did you mean “age”"):
+            bx.shd(*pair)
+
+
 def test_knowledge_settles_directions_and_is_credited_for_them():
     plain = dag_from_arcs([*CHAIN, ("c", "e"), ("d", "e")])
     known = Dag(plain.variables, plain.matrix, bx.Knowledge(tiers=[["a"], ["b"]]))

@@ -43,3 +43,19 @@ def test_knowledge_survives_json():
     known = bx.Knowledge(tiers=[["a"], ["b"]], required=[("a", "b")], beliefs={("a", "c"): 0.9})
     assert bx.Knowledge.model_validate_json(known.model_dump_json()) == known
     assert known.precedence(["c", "a"])[1, 0] == 0.9
+
+
+@pytest.mark.parametrize(
+    "settled",
+    [
+        {"tiers": [["a"], ["x"], ["b"]]},
+        {"required": [("a", "b")]},
+        {"required": [("a", "x"), ("y", "b")], "tiers": [["x"], ["y"]]},
+    ],
+)
+def test_a_belief_against_tiers_or_required_arcs_is_refused(settled):
+    for against in ({("b", "a"): 0.6}, {("a", "b"): 0.1}):
+        with pytest.raises(bx.InputError, match="belief that “b” comes before “a” goes against"):
+            bx.Knowledge(beliefs=against, **settled)
+    assert len(bx.Knowledge(beliefs={("a", "b"): 0.9, ("b", "free"): 0.9}, **settled).beliefs) == 2
+    assert not bx.Knowledge(tiers=[["a", "b"]]).puts_first("a", "b")

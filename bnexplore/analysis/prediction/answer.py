@@ -13,7 +13,7 @@ from bnexplore.arrays import Codes, Floats
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.variable import GAP
 from bnexplore.display import results_html
-from bnexplore.wording import counted, listed, percent
+from bnexplore.wording import counted, listed, percent, quoted
 
 FEWEST_RESAMPLES = 39  # whose range holds a further one 95 times in 100
 NOTABLE_POINTS, LARGE_POINTS = 5, 10  # of spread between methods, in percentage points
@@ -117,7 +117,7 @@ class Answer:
         cause = "rates the findings as impossible, or " * (self.settings.estimator == "mle") + "is too large"
         notes = [self.disagreement, self._like_patients]
         if self.idle:
-            idle, verb = listed((f"“{label}”" for label in self.idle), most=3), "add" + "s" * (len(self.idle) == 1)
+            idle, verb = quoted(self.idle, 3), "add" + "s" * (len(self.idle) == 1)
             notes.append(f"In the chosen network {idle} {verb} nothing about the outcome here.")
         if silent:
             notes.append(f"In {silent:,} of {counted(len(self.resampled), 'resample')} the network {cause}.")

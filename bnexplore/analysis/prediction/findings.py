@@ -15,7 +15,7 @@ from bnexplore.data.column import Column
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.variable import GAP, Variable
 from bnexplore.errors import InputError, unknown_name
-from bnexplore.wording import listed
+from bnexplore.wording import quoted
 
 
 def read_findings(data: Dataset, findings: Mapping[str, Any]) -> tuple[Codes, list[str]]:
@@ -52,7 +52,7 @@ def level_of(variable: Variable, value: Any) -> int:
     alike = [code for code, level in enumerate(variable.levels) if level.casefold() == text.strip().casefold()]
     if len(alike) == 1:
         return alike[0]
-    choices = listed((f"“{level}”" for level in variable.levels), "or", most=12)
+    choices = quoted(variable.levels, 12, "or")
     raise InputError(
         f"“{variable.label}” has no level “{value}”. Give {'a number, or ' * bool(variable.cuts)}{choices}."
     )

@@ -22,7 +22,7 @@ from bnexplore.graphs.dag import Dag, dag_from_arcs
 from bnexplore.jit import kernel
 from bnexplore.search.settings import SearchSettings
 from bnexplore.settings import OneOf, Option, Settings
-from bnexplore.wording import counted, listed
+from bnexplore.wording import counted, quoted
 
 MAX_TABLE_CELLS = 1_000_000
 FEW_PATIENTS = 5
@@ -120,7 +120,7 @@ class FittedNetwork:
         if thin:
             support = f"{thin:,} {'has' if thin == 1 else 'have'} fewer than {FEW_PATIENTS} patients"
             support += f" ({empty:,} with none)" * (empty > 0)
-        split = listed(f"“{parent.label}”" for parent in parents)
+        split = quoted(parent.label for parent in parents)
         return f"The table of “{label}” is split by {split}. Of its {counted(len(recorded), 'row')}, {support}."
 
     def to_pgmpy(self) -> Any:

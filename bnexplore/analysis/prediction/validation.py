@@ -18,7 +18,8 @@ from bnexplore.analysis.prediction.inference import infer
 from bnexplore.analysis.prediction.predictor import distinct_methods, learn_and_fit
 from bnexplore.arrays import Bools, Floats, Ints
 from bnexplore.data.binning import encode
-from bnexplore.data.cautions import check_one_row_a_patient, follow_up_times, quoted
+from bnexplore.data.cautions import check_one_row_a_patient, follow_up_times
+from bnexplore.data.column import named
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.settings import DataSettings
 from bnexplore.data.table import Table
@@ -148,7 +149,7 @@ def run_validation(
     notes += _answer_for_the_impossible(risks, events, folds)
     if hindsight:
         notes.append(
-            f"Not used to predict: {quoted(hindsight)}. A follow-up time is known only afterwards, and gives the "
+            f"Not used to predict: {named(hindsight)}. A follow-up time is known only afterwards, and gives the "
             "outcome away. If it was known at the start, tick “Always keep” on the variable sheet."
         )
     if unscored := table.n_rows - len(scored):

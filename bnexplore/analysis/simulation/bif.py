@@ -63,7 +63,7 @@ def _blocks(text: str) -> Iterator[tuple[str, str, str]]:
         place = block.end()
     if rest := text[place:].strip():
         raise InputError(
-            f"This file can't be read as BIF from “{_quoted(rest)}” on. "
+            f"This file can't be read as BIF from “{_excerpt(rest)}” on. "
             "Choose a whole network in the text form of BIF, with its variable and probability blocks."
         )
 
@@ -104,7 +104,7 @@ def _table(name: str, parents: list[str], body: str, levels: Levels) -> Floats:
     table, default = np.full((math.prod(map(len, places)), size), np.nan), None
     for statement in filter(str.strip, body.split(";")):
         if not (row := _ROW.fullmatch(statement)):
-            raise _fault(name, f"has a row that can't be read, “{_quoted(statement)}”")
+            raise _fault(name, f"has a row that can't be read, “{_excerpt(statement)}”")
         if row[1] == "table":
             table[:] = _numbers(name, row[3], table.size).reshape(size, -1).T
         elif row[1] == "default":
@@ -123,7 +123,7 @@ def _table(name: str, parents: list[str], body: str, levels: Levels) -> Floats:
 def _configuration(name: str, text: str, places: list[dict[str, int]]) -> int:
     words, configuration = [text.strip().strip('"')] if len(places) == 1 else _words(text), 0
     if len(words) != len(places) or not all(map(dict.__contains__, places, words)):
-        raise _fault(name, f"has a row for “{_quoted(text)}”, which are not levels of its parents")
+        raise _fault(name, f"has a row for “{_excerpt(text)}”, which are not levels of its parents")
     for word, place in zip(words, places, strict=True):
         configuration = configuration * len(place) + place[word]
     return configuration
@@ -133,12 +133,12 @@ def _numbers(name: str, text: str, count: int) -> Floats:
     try:
         return np.array(text.replace(",", " ").split(), np.float64).reshape(count)
     except ValueError:
-        raise _fault(name, f"needs {count:,} numbers in place of “{_quoted(text)}”") from None
+        raise _fault(name, f"needs {count:,} numbers in place of “{_excerpt(text)}”") from None
 
 
-def _quoted(text: str) -> str:
+def _excerpt(text: str) -> str:
     return " ".join(text.strip()[:_LONGEST_QUOTE].split())
 
 
 def _fault(name: str, what: str) -> InputError:
-    return InputError(f"In this network, “{_quoted(name)}” {what}. Correct the file and open it again.")
+    return InputError(f"In this network, “{_excerpt(name)}” {what}. Correct the file and open it again.")

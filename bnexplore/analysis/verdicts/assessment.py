@@ -100,7 +100,8 @@ class Assessment:
 
     @property
     def remarks(self) -> tuple[str, ...]:
-        return (*prose.on_directions(self.links), *prose.on_selection(self.grid, self.data), *self.notes)
+        absent = (*prose.on_selection(self.grid, self.data), *prose.on_follow_up(self.data))
+        return (*prose.on_directions(self.links), *absent, *self.notes)
 
     @property
     def sentences(self) -> tuple[str, ...]:

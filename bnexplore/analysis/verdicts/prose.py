@@ -9,7 +9,9 @@ from bnexplore.analysis.sweeps.choices import CHOICES
 from bnexplore.analysis.sweeps.grid import Grid
 from bnexplore.analysis.verdicts.judging import shares_by_value
 from bnexplore.analysis.verdicts.rule import RULE, SAMPLE
+from bnexplore.data.column import named
 from bnexplore.data.dataset import Dataset
+from bnexplore.data.leaks import FOLLOW_UP
 from bnexplore.wording import counted, listed, percent
 
 Labels = Mapping[str, str]
@@ -82,6 +84,11 @@ def on_selection(grid: Grid, data: Dataset) -> Iterator[str]:
     names = [b if a == outcome else a for a, b in zip(links["a"], links["b"], strict=True)]
     others = listed((labels[name] for name in names if name not in data.variables), most=_MOST_NAMED - 1)
     yield text + f" Other settings often link {labels[outcome]} to {others}." * bool(others)
+
+
+def on_follow_up(data: Dataset) -> Iterator[str]:
+    if times := [entry for entry in (data.source.entries if data.source else ()) if entry.reason == FOLLOW_UP]:
+        yield f"Left out as a follow-up time: {named(times)}. {FOLLOW_UP.detail.capitalize()}."
 
 
 def why(link: Row, grid: Grid) -> str:

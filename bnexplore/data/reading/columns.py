@@ -10,15 +10,15 @@ import numpy as np
 import pandas as pd
 
 from bnexplore.data.reading import limits
-from bnexplore.data.reading.dates import Dates, parse_dates
+from bnexplore.data.reading.dates import Dates, dates_from_numbers, parse_dates
 from bnexplore.data.reading.distinct import Distinct
 from bnexplore.data.reading.numbers import Numbers, parse_numbers
-from bnexplore.data.reading.raw import RawTable, Text, quoted
+from bnexplore.data.reading.raw import RawTable, Text
 from bnexplore.data.reading.settings import ReadSettings
 from bnexplore.data.reading.spellings import text_gaps, unified_text
 from bnexplore.errors import InputError
 from bnexplore.tasks import run_tasks
-from bnexplore.wording import counted
+from bnexplore.wording import counted, quoted
 
 _LISTS = "kept as text, since its commas seem to list several answers. If not, choose the comma as the decimal mark."
 
@@ -42,6 +42,8 @@ def typed_frame(table: RawTable, settings: ReadSettings) -> pd.DataFrame:
             if column.as_lists and expects_points:
                 return _as_text(column.as_lists, [_LISTS])
             values = column.settled(name, settings.decimal, marks, table.usual_decimal)
+            if found := dates_from_numbers(name, values):
+                return _Typed(pd.Series(found[0]), column.gaps, [*column.notes, found[1]])
             return _Typed(pd.Series(values, copy=False), column.gaps, column.notes)
         if isinstance(column, Dates):
             if (dates := column.settled(settings.date_order, orders)) is None:
@@ -80,8 +82,8 @@ def unique_names(typed: list[str]) -> tuple[list[str], list[str]]:
         names.append(unique)
     repeats = [new for old, new in zip(typed, names, strict=True) if old and old != new]
     blanks = [new for old, new in zip(typed, names, strict=True) if not old]
-    notes = [f"Repeated column names were numbered: {quoted(repeats)}."] if repeats else []
-    return names, notes + ([f"Columns without a name were called {quoted(blanks)}."] if blanks else [])
+    notes = [f"Repeated column names were numbered: {quoted(repeats, 4)}."] if repeats else []
+    return names, notes + ([f"Columns without a name were called {quoted(blanks, 4)}."] if blanks else [])
 
 
 def _parse(_: None, content: Text | pd.Series) -> Numbers | Dates | _Typed:

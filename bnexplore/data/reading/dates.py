@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from bnexplore.arrays import Bools, Floats
 from bnexplore.data.reading.distinct import Distinct, among, as_numpy, matches
-from bnexplore.data.reading.raw import quoted
+from bnexplore.wording import quoted, words_of
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*"
@@ -29,6 +29,10 @@ _SPELLINGS = (
 )
 _LAST_SHORT_YEAR = 2049  # fixed, so that a file reads the same next year
 _MOST_STRAYS = 0.1
+_DATE_WORDS = {"date", "dt", "dob", "dod", "birthdate", "birthday", "datetime", "datum", "geburtsdatum", "fecha"}
+_INTERVAL_WORDS = {"to", "since", "from", "until", "days", "hours", "minutes"}
+_SPREADSHEET_EPOCH = np.datetime64("1899-12-30", "us")
+_USUAL_SERIAL, _LAST_SERIAL = 7306, 73_051  # 1920 and 2100
 
 
 @dataclass
@@ -82,6 +86,21 @@ def parse_dates(column: Distinct) -> Dates | None:
     orders = {order for order, other in (("dmy", "mdy"), ("mdy", "dmy")) if (valid[order] & ~valid[other]).any()}
     notes = [f"two-digit years were read as {_LAST_SHORT_YEAR - 99} to {_LAST_SHORT_YEAR}."] if has_short_years else []
     return Dates(column, by_order, orders, notes)
+
+
+def dates_from_numbers(name: str, values: Floats) -> tuple[np.ndarray, str] | None:
+    """Under a heading that says so, a spreadsheet's day numbers or digits such as 20240131; and a note on which."""
+    words = set(words_of(name))
+    if not words & _DATE_WORDS or words & _INTERVAL_WORDS or not len(known := values[~np.isnan(values)]):
+        return None
+    if known.min() >= 1 and np.median(known) >= _USUAL_SERIAL and known.max() <= _LAST_SERIAL:
+        dates = _SPREADSHEET_EPOCH + np.round(values * 86_400.0).astype("timedelta64[s]")
+        return dates, "numbers were read as a spreadsheet's dates, in which 45292 is 1 January 2024."
+    if known.min() >= 1900_01_01 and known.max() <= 2100_12_31 and not (known % 1).any():
+        dates = _days(values // 10_000, values // 100 % 100, values % 100)
+        if np.count_nonzero(~np.isnat(dates)) == len(known):
+            return dates, "numbers were read as dates, in which 20240131 is 31 January 2024."
+    return None
 
 
 def _number(texts: pa.Array) -> Floats:

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from bnexplore.arrays import Bools, Ints
 from bnexplore.data.reading.gaps import GAP_WORDS, GAPS
-from bnexplore.data.reading.raw import Text, quoted
-from bnexplore.wording import counted
+from bnexplore.data.reading.raw import Text
+from bnexplore.wording import counted, quoted
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,10 @@ from bnexplore.data.reading import limits
 from bnexplore.data.reading.formats import Format, damaged
 from bnexplore.data.reading.gaps import is_gap_word
 from bnexplore.data.reading.parquet import stored_column
-from bnexplore.data.reading.raw import RawColumn, RawTable, quoted
+from bnexplore.data.reading.raw import RawColumn, RawTable
 from bnexplore.data.reading.settings import ReadSettings
 from bnexplore.errors import InputError
-from bnexplore.wording import counted
+from bnexplore.wording import counted, quoted
 
 _PROGRAMS = {"sav": "SPSS", "por": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "xport": "SAS"}
 _MOST_UNLABELLED_GRADES = 5

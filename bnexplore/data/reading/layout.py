@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bnexplore.data.reading.gaps import is_gap_word
-from bnexplore.data.reading.raw import RawColumn, RawTable, Text, quoted
+from bnexplore.data.reading.raw import RawColumn, RawTable, Text
 from bnexplore.errors import InputError
-from bnexplore.wording import counted
+from bnexplore.wording import counted, quoted
 
 HEAD_ROWS = 200
 FOOT_ROWS = 20
@@ -44,7 +44,7 @@ def find_header(head: list[Row], chosen: int | None) -> int:
             header = place
     if _looks_like_data(head[header], head[header + 1 :]):
         raise InputError(
-            f"Row {header + 1} looks like data, not column names: {quoted(filter(None, head[header]))}. "
+            f"Row {header + 1} looks like data, not column names: {quoted(filter(None, head[header]), 4)}. "
             f"Set the header row to 0 if the file has no names, or to {header + 1} if these are the names."
         )
     return header + 1
@@ -57,14 +57,14 @@ def table_below(columns: list[Text], head: list[Row], header_row: int) -> RawTab
         notes.append(f"Row {header_row} holds the column names. Skipped above it: {quoted(titles, 2)}.")
     start = header_row
     if header_row and _is_second_header(head[start:]):
-        notes.append(f"Row {start + 1} was skipped as units or descriptions: {quoted(filter(None, head[start]))}.")
+        notes.append(f"Row {start + 1} was skipped as units or descriptions: {quoted(filter(None, head[start]), 4)}.")
         start += 1
     body = [column.cells[start:] for column in columns]
     if not len(body[0]):
         raise InputError("The file has column names but no rows below them. Export it again with its data.")
     n_rows, footer = _without_footer(body)
     if footer:
-        notes.append(f"Skipped below the table, as totals or footnotes: {quoted(footer)}.")
+        notes.append(f"Skipped below the table, as totals or footnotes: {quoted(footer, 4)}.")
     columns = [column[start : start + n_rows] for column in columns]
     if header_row and len(repeats := _rows_equal_to(names, [column.cells for column in columns])):
         notes.append(f"Skipped {counted(len(repeats), 'row')} that repeated the column names.")

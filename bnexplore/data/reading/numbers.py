@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from bnexplore.arrays import Bools, Floats
 from bnexplore.data.reading.distinct import Distinct, among, as_numpy, matches
-from bnexplore.data.reading.raw import quoted
 from bnexplore.errors import InputError
+from bnexplore.wording import quoted
 
 _EXPONENT = r"(?:[eE][-+]?\d{1,3})?"
 _WITH_POINT = rf"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:,\d{{2,3}})*,\d{{3}})(?:\.\d*)?|\.\d+){_EXPONENT}"

@@ -8,7 +8,8 @@ import pyarrow.parquet
 
 from bnexplore.data.reading import limits
 from bnexplore.data.reading.formats import damaged
-from bnexplore.data.reading.raw import RawColumn, RawTable, Text, quoted
+from bnexplore.data.reading.raw import RawColumn, RawTable, Text
+from bnexplore.wording import quoted
 
 
 def read_parquet(data: bytes) -> RawTable:

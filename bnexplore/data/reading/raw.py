@@ -1,6 +1,6 @@
 """What a format's reader hands on: columns of text still to be typed, and columns that the file had typed itself."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 
@@ -57,10 +57,3 @@ class RawTable:
 def columns_of(rows: Sequence[Sequence[str]]) -> list[pa.Array]:
     """Rows turned into columns. Short rows end in empty cells."""
     return [pa.array(cells, TEXT) for cells in zip_longest(*rows, fillvalue="")]
-
-
-def quoted(texts: Iterable[object], most: int = 4) -> str:
-    """The first few of some cells or names, for a note."""
-    shown = [text if len(text) <= 80 else text[:79] + "…" for text in map(str, texts)]
-    rest = f" and {len(shown) - most:,} more" if len(shown) > most else ""
-    return ", ".join(f"“{text}”" for text in shown[:most]) + rest

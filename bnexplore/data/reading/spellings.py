@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 from bnexplore.arrays import Bools
 from bnexplore.data.reading.distinct import Distinct, among, as_numpy, matches
 from bnexplore.data.reading.gaps import DASHES
-from bnexplore.data.reading.raw import TEXT, quoted
-from bnexplore.wording import counted, listed
+from bnexplore.data.reading.raw import TEXT
+from bnexplore.wording import counted, listed, quoted
 
 _ABBREVIATIONS = ({"y": "yes", "n": "no"}, {"m": "male", "f": "female"}, {"pos": "positive", "neg": "negative"})
 _MOST_SPELLINGS = 100

@@ -23,10 +23,11 @@ from python_calamine import (
 from bnexplore.data.reading import limits
 from bnexplore.data.reading.formats import PASSWORD, damaged
 from bnexplore.data.reading.layout import find_header, first_rows, table_below
-from bnexplore.data.reading.raw import RawTable, Text, quoted
+from bnexplore.data.reading.raw import RawTable, Text
 from bnexplore.data.reading.settings import ReadSettings
 from bnexplore.data.reading.sheet_extent import check_archive, check_xlsx_sheet
 from bnexplore.errors import InputError, unknown_name
+from bnexplore.wording import quoted
 
 _BATCH_CELLS = 200_000
 _SIGNS_OF_DAMAGE = (

@@ -160,3 +160,23 @@ def test_a_date_that_reads_two_ways_stays_text_until_settled():
 def test_short_and_long_forms_of_an_answer_are_one_level(cells, expected):
     content = "answer,n\n" + "".join(f"{cell},{row}\n" for row, cell in enumerate(cells.split()))
     assert list(read_table(io.BytesIO(content.encode()))["answer"]) == expected.split()
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "expected"),
+    [
+        ("Admission date", ["45292", "", "45322.5"], ["2024-01-01", None, "2024-01-31 12:00"]),
+        ("DOB", ["5480", "21916", "36526"], ["1915-01-01", "1960-01-01", "2000-01-01"]),
+        ("visitDate", ["20240131", "19991231", ""], ["2024-01-31", "1999-12-31", None]),
+        ("platelets", ["45292", "45293", "45322"], None),
+        ("cost to date", ["45292", "45293", "45322"], None),
+        ("date", ["2019", "2020", "2021"], None),
+        ("date", ["20241331", "20240101", "20240102"], None),
+    ],
+)
+def test_numbers_under_a_dates_heading_are_dates(name, cells, expected):
+    found = read_table("\n".join([f"n,{name}", *(f"{n},{cell}" for n, cell in enumerate(cells))]).encode())[name]
+    if expected is None:
+        assert found.tolist() == list(map(int, cells))
+    else:
+        assert found.tolist() == list(map(pd.Timestamp, expected))

@@ -102,7 +102,9 @@ def test_a_table_away_from_the_corner_keeps_the_sheets_row_numbers():
 
 def test_the_sheet_with_the_data_is_found_or_chosen():
     content = xlsx({"Cover": [["a", "b"], [1, 2]], "Empty": [], "Data": ROWS})
-    assert read_table(content).attrs["notes"] == ["The sheet “Data” was read. The workbook also has “Cover”, “Empty”."]
+    assert read_table(content).attrs["notes"] == [
+        "The sheet “Data” was read. The workbook also has “Cover” and “Empty”."
+    ]
     assert list(read_table(content, sheet="Cover")) == list(read_table(content, sheet=1)) == ["a", "b"]
     with pytest.raises(InputError, match="“Empty” is empty"):
         read_table(content, sheet="Empty")
