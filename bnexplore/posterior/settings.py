@@ -8,16 +8,19 @@ from bnexplore.scores.settings import Ess, MaxParents, ScoreName, ScoreSettings
 from bnexplore.settings import OneOf, Option, Seed
 
 METHODS = {
-    "auto": Option("Automatic", "Exact where that is quick, otherwise the Prior sampler."),
+    "auto": Option("Automatic", "Exact where that is quick, otherwise sampling with your beliefs."),
     "exact": Option("Exact", "Adds up every possible network, so there is no sampling error."),
-    "random": Option("Random sampler", "Samples orders of the variables, and ignores your beliefs about order."),
-    "prior": Option("Prior sampler", "Samples orders, and weighs each proposed order by the data and your beliefs."),
-    "preprior": Option("PrePrior sampler", "Proposes orders that suit your beliefs. Its answer is that of Prior."),
-    "partition": Option("Partition sampler", "Samples layers of variables. Only for counting each network once."),
+    "random": Option("Plain sampler (Random)", "Tries orders of the variables, and ignores your beliefs about order."),
+    "prior": Option("Belief-weighted sampler (Prior)", "Tries orders, and weighs each by the data and your beliefs."),
+    "preprior": Option("Belief-guided sampler (PrePrior)", "Tries orders that suit your beliefs. Agrees with Prior."),
+    "partition": Option("Layer sampler (Partition)", "Tries layers of variables. Only with all networks equal."),
 }
 WEIGHTINGS = {
-    "dag": Option("Each network once", "Before the data are seen, all networks are equally likely."),
-    "order": Option("Each order once", "A network counts once for each order that it fits, which favours sparse ones."),
+    "dag": Option("All networks equal", "Before the data are seen, all networks are equally likely."),
+    "order": Option(
+        "Simpler networks favoured",
+        "A network counts once for each order of the variables that it fits (the order weighting).",
+    ),
 }
 
 
