@@ -5,7 +5,6 @@ when two browser tabs compute at once.
 """
 
 import hashlib
-import os
 import re
 import threading
 from collections.abc import Callable
@@ -15,12 +14,13 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.registry import CPUDispatcher
-from platformdirs import user_cache_path
+
+from bnexplore.paths import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _ROOT = Path(__file__).parent.parent
-_CACHE = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("bnexplore"))
+_CACHE = cache_folder()
 _IMPORT = re.compile(r"^from (bnexplore[\w.]*) import", re.MULTILINE)
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _INNER_OPTIONS = {**_OPTIONS, "nopython": True, "no_cpython_wrapper": True, "_nrt": False}
