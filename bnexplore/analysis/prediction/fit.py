@@ -125,8 +125,11 @@ class FittedNetwork:
 
     def to_pgmpy(self) -> Any:
         """The same network as pgmpy's `DiscreteBayesianNetwork`."""
-        from pgmpy.factors.discrete import TabularCPD  # Takes seconds to import.
-        from pgmpy.models import DiscreteBayesianNetwork
+        try:
+            from pgmpy.factors.discrete import TabularCPD
+            from pgmpy.models import DiscreteBayesianNetwork
+        except ImportError:
+            raise InputError('to_pgmpy needs pgmpy. In the project\'s folder, run: pip install ".[pgmpy]"') from None
 
         model = DiscreteBayesianNetwork()
         model.add_nodes_from(self.variables)
