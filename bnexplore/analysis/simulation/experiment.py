@@ -94,8 +94,8 @@ class Experiment:
         """Of the first method, which is the exact posterior where there is one."""
         run, outcome = next(iter(self.outcomes.items()))
         found, arcs = np.triu(outcome.arcs + outcome.arcs.T > 0.5), self.truth.arcs
-        method = "exact posterior" if run.method == "exact" else f"{NAMES[run.method]} sampler"
-        method = "unconverged " * (outcome.converged is False) + method
+        sampler = "the " + "unconverged " * (outcome.converged is False) + f"{NAMES[run.method]} sampler"
+        method = "weighing all networks" if run.method == "exact" else sampler
         false, explained = (
             int(links.sum()) for links in (found & ~arcs, found & ~arcs & self.truth.directly_confounded)
         )
@@ -103,7 +103,7 @@ class Experiment:
         if explained:
             besides += f", {'' if explained == false else f'{explained} of them '}from a hidden cause"
         true = f"{(found & arcs).sum()} of {counted(int(arcs.sum()), 'true link')}"
-        return f"From {self.settings.cases:,} cases, the {method} finds {true} and {besides}."
+        return f"From {self.settings.cases:,} cases, {method} finds {true} and {besides}."
 
     def __repr__(self) -> str:
         return self.summary

@@ -56,14 +56,15 @@ def _on_the_exact_answer(trials: Sequence[Trial]) -> Iterator[Conclusion]:
     )
     gains = [(trial.fresh.samples["dag"] - trial.fresh.samples["order"]).to_numpy() for trial in trials]
     yield judge(
-        "The order weight brings the answer nearer the truth.",
+        "Favouring simpler networks (the order weight) brings the answer nearer the truth.",
         map(_clearly_positive, gains),
         f"Over {len(gains[0])} fresh samples each, it shortens the structure distance by "
         f"{series((gain.mean() for gain in gains), '.1f')} on average; a negative number is a loss.",
     )
     mean = {(trial.subset, trial.cases): trial.fresh.samples["dag"].mean() for trial in trials}
     yield judge(
-        "Close 9 is the harder to learn from 50 cases, and Sparse 9 from 1,000.",
+        "Variables close together (Close 9) are the harder to learn from 50 cases, and those far apart (Sparse 9) "
+        "from 1,000.",
         (mean[CLOSE, 50] > mean[SPARSE, 50], mean[SPARSE, 1000] > mean[CLOSE, 1000]),
         f"Mean structure distance over fresh samples: {series(mean.values(), '.1f')}.",
     )
@@ -73,7 +74,7 @@ def _on_hidden_causes(trials: Sequence[Trial], settings: StudySettings) -> Concl
     own = pooled_hint(trial.fresh for trial in trials)
     record = HintRecord(own, hint_on_random_choices(alarm(), settings.samples, settings.seed))
     return judge(
-        "Disagreement between the two weightings is a sign of a hidden common cause.",
+        "Disagreement between the two starting assumptions (weightings) is a sign of a hidden common cause.",
         (_CLEARLY * hint.when_marked > hint.otherwise for hint in record),
         record.sentence,
     )
@@ -103,7 +104,7 @@ def _on_the_methods(trials: Sequence[Trial]) -> Iterator[Conclusion]:
     ours = np.array([_distance(trial, ("random",)) for trial in small])
     theirs = {name: np.array([_distance(trial, (name,)) for trial in small]) for name in BASELINES}
     yield judge(
-        "From 50 cases, order search comes nearer the truth than BiDAG, K2 and PC.",
+        "From 50 cases, the paper's method (order search) comes nearer the truth than three others (BiDAG, K2 and PC).",
         np.concatenate([ours < _CLEARLY * other for other in theirs.values()]),
         f"Structure distance without beliefs {series(ours, '.1f')}; "
         + "; ".join(f"{NAMES[name]} {series(other, '.1f')}" for name, other in theirs.items())
@@ -124,7 +125,7 @@ def _on_the_methods(trials: Sequence[Trial]) -> Iterator[Conclusion]:
         name: np.array([_right_on_confounded(trial, (name,)) for trial in trials]) for name in ("partition", "k2")
     }
     yield judge(
-        "Order search is better than BiDAG and K2 at confounded pairs.",
+        "Order search is better than BiDAG and K2 at pairs with a hidden common cause (confounded pairs).",
         np.concatenate([_CLEARLY * ours > other for other in theirs.values()]),
         f"Probability of the true relation {series(ours, '.0%')}, with no or correct beliefs; "
         + "; ".join(f"{NAMES[name]} {series(other, '.0%')}" for name, other in theirs.items())
@@ -146,14 +147,14 @@ def _on_the_chains(trials: Sequence[Trial]) -> Iterator[Conclusion]:
     small = [trial for trial in trials if trial.cases == 50]
     guided, plain = (np.array([_sampling_error(trial, method) for trial in small]) for method in ("preprior", "prior"))
     yield judge(
-        "From 50 cases, PrePrior settles sooner than Prior.",
+        "From 50 cases, sampling settles sooner if beliefs guide it (PrePrior) than if they only weigh it (Prior).",
         guided < _CLEARLY * plain,
         f"Distance to their own target on the two shorter budgets: {series(guided, '.1f')} against "
         f"{series(plain, '.1f')}. Both have our added moves, so this doesn't test the paper's own code.",
     )
     runs = [run for trial in trials for run in trial.full_runs]
     yield judge(
-        "On 1,000 cases, order search fails to converge.",
+        "On 1,000 cases, independent runs of order search disagree: it fails to converge.",
         (not run.converged for run in runs),
         f"At their defaults {sum(run.converged for run in runs)} of {len(runs)} runs of our samplers converge, "
         f"in at most {max(run.steps for run in runs):,} steps, with every arc within "

@@ -57,7 +57,7 @@ def _gains(tables: Sequence[TableRuns], method: str) -> list[float]:
 def _on_algorithms(tables: Sequence[TableRuns]) -> Iterator[Conclusion]:
     whole, medians = _distances(tables, STOPPING_TABU), _medians(tables, STOPPING_TABU)
     yield judge(
-        "Hill climbing and tabu search find the same network, if tabu stops at once.",
+        "Two ways of searching (hill climbing and tabu) find the same network, if tabu stops at once.",
         (distance == median == 0 for distance, median in zip(whole, medians, strict=True)),
         f"SHD {series(whole)} on the whole table, and a median of {series(medians)} on resamples.",
     )
@@ -71,14 +71,14 @@ def _on_algorithms(tables: Sequence[TableRuns]) -> Iterator[Conclusion]:
     )
     whole, by_class = _distances(tables, GES), _distances(tables, GES, "class")
     yield judge(
-        "On the whole table GES is within one link of hill climbing, at the same score.",
+        "On the whole table a third search (GES) is within one link of hill climbing, at the same score.",
         (distance <= 1 and gain == 0 for distance, gain in zip(by_class, _gains(tables, GES), strict=True)),
         f"Class SHD {series(by_class)} (counting every arrow, {series(whole)}); GES gains "
         f"{series(_gains(tables, GES), '.1f')} in BIC.",
     )
     medians = _medians(tables, GES, "class")
     yield judge(
-        "On resamples GES and hill climbing part ways.",
+        "On resampled patients GES and hill climbing part ways.",
         (median > 1 for median in medians),
         f"Median class SHD {series(medians)} (counting every arrow, {series(_medians(tables, GES))}).",
     )
@@ -89,13 +89,13 @@ def _on_scores(searches: Searches) -> Iterator[Conclusion]:
     by_class = {score: _distances(tables, score, "class") for score in paper.SCORES}
     unchanged = [paper.FROM_HC[BDEU][name] == (0, 0) for name in searches.examples]
     yield judge(
-        "BDeu changes the network on breast cancer and heart disease, and not on diabetes.",
+        "Another score (BDeu for BIC) changes the network on breast cancer and heart disease, and not on diabetes.",
         ((distance == 0) == same for distance, same in zip(by_class[BDEU], unchanged, strict=True)),
         f"Class SHD from BIC {series(by_class[BDEU])} (counting every arrow, {series(_distances(tables, BDEU))}).",
     )
     links = {method: np.array([len(runs.networks[method].arcs) for runs in tables]) for method in (HC, K2)}
     yield judge(
-        "K2 gives denser networks than BIC, and departs from it further than BDeu does.",
+        "A lenient score (K2) gives more links than BIC, and departs from it further than BDeu does.",
         (links[K2] > links[HC]) & np.greater(by_class[K2], by_class[BDEU]),
         f"{series(links[K2])} links against {series(links[HC])}; class SHD {series(by_class[K2])} against BDeu's "
         f"{series(by_class[BDEU])}.",
