@@ -2,6 +2,8 @@
 
 const LARGEST_ZOOM = 1.6;
 const SMALLEST_ZOOM = 0.6;
+const SMALLEST_ZOOM_IN_GRID = 0.72;
+const STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
 
 function element(tag, className, ...children) {
   const made = document.createElement(tag);
@@ -55,17 +57,55 @@ function showPanels(root, data, setTriggerValue) {
   );
   grid.style.setProperty("--columns", single ? 1 : data.columns);
   grid.style.setProperty("--least-height", `${data.height}px`);
+  grid.style.setProperty("--least-width", `${SMALLEST_ZOOM_IN_GRID * data.width}px`);
   grid.classList.toggle("single", single);
   grid.classList.toggle("pickable", data.pickable);
   for (const svg of grid.querySelectorAll("svg")) {
     svg.style.maxWidth = `${LARGEST_ZOOM * data.width}px`;
     if (single) svg.style.minWidth = `${SMALLEST_ZOOM * data.width}px`;
   }
-  if (single && data.pickable) {
-    for (const link of grid.querySelectorAll(".link")) {
-      link.setAttribute("tabindex", 0);
-      link.setAttribute("role", "button");
-    }
+  // One stop for Tab in each panel. The arrow keys go from link to link.
+  for (const link of data.pickable ? grid.querySelectorAll(".link") : []) {
+    link.setAttribute("tabindex", link.previousElementSibling ? -1 : 0);
+    link.setAttribute("role", "button");
+  }
+  markChosen(root);
+  markColumn(root);
+}
+
+// The two variables are marked too, since a panel may lack the link.
+function markChosen(root) {
+  const { chosen } = root.view;
+  const ends = chosen?.split("-") ?? [];
+  for (const link of root.querySelectorAll(".link")) link.classList.toggle("chosen", link.dataset.pair === chosen);
+  for (const panel of root.querySelectorAll(".panel")) {
+    panel.querySelectorAll(".node").forEach((node, i) => node.classList.toggle("chosen", ends.includes(`${i}`)));
+  }
+}
+
+function heading(text, scope) {
+  return Object.assign(element("th", "", element("span", "", text)), { scope });
+}
+
+// A table beside the network, with one column for each stop of the slider.
+function showTracks(root, slider) {
+  const holder = root.querySelector(".tracks");
+  holder.hidden = !slider?.tracks.length;
+  if (holder.hidden) return;
+  const cell = (text) => element("td", text === "●" ? "on" : "", text);
+  const groups = slider.tracks.map(([title, rows]) => {
+    const lines = rows.map(([name, cells]) => element("tr", "", heading(name, "row"), ...cells.map(cell)));
+    const top = Object.assign(heading(title, "rowgroup"), { colSpan: slider.values.length + 1 });
+    return element("tbody", "", ...(title ? [element("tr", "", top)] : []), ...lines);
+  });
+  const stops = [slider.label, ...slider.values].map((value) => heading(value, "col"));
+  const upright = slider.values.join("").length > 30 ? "upright" : "";
+  holder.replaceChildren(element("table", "", element("thead", upright, element("tr", "", ...stops)), ...groups));
+}
+
+function markColumn(root) {
+  for (const cell of root.querySelectorAll(".tracks :is(td, th)")) {
+    cell.classList.toggle("at", cell.cellIndex === root.view.only + 1);
   }
 }
 
@@ -104,8 +144,15 @@ function connectLinks(root, data, setTriggerValue) {
   grid.onclick = pick;
   grid.onkeydown = (event) => {
     if (event.key === "Enter" || event.key === " ") pick(event);
+    if (event.key in STEPS && pairAt(event)) {
+      event.preventDefault();
+      const links = [...event.target.parentNode.querySelectorAll(".link")];
+      const next = links.at((links.indexOf(event.target) + STEPS[event.key]) % links.length);
+      for (const link of links) link.setAttribute("tabindex", link === next ? 0 : -1);
+      next.focus();
+    }
   };
-  grid.onpointerover = (event) => {
+  grid.onpointerleave = grid.onpointerover = (event) => {
     const pair = pairAt(event);
     for (const link of grid.querySelectorAll(".link")) link.classList.toggle("lit", link.dataset.pair === pair);
   };
@@ -116,10 +163,16 @@ export default function ({ parentElement, data, setStateValue, setTriggerValue }
   const show = () => showPanels(root, data, setTriggerValue);
   const titles = data.panels.map((panel) => panel.title).join();
   if (root.view?.titles !== titles) root.view = { titles, only: null };
+  const shown = JSON.stringify([data.panels, data.slider?.tracks, data.pickable]);
+  const [before, place] = [root.view.shown, root.view.only];
+  Object.assign(root.view, { chosen: data.chosen, shown });
   root.querySelector(".legend").replaceChildren(
     ...data.legend.map(([sample, text]) => element("li", "", drawing(sample).firstChild, text)),
   );
   connectSlider(root, data, setStateValue, show);
   connectLinks(root, data, setTriggerValue);
+  // Drawing the same panels again would take the keyboard's focus off the link that was just picked.
+  if (shown === before && root.view.only === place) return markChosen(root);
+  showTracks(root, data.slider);
   show();
 }

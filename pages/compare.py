@@ -9,38 +9,49 @@ from bnexplore.figures.comparison import comparison_figure, distance_heatmap
 from bnexplore.graphs.distance import DistanceSettings
 from bnexplore.scores.formulas import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
-from bnexplore.ui.controls import choose_several, control, remembered
+from bnexplore.ui.controls import choose_several, control, remembered, several_chosen
 from bnexplore.ui.figures import show_chart, show_network
+from bnexplore.ui.folds import folded
 from bnexplore.ui.links import association_dialog, choose_link, show_association
 from bnexplore.ui.state import workspace
 from bnexplore.ui.text import aside, bullets, finding
 
+EVERY_ARROW = "compare.every_arrow"
+
 work = workspace()
 data, search = work.data, work.search
 headline = st.container()
+algorithms = several_chosen("compare.algorithms", ALGORITHMS, USUAL_ALGORITHMS)
+scores = several_chosen("compare.scores", SCORES, USUAL_SCORES)
 
-with st.expander("Choose the algorithms and scores to compare", type="compact"):
-    algorithms = choose_several("Algorithms", "compare.algorithms", ALGORITHMS, USUAL_ALGORITHMS)
-    scores = choose_several("Scores", "compare.scores", SCORES, USUAL_SCORES)
-    every_arrow = st.toggle(
+
+def choose_methods() -> None:
+    choose_several("Algorithms", "compare.algorithms", ALGORITHMS, USUAL_ALGORITHMS)
+    choose_several("Scores", "compare.scores", SCORES, USUAL_SCORES)
+    st.toggle(
         "Show every arrow",
         help="Also shows the directions that the search picked arbitrarily, as most software does.",
-        **remembered("compare.every_arrow", False),
+        **remembered(EVERY_ARROW, False),
     )
     aside("The sidebar's algorithm and score are always included, and come first.")
 
+
+methods, links = st.columns([3, 2])
+with methods:
+    folded("Choose the algorithms and scores to compare", "compare", choose_methods)
 grid = method_grid(search, [search.algorithm, *algorithms], [search.score, *scores])
 comparison = work.computations.comparison(data, grid, work.knowledge)
 with headline:
     finding(comparison.summary)
     bullets(work.knowledge.notes(data.variables, work.labels))
-show_network(comparison_figure(data, comparison, every_arrow, search), "networks", partial(association_dialog, data))
+with links:
+    link = choose_link(data, comparison.pairs, optional=True) if comparison.pairs else None
+figure = comparison_figure(data, comparison, work.values.get(EVERY_ARROW, False), search)
+show_network(figure, "networks", partial(association_dialog, data), chosen=link)
 
+if link:
+    st.header("The patients behind the highlighted link")
+    show_association(data, *link, "association")
 if len(comparison.networks) > 1:
     st.header("How far apart the networks are")
     show_chart(distance_heatmap(comparison, control(DistanceSettings, "kind", width=300)), "distances")
-
-if pairs := comparison.pairs:
-    st.header("The patients behind a link")
-    if link := choose_link(data, pairs, "compare.link"):
-        show_association(data, *link, "association")

@@ -5,12 +5,14 @@ from functools import partial
 import streamlit as st
 
 from bnexplore.analysis.association import associate
-from bnexplore.analysis.verdicts.plan import plan_work
 from bnexplore.figures.association import association_chart
 from bnexplore.figures.findings import findings_figure, findings_table, first_figure
-from bnexplore.figures.specification import specification_curve
+from bnexplore.figures.specification import verdict_curve
 from bnexplore.ui.downloads import table_download
 from bnexplore.ui.figures import show_chart, show_network
+from bnexplore.ui.folds import folded
+from bnexplore.ui.next_steps import page_link
+from bnexplore.ui.picked import picked_link
 from bnexplore.ui.sheet_editor import offer_suggestions
 from bnexplore.ui.state import workspace
 from bnexplore.ui.text import aside, bullets, finding, say
@@ -19,18 +21,17 @@ from bnexplore.ui.verdicts import (
     choose_judged_link,
     evidence_card,
     is_assessed,
-    pick,
     show_cautions,
     show_verdicts,
     single_network,
-    verdict_settings,
 )
 from bnexplore.wording import listed
 
 MOST_TO_OFFER = 60  # variables: more would be a long wait for one click
 
 work = workspace()
-data, labels = work.data, work.labels
+data = work.data
+labels = data.all_labels
 headline = st.container(gap="xsmall")
 drawing, card = st.columns([2.1, 1])
 
@@ -38,7 +39,6 @@ if not is_assessed(work):
     network = single_network(work)
     with headline:
         finding("Checking which of these links hold…")
-        say(plan_work(data, verdict_settings(work).evidence).forecast)
     with drawing:
         show_network(first_figure(data, network), "findings")
     assessment(work)
@@ -50,10 +50,12 @@ with headline:
     say(" ".join(result.lead))
     show_cautions(data)
     offer_suggestions(work)
-with drawing:
-    show_network(findings_figure(result), "findings", pick)
 with card:
-    if link := choose_judged_link(result):
+    link = choose_judged_link(result)
+with drawing:
+    show_network(findings_figure(result), "findings", chosen=link)
+with card:
+    if link:
         evidence_card(result, *link)
     if unselected := [label for name, label in labels.items() if name not in data.variables]:
         aside(
@@ -64,16 +66,28 @@ with card:
             keep_all = partial(work.values.update, keep=len(labels) - 1)
             st.button(f"Analyse all {len(labels)} variables", on_click=keep_all)
 bullets(result.remarks)
+with st.container(horizontal=True):
+    page_link("report", "Get the figures and the methods paragraph")
+    page_link("guide", "How to read this")
 
-if link:
-    st.header("The evidence for the chosen link")
+
+def evidence_charts(a: str, b: str) -> None:
     curve, patients = st.columns([3, 2], gap="medium")
     with curve:
-        show_chart(specification_curve(result.grid, *link, labels), "specification")
+        show_chart(verdict_curve(result, a, b), "specification")
     with patients:
-        show_chart(association_chart(associate(data, *link)), "association")
+        show_chart(association_chart(associate(data, a, b)), "association")
+
+
+if link:
+    if picked_link():
+        st.header("The evidence for the chosen link")
+        evidence_charts(*link)
+    else:
+        folded("Charts of the evidence for the highlighted link", "evidence", partial(evidence_charts, *link))
     st.header("Every link")
-    show_verdicts(findings_table(result))
+    aside("Click a row to see its evidence above. Settings and Resamples are the shares that find the link.")
+    show_verdicts(result)
     table_download("Verdicts", lambda: findings_table(result), "verdicts")
 
 with st.expander("The rule, as a methods paragraph", type="compact"):

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from bnexplore.paths import DASHBOARD
+from bnexplore.ui.glossary import GUIDE
 from bnexplore.ui.text import finding
 
 finding("A network shows which variables stay linked after allowing for the others.")
-st.container(width=820).markdown((DASHBOARD / "docs" / "guide.md").read_text("utf-8"))
+st.container(width=820).markdown(GUIDE)

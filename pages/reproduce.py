@@ -9,15 +9,22 @@ from bnexplore.figures.studies import study_figures
 from bnexplore.ui.controls import control, remembered
 from bnexplore.ui.downloads import table_download
 from bnexplore.ui.figures import show_chart, show_network
+from bnexplore.ui.glossary import explain_terms
 from bnexplore.ui.published import show_conclusions, show_counterpart
 from bnexplore.ui.state import workspace
 from bnexplore.ui.text import aside, finding, say
 
 PREFIX = "reproduce."
 PARTS = ("Conclusions", "Tables", "Figures")
+QUESTIONS = {
+    "sensitivity": "This paper asked how much a network of clinical variables changes with the analyst's choices: the "
+    "way of searching, the score, the number of bins and the selection of predictors.",
+    "order-search": "This paper asked whether weighing many networks, helped by beliefs about what comes first, "
+    "recovers a known network better than a single search does, when some causes are hidden.",
+}
 
 work = workspace()
-headline = st.container()
+headline = st.container(gap="xsmall")
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     name = st.segmented_control(
         "Study",
@@ -27,19 +34,23 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         **remembered(PREFIX + "study", next(iter(STUDIES))),
     )
     part = st.segmented_control("Show", PARTS, required=True, **remembered(PREFIX + "part", PARTS[0]))
-    control(StudySettings, "seed", PREFIX, width=130)
+    with st.popover("How it is run"):
+        control(StudySettings, "seed", PREFIX)
 
 with st.spinner("Running the study again…"):
     study = work.computations.get(STUDIES[name].run, work.settings(StudySettings, PREFIX))
 with headline:
     finding(study.summary)
-    aside(f"“{study.title}”, run again on this computer. The sidebar plays no part here.")
+    say(QUESTIONS[name])
+    aside(f"“{study.title}”, run again on this computer. The sidebar and your own data play no part here.")
 
 if part == "Conclusions":
+    explain_terms([study.key, *study.verdicts["Conclusion"], *study.verdicts["Evidence"]])
     aside(study.key)
     show_conclusions(study.conclusions)
     table_download(f"Conclusions of the {study.name}", lambda: study.verdicts, "conclusions")
 elif part == "Tables":
+    explain_terms(f"{table.title} {table.note} {table.frame.to_csv()}" for table in study.tables)
     for table in study.tables:
         show_counterpart(table)
 else:

@@ -11,49 +11,53 @@ from bnexplore.analysis.sweeps.ranking import RankingSettings, rank_choices
 from bnexplore.analysis.sweeps.sweep import run_sweep
 from bnexplore.data.settings import DataSettings
 from bnexplore.figures.specification import grid_table, ranking_chart, specification_curve
-from bnexplore.figures.sweep import links_chart, measures_chart, sweep_figure, value_names, variables_chart
+from bnexplore.figures.sweep import (
+    links_chart,
+    measures_chart,
+    sweep_figure,
+    sweep_tracks,
+    value_names,
+    variables_chart,
+)
 from bnexplore.graphs.distance import DistanceSettings
-from bnexplore.ui.controls import choose_several, control, remembered
+from bnexplore.ui.controls import choose_several, control, synced_choice
 from bnexplore.ui.downloads import table_download
 from bnexplore.ui.figures import Scrubber, show_chart, show_network
-from bnexplore.ui.links import association_dialog, choose_link
+from bnexplore.ui.folds import choose_view, folded
+from bnexplore.ui.links import association_dialog, choose_link, stop_if_nothing_to_link
 from bnexplore.ui.state import workspace
 from bnexplore.ui.text import aside, bullets, finding, say, show_table
 
-LINKS_BESIDE_NETWORK = 20
+CHOICE = "sensitivity.choice"
 
 work = workspace()
 data, search, knowledge, cached = work.data, work.search, work.knowledge, work.computations.get
 unselected = work.computations.binned(work.settings(DataSettings))
-headline, tools = st.container(), st.container(horizontal=True, vertical_alignment="center")
+stop_if_nothing_to_link(unselected)
+headline, tools = st.container(gap="xsmall"), st.container(horizontal=True, vertical_alignment="center")
 
 
 def one_choice() -> None:
-    first = next(name for name, choice in CHOICES.items() if not choice.idle(data, search))
-    name = tools.selectbox(
-        "Choice to vary",
-        list(CHOICES),
-        format_func=lambda name: CHOICES[name].label,
-        label_visibility="collapsed",
-        width=250,
-        **remembered("sensitivity.choice", first),
-    )
+    texts = {name: choice.label for name, choice in CHOICES.items() if not choice.idle(data, search)}
+    name = next(name for name in (work.values.get(CHOICE), *texts) if name in texts)
+    box = synced_choice(CHOICE, texts, name, lambda name: work.values.update({CHOICE: name}))
+    tools.selectbox("Choice to vary", label_visibility="collapsed", width=250, **box)
     families = cached(families_of, data) if name in SELECTING and data.outcome else None
     sweep, kind = cached(run_sweep, data, name, search, knowledge, None, families), work.settings(DistanceSettings).kind
     with headline:
         finding(sweep.summary)
-    scrubber = Scrubber(sweep.choice.label, value_names(sweep), sweep.current)
-    drawing, links = st.columns([6, 5]) if len(sweep.shares) else (st.container(), st.container())
-    with drawing:
-        show_network(sweep_figure(sweep, kind), f"sweep-{name}", partial(association_dialog, unselected), scrubber)
-    with links:
-        show_chart(links_chart(sweep, LINKS_BESIDE_NETWORK), "links")
-    bullets([f"{sweep.choice.label}: {sweep.choice.description}", *sweep.notes])
-    st.header("How much changes")
-    show_chart(measures_chart(sweep, control(DistanceSettings, "kind", width=300)), "measures")
-    if not sweep.variables.to_numpy().all():
-        st.header("Which variables are selected")
-        show_chart(variables_chart(sweep), "variables")
+        aside(f"{sweep.choice.label}: {sweep.choice.description} Drag the slider to watch the network change.")
+    scrubber = Scrubber(sweep.choice.label, value_names(sweep), sweep.current, sweep_tracks(sweep, kind))
+    show_network(sweep_figure(sweep, kind), f"sweep-{name}", partial(association_dialog, unselected), scrubber)
+    bullets(sweep.notes)
+
+    def charts() -> None:
+        show_chart(measures_chart(sweep, control(DistanceSettings, "kind", width=300)), "measures")
+        show_chart(links_chart(sweep), "links")
+        if not sweep.variables.to_numpy().all():
+            show_chart(variables_chart(sweep), "variables")
+
+    folded("The table as charts, to download", "sweep", charts)
 
 
 def all_together() -> None:
@@ -64,7 +68,7 @@ def all_together() -> None:
     with headline:
         finding(grid.summary)
     links = grid.links.sort_values("depends_on", key=lambda choice: choice.isna(), kind="stable")  # Varying ones first.
-    if len(links) and (link := choose_link(unselected, zip(links["a"], links["b"], strict=True), "sensitivity.link")):
+    if len(links) and (link := choose_link(unselected, zip(links["a"], links["b"], strict=True))):
         say(grid.explain(*link))
         show_chart(specification_curve(grid, *link, unselected.labels), "curve")
         st.header("Every link")
@@ -91,8 +95,6 @@ def what_matters_most() -> None:
 
 
 VIEWS = {"One choice": one_choice, "All choices together": all_together, "What matters most": what_matters_most}
-if len(unselected.variables) < 2:
-    finding("There is only one variable, so there is nothing to link.")
-else:
-    view = remembered("sensitivity.view", "One choice")
-    VIEWS[tools.segmented_control("View", list(VIEWS), required=True, label_visibility="collapsed", **view)]()
+with tools:
+    view = choose_view("View", VIEWS, "sensitivity.view")
+VIEWS[view]()

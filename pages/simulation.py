@@ -2,30 +2,39 @@
 
 import streamlit as st
 
-from bnexplore.analysis.simulation.experiment import MEASURES, run_experiment, run_once
+from bnexplore.analysis.simulation.experiment import Experiment, run_experiment, run_once
 from bnexplore.analysis.simulation.methods import has_exact_answer, is_quick
 from bnexplore.analysis.simulation.settings import BeliefSettings, HintSettings, SimulationSettings
+from bnexplore.analysis.simulation.truth import Truth
 from bnexplore.analysis.simulation.weightings import compare_weightings
-from bnexplore.figures.simulation import distance_chart, generating_figure, hint_chart, learned_figure
+from bnexplore.figures.simulation import (
+    distance_chart,
+    generating_figure,
+    hint_chart,
+    learned_figure,
+    pair_answers,
+    pair_types,
+)
 from bnexplore.ui.controls import control, remembered
 from bnexplore.ui.downloads import table_download
 from bnexplore.ui.figures import show_chart, show_network
+from bnexplore.ui.folds import choose_view, folded
 from bnexplore.ui.simulation import PREFIX, choose_source, choose_truth
 from bnexplore.ui.state import workspace
 from bnexplore.ui.text import aside, finding, say, show_table
 from bnexplore.wording import counted
 
 VIEWS = {False: "Mean probability", True: "Share as the likeliest answer"}
+JUDGED = {"structure": "Paths of arrows (structure)", "blanket": "What bears on each variable (Markov blanket)"}
 
 work = workspace()
-headline = st.container()
+headline = st.container(gap="xsmall")
 with st.container(horizontal=True, vertical_alignment="bottom"):
     source = choose_source()
     control(SimulationSettings, "cases", PREFIX, width=140)
-    control(SimulationSettings, "seed", PREFIX, width=130)
     beliefs = control(BeliefSettings, "beliefs", PREFIX, width=190)
-    with st.popover("More settings"):
-        for name in ("weighting", "steps", "repeats"):
+    with st.popover("How it is run"):
+        for name in ("seed", "weighting", "steps", "repeats"):
             control(SimulationSettings, name, PREFIX)
         control(HintSettings, "samples", PREFIX)
 truth, settings = choose_truth(work, source), work.settings(SimulationSettings, PREFIX)
@@ -42,47 +51,68 @@ with headline:
         f"Made-up patients from a known network, with {counted(len(truth.hidden), 'variable')} hidden. "
         "The sidebar and your own data play no part here."
     )
+st.header("What each method finds")
 show_network(learned_figure(once), "learned")
 
-st.header("How near each method comes")
-if not has_exact_answer(truth, settings.weighting):
-    say("These are too many variables for the exact posterior, so distances are to the truth alone.")
-if not is_quick(truth) and not st.toggle(
-    "Run the whole comparison",
-    help="With this many variables it can take minutes.",
-    **remembered(PREFIX + "whole", False),
-):
-    st.stop()
-measure = st.segmented_control(
-    "Distance",
-    list(MEASURES),
-    format_func=lambda key: MEASURES[key].label,
-    required=True,
-    **remembered(PREFIX + "measure", "structure"),
-)
-experiment = work.computations.get(run_experiment, truth, settings)
-show_chart(distance_chart(experiment, measure), "distances")
 
-st.header("By type of pair")
-say(
-    "A pair is causal if a path of arrows leads from one, X, to the other, Y. It is confounded if a hidden variable "
-    "has separate paths to both. The right answer is X → Y under Causal and Both, and No path under the other two."
-)
-say(" · ".join(f"{kind}: {counted(count, 'pair')}" for kind, count in truth.counts.items()))
-likeliest = st.segmented_control(
-    "Show", list(VIEWS), format_func=VIEWS.__getitem__, required=True, **remembered(PREFIX + "likeliest", False)
-)
-pairs = experiment.pair_table(likeliest)
-show_table(pairs)
-aside("Samplers are at their largest budget, converged or not: their rows are estimates, to compare with Exact.")
-table_download(f"{VIEWS[likeliest]} by type of pair", lambda: pairs, "pairs")
-with st.expander("The type of every pair", type="compact"):
-    show_table(truth.table)
+def whole_experiment(truth: Truth) -> Experiment:
+    if not is_quick(truth) and not st.toggle(
+        "Run the whole comparison",
+        help="With this many variables it can take minutes.",
+        **remembered(PREFIX + "whole", False),
+    ):
+        st.stop()
+    return work.computations.get(run_experiment, truth, settings)
 
-st.header("Does disagreement between the weightings mark a hidden cause?")
-if has_exact_answer(truth, "dag"):
-    weightings = work.computations.get(compare_weightings, truth, work.settings(HintSettings, PREFIX))
-    say(weightings.hint.sentence)
-    show_chart(hint_chart(weightings), "hint")
-else:
-    say("This needs the exact posterior. Record fewer variables to see it.")
+
+def nearness(truth: Truth) -> None:
+    if not has_exact_answer(truth, settings.weighting):
+        say("These are too many variables to weigh all networks, so distances are to the truth alone.")
+    state = remembered(PREFIX + "measure", "structure")
+    measure = st.segmented_control("Judge by", list(JUDGED), format_func=JUDGED.__getitem__, required=True, **state)
+    show_chart(distance_chart(whole_experiment(truth), measure), "distances")
+
+
+def by_type_of_pair(truth: Truth) -> None:
+    say(
+        "A pair is causal if a path of arrows leads from one, X, to the other, Y. It is confounded if a hidden "
+        "variable has separate paths to both. The right answer is X → Y under Causal and Both, and No path under the "
+        "other two."
+    )
+    say(" · ".join(f"{kind}: {counted(count, 'pair')}" for kind, count in truth.counts.items()))
+    likeliest = st.segmented_control(
+        "Show", list(VIEWS), format_func=VIEWS.__getitem__, required=True, **remembered(PREFIX + "likeliest", False)
+    )
+    pairs = pair_answers(whole_experiment(truth), likeliest)
+    show_table(pairs)
+    aside("Sampling is at its largest budget, settled or not: its rows are estimates, to compare with Exact.")
+    table_download(f"{VIEWS[likeliest]} by type of pair", lambda: pairs, "pairs")
+    folded("The type of every pair", "types", lambda: every_pair(truth))
+
+
+def every_pair(truth: Truth) -> None:
+    types = pair_types(truth)
+    show_table(types)
+    table_download("The type of every pair", lambda: types, "types")
+
+
+def hidden_causes(truth: Truth) -> None:
+    say(
+        "Networks can be weighed under two starting assumptions, or weightings. The order-search paper takes a pair on "
+        "which they disagree to have a hidden common cause. Here, where the truth is known, that can be checked."
+    )
+    if has_exact_answer(truth, "dag"):
+        weightings = work.computations.get(compare_weightings, truth, work.settings(HintSettings, PREFIX))
+        say(weightings.hint.sentence)
+        show_chart(hint_chart(weightings), "hint")
+    else:
+        say("This needs all networks to be weighed. Record fewer variables to see it.")
+
+
+TOPICS = {
+    "How near each method comes": nearness,
+    "Causal and confounded pairs": by_type_of_pair,
+    "Can a hidden cause be spotted?": hidden_causes,
+}
+st.header("A closer look")
+TOPICS[choose_view("Topic", TOPICS, PREFIX + "topic")](truth)

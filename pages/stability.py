@@ -15,23 +15,35 @@ from bnexplore.scores.formulas import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.ui.controls import choose_several, control
 from bnexplore.ui.figures import Scrubber, show_chart, show_network
+from bnexplore.ui.folds import choose_view, folded
 from bnexplore.ui.links import association_dialog, stop_if_nothing_to_link
 from bnexplore.ui.noise import floor_if_measured, measure_floor, resampled
 from bnexplore.ui.state import workspace
-from bnexplore.ui.text import bullets, finding, say
+from bnexplore.ui.text import aside, bullets, finding, say
+
+METHODS = "Does the method matter?"
 
 work = workspace()
 data = work.data
-headline = st.container()
+headline = st.container(gap="xsmall")
 stop_if_nothing_to_link(data)
-with st.expander("Change the resampling", type="compact"), st.container(horizontal=True, vertical_alignment="bottom"):
-    for name in ("resamples", "scheme", "reprepare"):
-        control(BootstrapSettings, name)
 
+
+def change_resampling() -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        for name in ("resamples", "scheme", "reprepare"):
+            control(BootstrapSettings, name)
+
+
+folded("Change the resampling", "stability", change_resampling)
 settings = work.settings(BootstrapSettings)
 run, floor = resampled(work, settings), floor_if_measured(work, settings)
 with headline:
     finding(run.describe(floor))
+    aside(
+        "A resample is a new set of patients drawn at random from yours. This is one method's view; the verdicts "
+        "under Findings weigh several, and may differ."
+    )
     bullets([*work.knowledge.notes(run.variables), *(run.advice(floor) if floor else ())])
 stops = list(cuts(floor))
 show_network(
@@ -44,9 +56,11 @@ if floor is None:
     measure_floor(work, settings)
     st.rerun()
 
-st.header("Does the method matter?")
-algorithms = choose_several("Other algorithms", "stability.algorithms", ALGORITHMS, USUAL_ALGORITHMS[::2])
-scores = choose_several("Other scores", "stability.scores", SCORES, [])
+st.header("A closer look")
+algorithms, scores = [], []
+if comparing := choose_view("Topic", ["Each link's frequency", METHODS], "stability.view") == METHODS:
+    algorithms = choose_several("Other algorithms", "stability.algorithms", ALGORITHMS, USUAL_ALGORITHMS[::2])
+    scores = choose_several("Other scores", "stability.scores", SCORES, [])
 runs, refusals = {}, {}
 for method in method_grid(settings, [settings.algorithm, *algorithms], [settings.score, *scores]):
     try:
@@ -59,9 +73,9 @@ show_chart(frequency_chart([*runs.values()], [measure_floor(work, it.settings) f
 if not any(it.frequency.any() for it in runs.values()):
     say("No method finds a link in any resample.")
 
-st.header("How far apart the methods end up")
-if len(runs) < 2:
-    say("Add an algorithm or a score above to compare it with the sidebar's.")
-else:
+if len(runs) > 1:
+    st.header("How far apart the methods end up")
     kind = control(DistanceSettings, "kind", width=300)
     show_chart(distance_distributions(paired_distances([*runs.values()], kind), kind), "distances")
+elif comparing:
+    say("Add an algorithm or a score above to compare it with the sidebar's.")

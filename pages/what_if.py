@@ -10,13 +10,15 @@ from bnexplore.errors import InputError
 from bnexplore.figures.prediction import accuracy_chart, calibration_chart, marginals_chart, outcome_chart
 from bnexplore.scores.formulas import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
-from bnexplore.ui.controls import choose_several, control, remembered
+from bnexplore.ui.controls import choose_several, control, several_chosen
 from bnexplore.ui.downloads import table_download
 from bnexplore.ui.figures import show_chart
-from bnexplore.ui.patient import choose_event, choose_variable, enter_findings
+from bnexplore.ui.folds import choose_view, folded
+from bnexplore.ui.patient import choose_event, choose_variable, chosen_event, enter_findings
 from bnexplore.ui.sidebar import choose_outcome
 from bnexplore.ui.state import workspace
 from bnexplore.ui.text import aside, bullets, finding, problem, say, show_table
+from bnexplore.ui.verdicts import single_network
 
 PATIENT, TABLES, ACCURACY = VIEWS = ("One patient", "Probability tables", "How well it predicts")
 
@@ -28,25 +30,31 @@ if data.outcome is None:
     st.stop()
 
 headline = st.container()
-view = st.segmented_control(
-    "View", VIEWS, required=True, label_visibility="collapsed", **remembered("what_if.view", PATIENT)
-)
-with st.expander("Change the outcome level, the smoothing or the methods", type="compact"):
+view = choose_view("View", VIEWS, "what_if.view")
+
+
+def change_methods() -> None:
     with st.container(horizontal=True):
-        event = choose_event(data)
+        choose_event(data)
         estimator = control(FitSettings, "estimator")
         control(FitSettings, "smoothing", disabled=estimator != "smoothed")
         control(PredictionSettings, "resamples")
         control(ValidationSettings, "folds")
-    algorithms = choose_several("Other algorithms", "compare.algorithms", ALGORITHMS, USUAL_ALGORITHMS)
-    scores = choose_several("Other scores", "compare.scores", SCORES, USUAL_SCORES)
+    choose_several("Other algorithms", "compare.algorithms", ALGORITHMS, USUAL_ALGORITHMS)
+    choose_several("Other scores", "compare.scores", SCORES, USUAL_SCORES)
+
+
+folded("Change the outcome level, the smoothing or the methods", "what_if", change_methods)
+event = chosen_event(data)
+algorithms = several_chosen("compare.algorithms", ALGORITHMS, USUAL_ALGORITHMS)
+scores = several_chosen("compare.scores", SCORES, USUAL_SCORES)
 others = method_grid(search, [search.algorithm, *algorithms], [search.score, *scores])
 
 
 def one_patient() -> None:
     left, right = st.columns([4, 5], gap="medium")
     with left:
-        findings = enter_findings(data)
+        findings = enter_findings(data, single_network(work))
         aside("This describes patients like those in the table. It doesn't say what a treatment would do.")
         if data.selection:
             aside("Only the selected predictors are offered. For more, raise “Predictors to keep” under More settings.")
@@ -65,8 +73,8 @@ def one_patient() -> None:
     with right:
         bullets(answer.notes)
         show_chart(outcome_chart(answer), "methods")
-    st.header("Every variable without a finding")
-    show_chart(marginals_chart(answer), "marginals")
+    label = "What the findings say about the other variables"
+    folded(label, "marginals", lambda: show_chart(marginals_chart(answer), "marginals"))
 
 
 def probability_tables() -> None:

@@ -35,6 +35,7 @@ def plotly_figure(chart: Chart) -> Spec:
         "dragmode": False,
         "annotations": [],
         "shapes": [],
+        "template": {"layout": {}},  # Streamlit puts its theme here.
     }
     layout["height"] += max(layout["margin"]["t"] - 36, 0)
     traces, keys, scales, gap = [], chart.legend, chart.scales, _column_gap(chart)

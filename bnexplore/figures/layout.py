@@ -16,7 +16,7 @@ FONT_SIZE = 11.0
 LINE_HEIGHT = 12.5
 _LABEL_WIDTH = 62.0
 _MARGIN = 5.0
-_MOST_NODES_ON_GRID = 28
+_MOST_NODES_ON_GRID = 31
 _MOST_LINKS_TO_CURVE = 400
 _graphviz = threading.Lock()  # It keeps global state.
 

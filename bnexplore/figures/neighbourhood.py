@@ -1,6 +1,7 @@
 """The part of a large network figure around one variable."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 from bnexplore.figures.network import NetworkFigure, Panel
@@ -15,8 +16,11 @@ def by_prominence(figure: NetworkFigure) -> list[str]:
     return sorted(figure.nodes, key=lambda name: (figure.nodes[name].role != "outcome", -links[name], name))
 
 
-def neighbourhood(figure: NetworkFigure, centre: str) -> NetworkFigure:
-    """The centre's neighbours and then, while there is room, theirs. Those linked in more panels come first."""
+def neighbourhood(figure: NetworkFigure, centre: str, also: Sequence[str] = ()) -> NetworkFigure:
+    """The centre's neighbours and then, while there is room, theirs, with `also` in any case.
+
+    Those linked in more panels come first.
+    """
     around: dict[str, Counter[str]] = defaultdict(Counter)
     for panel in figure.panels:
         for edge in panel.edges:
@@ -25,10 +29,12 @@ def neighbourhood(figure: NetworkFigure, centre: str) -> NetworkFigure:
     nearest = [name for name, _ in around[centre].most_common(MOST_NODES_AT_ONCE - 1)]
     further = sum((around[name] for name in nearest), Counter[str]())
     ranked = list(dict.fromkeys([centre, *nearest, *(name for name, _ in further.most_common())]))
-    shown = set(ranked[: max(_NODES_AROUND, 1 + len(nearest))])
+    shown = {*ranked[: max(_NODES_AROUND, 1 + len(nearest))], *also}
 
     def part(panel: Panel) -> Panel:
-        return replace(panel, edges=[edge for edge in panel.edges if edge.a in shown and edge.b in shown])
+        edges = [edge for edge in panel.edges if edge.a in shown and edge.b in shown]
+        alone = f"{figure.nodes[centre].label} has no link here, though other variables have."
+        return replace(panel, edges=edges, note=alone if panel.edges and not edges else panel.note)
 
     scope = f"Showing {len(shown)} of {len(figure.nodes):,} variables, around {figure.nodes[centre].label}."
     return replace(

@@ -51,6 +51,10 @@ class Painter:
             )
         return entries
 
+    def pair_code(self, a: str, b: str) -> str:
+        """The two variables' places among the nodes, such as "2-7", by which the browser knows a link."""
+        return "-".join(map(str, sorted((self._numbers[a], self._numbers[b]))))
+
     def _edge(self, edge: Edge) -> str:
         curve = self.figure.layout.routes[edge.a, edge.b]
         line = self._line(curve, edge.stroke, edge.head)
@@ -58,8 +62,8 @@ class Painter:
             return line
         a, b = self.figure.nodes[edge.a].label, self.figure.nodes[edge.b].label
         tip = f"{a} {'—' if edge.head == 'none' else '→'} {b}" + (f"\n{edge.tooltip}" if edge.tooltip else "")
-        pair = "-".join(map(str, sorted((self._numbers[edge.a], self._numbers[edge.b]))))
         target = f'<path class="target" d="{_path(curve)}"/>'
+        pair = self.pair_code(edge.a, edge.b)
         return f'<g class="link" data-pair="{pair}"><title>{xml_text(tip)}</title>{target}{line}</g>'
 
     def _line(self, curve: Curve, stroke: Stroke, head: Head) -> str:

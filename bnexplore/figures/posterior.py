@@ -22,14 +22,32 @@ SETTLED = 0.9  # the share of a link's probability that one direction needs to e
 _MOST_LINKS = 120  # More take long to lay out, and can't be read.
 _CHANGED = 0.1
 _HEADERS = {"probability": "Linked", "forward": "A → B", "backward": "B → A"}
+_LINKED = Key("Linked; thicker is more probable", Stroke(width=width_for(0.9)))
+_HEADS = f"An arrowhead needs {SETTLED:.0%} of the link's probability to lie in one direction."
 _LABELS = (
-    "A label such as 62 (31) gives the percent probability of the likelier direction, which a small arrow shows if the "
-    f"link has no head, and in brackets that of the reverse. A head needs {SETTLED:.0%} of the link's probability."
+    "A label such as →62 (31) means a 62% probability that the link points the way of the small arrow or the "
+    f"arrowhead, and 31% that it points back. {_HEADS}"
 )
 _WEIGHTINGS = (
-    "The weightings differ in what counts as equally likely before the data are seen: each network, or each order of "
-    "the variables. The second favours some directions by itself, so it gets a head only where the first has one."
+    "The panels make different assumptions before seeing the data (the weightings): that all networks are equally "
+    "likely, or that all orders of the variables are, which favours simpler networks. The second also favours some "
+    "directions by itself, so it gets an arrowhead only where the first has one."
 )
+
+
+def links_figure(data: Dataset, result: Posterior, cut: float = DEFAULT_CUT) -> NetworkFigure:
+    """Each link with its probability in either direction."""
+    panel = _panel("How probable each link is", data, result, cut, set(), _settled(result), _reversible(result))
+    edges = [edge._replace(label=f"{percent(edge.strength or 0)}%") for edge in panel.edges]
+    return NetworkFigure(
+        "Links by posterior probability",
+        nodes_of(data),
+        [replace(panel, edges=edges)],
+        lambda: with_labels(result.links.query(f"probability >= {CUTS[0]}"), data.labels, **_HEADERS),
+        keys=[_LINKED],
+        caption="A number is the probability that the two variables are linked, given these data (the posterior "
+        f"probability, scored with {SCORES[result.settings.score].label}). It is not a p-value. {_HEADS}",
+    )
 
 
 def weightings_figure(data: Dataset, results: Sequence[Posterior], cut: float = DEFAULT_CUT) -> NetworkFigure:
@@ -40,9 +58,9 @@ def weightings_figure(data: Dataset, results: Sequence[Posterior], cut: float = 
         _panel(title, data, result, cut, marked, _settled(result) & _settled(results[0]), _reversible(result))
         for title, result in named.items()
     ]
-    keys = [Key("Linked; thicker is more probable", _stroke(0.9, False))]
+    keys = [_LINKED]
     if marked:
-        keys.append(Key(f"The weightings differ by {100 * DISAGREEMENT:.0f} points or more", _stroke(0.9, True)))
+        keys.append(Key(f"The panels differ by {100 * DISAGREEMENT:.0f} points or more", _stroke(0.9, True)))
     figure = NetworkFigure(
         "Links by posterior probability",
         nodes_of(data),
@@ -141,4 +159,4 @@ def disagreement_table(data: Dataset, by_dag: Posterior, by_order: Posterior) ->
             f"{percent(p)} ({percent(q)})" for p, q in zip(table["other_forward"], table["other_backward"], strict=True)
         ],
     )
-    return with_labels(shown, data.labels, **{key: f"{it.label}: A → B (B → A)" for key, it in WEIGHTINGS.items()})
+    return with_labels(shown, data.labels, **{key: f"{it.label}: % A → B (B → A)" for key, it in WEIGHTINGS.items()})

@@ -14,13 +14,24 @@ _MOST_POINTS = 250  # of a trace
 _LEAST_SHOWN = 0.005
 
 
+def describe_reliability(result: Posterior) -> str:
+    """Of a result that is exact or has converged."""
+    if (diagnostics := result.diagnostics) is None:
+        return "These probabilities are exact: every possible network was weighed by how well it fits the data."
+    return (
+        f"These probabilities were estimated by sampling networks. {len(diagnostics.scores)} independent runs agree, "
+        f"and the error is within {100 * diagnostics.tolerance:g} percentage points."
+    )
+
+
 def describe_mixing(diagnostics: Diagnostics) -> str:
     if len(diagnostics.scores) < 2:
-        return "R-hat and the effective sample size need at least two chains."
+        return "It takes at least two independent runs (chains) to measure their agreement."
     return (
-        f"R-hat of the score is {diagnostics.rhat:.3f}; below 1.01 is good. The {diagnostics.scores.size:,} draws that "
-        f"were kept have an effective sample size of {diagnostics.effective_sample_size:,.0f}. "
-        f"The chains made {diagnostics.fresh_starts.sum():,} fresh starts from a random order."
+        f"The disagreement between the independent runs, or chains, is {diagnostics.rhat:.3f} (R-hat: 1 is none, and "
+        f"below 1.01 is good). The {diagnostics.scores.size:,} networks drawn are worth "
+        f"{diagnostics.effective_sample_size:,.0f} independent ones (the effective sample size). "
+        f"The runs made {diagnostics.fresh_starts.sum():,} fresh starts."
     )
 
 
@@ -30,9 +41,9 @@ def trace_chart(diagnostics: Diagnostics) -> Chart:
     lines = [Line(shown.index.to_numpy(), shown[name], name, style) for style, name in enumerate(shown.columns)]
     return Chart(
         "The chains' traces",
-        [Plot(lines, Axis("Draw, after the warm-up"), Axis("Log score"))],
+        [Plot(lines, Axis("Network drawn, after the warm-up"), Axis("Fit of the network (log score)"))],
         lambda: traces.reset_index(names="Draw"),
-        caption="Chains that have converged overlap in one level band. A drift or a chain apart is a bad sign.",
+        caption="Runs that have settled (converged) overlap in one level band. A drift or a run apart is a bad sign.",
         height=280,
     )
 

@@ -12,7 +12,7 @@ from bnexplore.posterior.reading import percent
 from bnexplore.posterior.result import Posterior
 from bnexplore.wording import listed
 
-_MOST_BARS = 20
+_MOST_BARS, _MOST_ROWS = 20, 30
 _MOST_CELL_TEXTS = 14  # variables
 
 
@@ -50,37 +50,38 @@ def blanket_chart(data: Dataset, result: Posterior, variable: str) -> Chart:
     arcs, labels = result.arcs, data.labels
     member = result.blankets[variable].drop(variable).sort_values(ascending=False, kind="stable")
     linked = (arcs[variable] + arcs.T[variable])[member.index].clip(upper=1)
-    table = pd.DataFrame({"Variable": member.index.map(labels), "In the blanket": member, "Linked directly": linked})
+    table = pd.DataFrame({"Variable": member.index.map(labels), "Adds information": member, "Linked directly": linked})
     shown = table.head(_MOST_BARS)
     rows, direct = np.arange(len(shown)), shown["Linked directly"].to_numpy()
-    shared = (shown["In the blanket"].to_numpy() - direct).clip(0)
+    shared = (shown["Adds information"].to_numpy() - direct).clip(0)
     marks = [
         Bars(direct, rows, "Linked directly", 0, [f"Linked directly: {percent(p)}%" for p in direct], True),
         Bars(
             shared,
             rows,
-            "Only through a shared child",
+            "Only because both point into a third variable",
             1,
-            [f"Shared child: {percent(p)}%" for p in shared],
+            [f"Through a third variable: {percent(p)}%" for p in shared],
             True,
             base=direct,
         ),
     ]
-    probability = Axis("Probability of being in the blanket", limits=(0, 1.02), percent=True)
+    probability = Axis("Probability that it adds information", limits=(0, 1.02), percent=True)
     return Chart(
-        f"The Markov blanket of {labels[variable]}",
+        f"What bears on {labels[variable]} (Markov blanket)",
         [Plot(marks, probability, Axis(categories=list(shown["Variable"])))],
         lambda: table,
-        caption=f"{most_of(len(shown), len(table), 'variables')}Once the variables in its blanket are known, the "
-        f"others say nothing more about {labels[variable]}.",
+        caption=f"{most_of(len(shown), len(table), 'variables')}Once the variables that add information (the Markov "
+        f"blanket) are known, the others say nothing more about {labels[variable]}.",
         height=110 + 22 * len(shown),
     )
 
 
 def describe_blanket(data: Dataset, result: Posterior, variable: str) -> str:
     members, probability = next(iter(result.blanket_distribution(variable).items()))
-    names = listed(label for name, label in data.labels.items() if name in members) or "empty"
-    return f"The likeliest blanket of {data.labels[variable]}, at {percent(probability)}%, is {names}."
+    names, subject = listed(label for name, label in data.labels.items() if name in members), data.labels[variable]
+    claim = f"all that bears on {subject} is in {names}" if names else f"no other variable bears on {subject}"
+    return f"The likeliest answer, at {percent(probability)}%, is that {claim}."
 
 
 def ancestor_chart(data: Dataset, result: Posterior) -> Chart:
@@ -89,25 +90,32 @@ def ancestor_chart(data: Dataset, result: Posterior) -> Chart:
     table = ancestors.loc[ranked, ranked].mask(np.eye(len(ranked), dtype=bool))
     table = table.rename(index=data.labels, columns=data.labels)
     caption = "The probability that a path of arrows leads from the row's variable to the column's."
-    return _heatmap("Which variables lead to which", table, "", caption)
+    involved = table.sum(axis=0).to_numpy() + table.sum(axis=1).to_numpy()
+    places = np.sort(np.argsort(-involved, kind="stable")[:_MOST_ROWS])
+    return _heatmap("Which variables lead to which", table, table.iloc[places, places], "", caption)
 
 
 def position_chart(data: Dataset, result: Posterior) -> Chart:
     positions = result.positions
     ranked = (positions @ positions.columns.to_numpy()).sort_values(kind="stable").index
     caption = "Arrows point only from earlier to later. A variable whose row is spread out has no settled place."
-    return _heatmap("Each variable's place in the order", positions.loc[ranked].rename(data.labels), "Place", caption)
+    table = positions.loc[ranked].rename(data.labels)
+    shown = table.iloc[np.unique(np.linspace(0, len(table) - 1, _MOST_ROWS).round().astype(int))]
+    if len(table) > _MOST_ROWS:  # Runs of places are pooled, so that their numbers can be read.
+        run = -(-len(table) // _MOST_CELL_TEXTS)
+        shown = shown.T.groupby(lambda place: f"from {place - (place - 1) % run}", sort=False).sum().T
+    return _heatmap("Each variable's place in the order", table, shown, "Place", caption)
 
 
-def _heatmap(title: str, table: pd.DataFrame, across: str, caption: str) -> Chart:
-    table = table.rename(columns=str)
-    cells = Heatmap(table.to_numpy(), "Probability", (0, 1), ".0%" if len(table) <= _MOST_CELL_TEXTS else "")
+def _heatmap(title: str, table: pd.DataFrame, shown: pd.DataFrame, across: str, caption: str) -> Chart:
+    table, shown = table.rename(columns=str), shown.rename(columns=str)
+    cells = Heatmap(shown.to_numpy(), "Probability", (0, 1), ".0%" if len(shown) <= _MOST_CELL_TEXTS else "")
     return Chart(
         title,
-        [Plot([cells], Axis(across, list(table.columns)), Axis(categories=list(table.index)))],
+        [Plot([cells], Axis(across, list(shown.columns)), Axis(categories=list(shown.index)))],
         lambda: table.reset_index(names="Variable", allow_duplicates=True),
-        caption=caption,
-        height=(90 if across else 190) + min(26 * len(table), 900),
+        caption=most_of(len(shown), len(table), "variables") + caption,
+        height=(90 if across else 190) + 26 * len(shown),
     )
 
 

@@ -10,6 +10,7 @@ from bnexplore.analysis.simulation.weightings import Weightings
 from bnexplore.arrays import Bools
 from bnexplore.figures.chart import Axis, Bars, Chart, Mark, Plot, Points
 from bnexplore.figures.network import Edge, Head, Key, NetworkFigure, Node, Panel, Stroke
+from bnexplore.figures.simulation_names import run_name, variable_labels
 from bnexplore.graphs.equivalence import dag_to_cpdag
 from bnexplore.posterior.reading import DISAGREEMENT
 from bnexplore.wording import counted
@@ -20,17 +21,22 @@ _REVERSED = Key("True link, wrong way", Stroke("blue", width=2.6))
 _HIDDEN_CAUSE = Key("From a hidden common cause", Stroke("green", "dotted", 2.2))
 _FALSE = Key("False link", Stroke("orange", "dashed", 1.8))
 _HIDDEN = Key("To or from a hidden variable", Stroke("faint", width=1.0))
+_HEADS = (
+    Key("Direction: real in “The truth”, learned elsewhere", head="data"),
+    Key("Direction from the beliefs", head="knowledge"),
+)
+_ARC_HEADERS = ["Cause", "Effect", "Cause's name in the file", "Effect's name in the file"]
 
 
 def generating_figure(truth: Truth) -> NetworkFigure:
-    arcs, hidden = truth.generator.dag.arcs, set(truth.hidden)
+    arcs, hidden, labels = truth.generator.dag.arcs, set(truth.hidden), variable_labels(truth.generator)
     edges = [Edge(a, b, "data", (_HIDDEN if hidden & {a, b} else _TRUE).stroke) for a, b in arcs]
     subtitle = f"{len(truth.recorded)} recorded, {len(hidden)} hidden · {counted(len(arcs), 'arrow')}"
     return NetworkFigure(
         "The generating network",
-        {name: Node(name, "muted" if name in hidden else "plain") for name in truth.generator.nodes},
-        [Panel("The generating network", subtitle, edges)],
-        lambda: pd.DataFrame(arcs, columns=["Cause", "Effect"]),
+        {name: Node(labels[name], "muted" if name in hidden else "plain") for name in truth.generator.nodes},
+        [Panel("The network that the patients are drawn from", subtitle, edges)],
+        lambda: pd.DataFrame([(labels[a], labels[b], a, b) for a, b in arcs], columns=_ARC_HEADERS),
         keys=[_TRUE, _HIDDEN, Key("True direction", head="data")],
         caption="The cases are drawn from this network, so its arrows are real causes. No method sees the greyed "
         "variables.",
@@ -40,7 +46,7 @@ def generating_figure(truth: Truth) -> NetworkFigure:
 
 def learned_figure(experiment: Experiment) -> NetworkFigure:
     """The truth among the recorded variables, beside each method's first run."""
-    truth = experiment.truth
+    truth, labels = experiment.truth, variable_labels(experiment.truth.generator)
     shown = {
         run: outcome
         for run, outcome in experiment.outcomes.items()
@@ -48,19 +54,21 @@ def learned_figure(experiment: Experiment) -> NetworkFigure:
     }
     by_data = _heads(next(iter(shown.values())))  # The first run has no beliefs.
     panels = [_true_panel(truth), *(_panel(truth, run, outcome, by_data) for run, outcome in shown.items())]
+    heads = {edge.head for panel in panels for edge in panel.edges}
     columns = 3 if len(truth.recorded) <= 12 else 2 if len(truth.recorded) <= 20 else 1
     return NetworkFigure(
         "What each method learns",
-        {name: Node(name) for name in truth.recorded},
+        {name: Node(labels[name]) for name in truth.recorded},
         panels,
         lambda: pd.DataFrame(
-            [(panel.title, edge.a, edge.b, edge.tooltip) for panel in panels for edge in panel.edges],
+            [(panel.title, labels[edge.a], labels[edge.b], edge.tooltip) for panel in panels for edge in panel.edges],
             columns=["Method", "Variable A", "Variable B", "Link"],
         ),
-        keys=[_TRUE, _REVERSED, _HIDDEN_CAUSE, _FALSE],
-        caption="A true link is an arrow, or a path of arrows through hidden variables only. A posterior or sampler "
-        f"shows the links that most of its networks have, with a head if {_SETTLED:.0%} of those agree. The distance "
-        "is the structure distance to the truth, in which a wholly wrong pair adds 2.",
+        keys=[_TRUE, _REVERSED, _HIDDEN_CAUSE, _FALSE, *(key for key in _HEADS if key.head in heads)],
+        caption="A true link is an arrow, or a path of arrows through hidden variables only. A method that weighs or "
+        f"samples networks shows the links that most of them have, with an arrowhead if {_SETTLED:.0%} of those agree. "
+        "The error (structure distance) is 0 for the truth, and a wholly wrong pair adds 2. In brackets: the "
+        "order-search paper's name for the method.",
         columns=columns,
         aspect=(2.0, 1.2, 1.1)[columns - 1],
     )
@@ -92,16 +100,15 @@ def _panel(truth: Truth, run: Run, outcome: Outcome, by_data: Bools) -> Panel:
         a, b = (y, x) if heads[y, x] else (x, y)
         head: Head = "none" if not heads[a, b] else "knowledge" if run.beliefs and not by_data[a, b] else "data"
         edges.append(Edge(names[a], names[b], head, key.stroke, tooltip=key.text))
-    subtitle = f"Distance {outcome.distances['structure_truth']:.1f}" + " · not converged" * (
-        outcome.converged is False
-    )
-    return Panel(run.label, subtitle, edges, "" if edges else "No link at this number of cases.")
+    subtitle = f"Error {outcome.distances['structure_truth']:.1f}" + " · not yet settled" * (outcome.converged is False)
+    return Panel(run_name(run), subtitle, edges, "" if edges else "No link at this number of cases.")
 
 
 def distance_chart(experiment: Experiment, measure: str) -> Chart:
     """One row a method, and in it one point a budget."""
     runs, plots = experiment.runs, []
     row_of = {label: row for row, label in enumerate(runs["label"].unique())}
+    names = {run.label: run_name(run) for run in experiment.outcomes}
     offsets = dict(zip((0, *experiment.settings.budgets), (0, -0.25, 0, 0.25), strict=True))
     for reference, option in REFERENCES.items():
         marks: list[Mark] = []
@@ -114,17 +121,29 @@ def distance_chart(experiment: Experiment, measure: str) -> Chart:
             if len(spread):
                 marks.append(Points(spread["mean"], rows + offset, name, style, hover, x_interval=ends))
         if marks:
-            plots.append(Plot(marks, Axis("Distance"), Axis(categories=list(row_of)), option.label))
+            plots.append(
+                Plot(marks, Axis("Distance"), Axis(categories=[names[label] for label in row_of]), option.label)
+            )
     return Chart(
         f"{MEASURES[measure].label} distance by method and budget",
         plots,
         lambda: experiment.distances(measure),
         caption=f"Means and ranges over {experiment.settings.repeats} repeats; less is better. "
-        f"{MEASURES[measure].description} The exact answer is the posterior without beliefs. A sampler's own target is "
-        "the exact posterior with its beliefs, so that distance is sampling error alone.",
+        f"{MEASURES[measure].description} The exact answer weighs all networks, without beliefs. A sampler's own "
+        "target weighs them with its beliefs, so that distance is sampling error alone.",
         columns=len(plots),
-        height=110 + 27 * len(row_of),
+        height=110 + 31 * len(row_of),
     )
+
+
+def pair_answers(experiment: Experiment, likeliest: bool) -> pd.DataFrame:
+    table = experiment.pair_table(likeliest)
+    return table.assign(Method=table["Method"].map({run.label: run_name(run) for run in experiment.outcomes}))
+
+
+def pair_types(truth: Truth) -> pd.DataFrame:
+    table, labels = truth.table, variable_labels(truth.generator)
+    return table.assign(X=table["X"].map(labels), Y=table["Y"].map(labels))
 
 
 def hint_chart(weightings: Weightings) -> Chart:
@@ -143,7 +162,7 @@ def hint_chart(weightings: Weightings) -> Chart:
         "Disagreement as a sign of a hidden cause",
         [Plot([Bars(table["Share"].fillna(0), [0, 1], horizontal=True)], shares, Axis(categories=names))],
         lambda: table,
-        caption=f"Over {weightings.settings.samples} fresh samples of {weightings.settings.cases:,} cases. The exact "
+        caption=f"Over {weightings.settings.samples} fresh samples of {weightings.settings.cases:,} cases. The two "
         f"weightings disagree on a pair if either arrow differs by {100 * DISAGREEMENT:.0f} points, as on the "
         "Posterior page. A useful sign would make the first bar much the longer.",
         height=170,

@@ -3,9 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from bnexplore.analysis.sweeps.choices import CHOICES
+from bnexplore.analysis.sweeps.choices import CHOICES, Value
 from bnexplore.analysis.sweeps.grid import STATES, Grid
 from bnexplore.analysis.sweeps.ranking import ChoiceRanking
+from bnexplore.analysis.verdicts.assessment import Assessment
+from bnexplore.analysis.verdicts.judging import shares_by_value
+from bnexplore.analysis.verdicts.prose import Row, cause
 from bnexplore.arrays import Bools
 from bnexplore.figures.chart import Axis, Bars, Chart, Mark, Plot, Points, Rule
 from bnexplore.figures.network import with_labels
@@ -13,7 +16,8 @@ from bnexplore.figures.varying import pair_label
 from bnexplore.graphs.distance import DISTANCES
 from bnexplore.wording import counted
 
-_LOOKS = {"linked": ("Linked", 0), "not linked": ("Selected, not linked", 1), "not selected": ("Not selected", 6)}
+Shares = dict[str, dict[Value, float]]  # [choice][value], in the order drawn
+_LOOKS = {"linked": ("Linked", 0), "not linked": ("Not linked", 1), "not selected": ("A variable not selected", 6)}
 _BIASES = {
     "bootstrap": "Resamples repeat patients, which adds links under lenient scores and overstates the score's effect.",
     "half": "Half of the patients support fewer links, which understates most choices.",
@@ -22,18 +26,43 @@ _MOST_DRAWN = 2000  # settings: more would be thinner than a pixel
 
 
 def specification_curve(grid: Grid, a: str, b: str, labels: dict[str, str]) -> Chart:
+    """The choice that most often adds or removes the link is at the top, as `grid.explain` names it."""
+    table = grid.by_value(a, b)
+    shares = {name: dict(table.loc[table["choice"] == name, ["value", "share"]].values) for name in grid.axes}
+    reading = "the share of the row's settings that have the link. The choice that matters most is at the top."
+    return _curve(grid, a, b, labels, {name: shares[name] for name in grid.by_influence(a, b)}, reading)
+
+
+def verdict_curve(assessment: Assessment, a: str, b: str) -> Chart:
+    """The curve in the verdict's own terms, so that its shares and its top choice are those that the verdict quotes."""
+    link: Row = assessment.link(a, b)
+    grid, shares = assessment.grid, shares_by_value(assessment.grid, a, b)
+    names = sorted(shares, key=lambda name: (name != link.depends_on, -np.ptp([*shares[name].values()] or [0])))
+    among = ", of those that select both variables" * bool((grid.networks.between(a, b)[grid.ran] < 0).any())
+    if link.verdict == "sensitive" and link.depends_on not in shares:
+        order = f"None of these choices decides it: it depends on {cause(link.depends_on)}."
+    else:
+        order = "The choice that matters most is at the top."
+    reading = f"the share of the row's settings that have the link{among}. {order}"
+    return _curve(grid, a, b, assessment.data.all_labels, {name: shares[name] for name in names}, reading, True)
+
+
+def _curve(
+    grid: Grid, a: str, b: str, labels: dict[str, str], shares: Shares, reading: str, if_selected: bool = False
+) -> Chart:
     """One column a setting, sorted by whether it has the link, and marked in the rows of the values that it uses."""
-    presence, shares = grid.presence(a, b), grid.by_value(a, b)
-    names = grid.by_influence(a, b)
+    presence, names = grid.presence(a, b), list(shares)
+    counted_states = presence["state"][presence["state"] != "not selected"] if if_selected else presence["state"]
+    overall = (counted_states == "linked").sum() / max(len(counted_states), 1)
     drawn = presence.sample(min(len(presence), _MOST_DRAWN), random_state=0)
     places = dict(zip(grid.axes, grid.places[:, drawn.index], strict=True))
     states = drawn["state"].cat.codes.to_numpy()
     order = np.lexsort([*(places[name] for name in names[::-1]), -states])
-    rows, members = [f"All settings ({(presence['state'] == 'linked').mean():.0%})"], [np.ones(len(order), np.bool_)]
+    rows, members = [f"All settings ({overall:.0%})"], [np.ones(len(order), np.bool_)]
     rules: list[Mark] = []
     for name in names:
         rules.append(Rule(len(rows) - 0.5, vertical=False))
-        for value, share in shares.loc[shares["choice"] == name, ["value", "share"]].itertuples(index=False):
+        for value, share in shares[name].items():
             rows.append(f"{CHOICES[name].label}: {CHOICES[name].text(value)} ({share:.0%})")
             members.append(places[name][order] == grid.axes[name].index(value))
     bars = [
@@ -47,8 +76,7 @@ def specification_curve(grid: Grid, a: str, b: str, labels: dict[str, str]) -> C
         "Specification curve",
         [Plot([*rules, *bars], settings, Axis(categories=rows), pair_label(labels, a, b))],
         lambda: _readable(presence),
-        "Each thin column is one setting, marked in the rows of the values that it uses. In brackets: the share of the "
-        "row's settings that have the link. The choice that matters most is at the top.",
+        f"Each thin column is one setting, marked in the rows of the values that it uses. In brackets: {reading}",
         height=70 + 19 * len(rows),
     )
 

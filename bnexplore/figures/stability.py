@@ -58,7 +58,7 @@ def consensus_figure(run: Bootstrap, floor: NoiseFloor | None) -> NetworkFigure:
         panels,
         lambda: _link_table(run, clear if floor else None),
         keys=[Key("Above noise; thicker is more often", _stroke(0.9, True)), Key(doubtful, _stroke(0.6, False))],
-        caption=f"{run.settings.label}, {counted(run.settings.resamples, 'resample')}. Numbers are percentages. "
+        caption=f"{run.settings.label}, {counted(run.settings.resamples, 'resample')}. "
         "The noise floor is how often links come back by chance, in copies of the table with each column shuffled. "
         "An arrowhead needs most of the resamples that have the link to settle that direction."
         + " Greyed variables were selected only in some resamples, and not from the whole table."
@@ -77,7 +77,7 @@ def _edges(run: Bootstrap, links: Sequence[Link], clear: set[frozenset[str]]) ->
         if selected < 1:
             tooltip += f"; selected but not linked in {selected - share:.0%}; not selected in {1 - selected:.0%}"
         stroke = _stroke(share, frozenset((a, b)) in clear)
-        edges.append(Edge(a, b, head, stroke, f"{100 * share:.0f}", tooltip, share))
+        edges.append(Edge(a, b, head, stroke, f"{share:.0%}", tooltip, share))
     return edges
 
 

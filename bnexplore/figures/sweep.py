@@ -1,5 +1,7 @@
 """The figures of one choice swept over its values."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
@@ -15,15 +17,58 @@ from bnexplore.wording import counted
 _ALWAYS = Key("At every value", Stroke("ink", width=1.6))
 _IF_SELECTED = Key("Whenever both are selected", Stroke("blue", width=2.4))
 _SOMETIMES = Key("Only at some", Stroke("orange", "dashed", 1.8))
-_MOST_ROWS = 40
+_MOST_ROWS, _MOST_TRACKS = 40, 100
+_COUNTS = {
+    "variables": "Variables",
+    "links": "Links",
+    "distance": "Pairs unlike the current",
+    "families": "Families of predictors",
+}
 _HEADERS = {
     "variables": "Variables",
     "links": "Links",
     "distance": "Distance from current",
     "shared": "Shared variables",
-    "families": "Feature families",
+    "families": "Families of predictors",
     "refusal": "Why there is no network",
 }
+
+
+class Tracks(NamedTuple):
+    """Named rows of a table that has one column a value."""
+
+    title: str
+    rows: list[tuple[str, list[str]]]
+
+
+def sweep_tracks(sweep: Sweep, kind: str = "class") -> list[Tracks]:
+    """The counts, the variables that come and go, and the links, those that come and go first."""
+    measures, labels, ran = sweep.measures(kind), sweep.data.all_labels, sweep.grid.ran
+    counts = [
+        (text, ["" if pd.isna(amount) else f"{amount:,}" for amount in measures[name]])
+        for name, text in _COUNTS.items()
+        if name in measures
+    ]
+    selected, shares, pairs = sweep.networks.selected, sweep.shares.to_numpy(), sweep.networks.named_pairs
+    variables = [
+        (labels[sweep.networks.variables[place]], np.where(selected[:, place], "●", "").tolist())
+        for place in np.flatnonzero(~selected[ran].all(axis=0))
+    ]
+    signs = np.array(["", "○", "●"])[np.sign(sweep.networks.connections()) + 1]
+    signs[~ran] = ""
+    links = [(pair_label(labels, *pairs[i]), signs[:, i].tolist()) for i in np.lexsort((-shares, shares == 1))]
+    varying = int((shares < 1).sum())
+    groups = {
+        "": counts,
+        "Variables selected only at some values": variables,
+        "Links that come and go (● linked, ○ not)": links[:varying],
+        "Links at every value": links[varying:],
+    }
+    return [
+        Tracks(title + f": the first {_MOST_TRACKS} of {len(rows):,}" * (len(rows) > _MOST_TRACKS), rows[:_MOST_TRACKS])
+        for title, rows in groups.items()
+        if rows
+    ]
 
 
 def value_names(sweep: Sweep) -> list[str]:
@@ -64,7 +109,7 @@ def sweep_figure(sweep: Sweep, kind: str = "class") -> NetworkFigure:
 def _standing(measures: pd.Series, current: bool, n_current: int) -> str:
     parts = [f"{counted(measures['links'], 'link')} among {counted(measures['variables'], 'variable')}"]
     if "families" in measures:
-        parts.append(counted(measures["families"], "feature family", "feature families"))
+        parts.append(counted(measures["families"], "family of predictors", "families of predictors"))
     if not current and pd.notna(measures["distance"]):
         differ = counted(measures["distance"], "pair differs", "pairs differ")
         partly = bool(measures["shared"] < max(measures["variables"], n_current))
@@ -105,10 +150,10 @@ def measures_chart(sweep: Sweep, kind: str = "class") -> Chart:
     )
 
 
-def links_chart(sweep: Sweep, most: int = _MOST_ROWS) -> Chart:
+def links_chart(sweep: Sweep) -> Chart:
     """Each link's state at each value. Those that come and go are first, since the others are alike throughout."""
     shares = sweep.shares.to_numpy()
-    order = np.lexsort((-shares, shares == 1))[:most]
+    order = np.lexsort((-shares, shares == 1))[:_MOST_ROWS]
     labels, pairs = sweep.data.all_labels, sweep.networks.named_pairs
     states = np.sign(sweep.networks.connections()[:, order])
     marks = [_dots(states == 1, "Linked", 0), _dots(states == 0, "Not linked", 1)]

@@ -10,6 +10,7 @@ from bnexplore.data.column import Column
 from bnexplore.data.dataset import Dataset, Variable
 from bnexplore.data.selection import Selection
 from bnexplore.figures.chart import Axis, Bars, Chart, Plot, Rule
+from bnexplore.figures.varying import most_of
 from bnexplore.wording import listed
 
 _HISTOGRAM_BARS = 24
@@ -64,7 +65,9 @@ def selection_chart(selection: Selection, labels: dict[str, str]) -> Chart:
     """Each predictor's information about the outcome, and the reason why it was kept or passed over."""
     table = selection.table
     shown, kept = table.head(_MOST_PREDICTORS), table["step"].notna()
-    reasons = [_reason(row, labels) for row in table.to_dict("records")]
+    linked_first = table["standing"].nunique() > 1
+    weakest = table.loc[kept & ~table["pinned"], "standing"].min()
+    reasons = [_reason(row, labels, weakest) for row in table.to_dict("records")]
     bars = [
         Bars(rows["information"], rows.index, name, style, [reasons[i] for i in rows.index], horizontal=True)
         for name, style, rows in (
@@ -82,15 +85,20 @@ def selection_chart(selection: Selection, labels: dict[str, str]) -> Chart:
         "Selection of predictors",
         [Plot(bars, Axis("Information about the outcome (nats)"), names)],
         lambda: pd.DataFrame(numbers | {"Why": reasons}),
-        caption="Each step keeps the predictor with the most information after taking off λ × its overlap: its mean "
+        caption=most_of(len(shown), len(table), "predictors")
+        + "Predictors linked to the outcome beyond chance come first. " * linked_first
+        + "Each step keeps the predictor with the most information after taking off λ × its overlap: its mean "
         "absolute correlation with those already kept.",
         height=80 + 20 * len(shown),
     )
 
 
-def _reason(row: dict, labels: dict[str, str]) -> str:
+def _reason(row: dict, labels: dict[str, str], weakest: int) -> str:
+    """`weakest` is the lowest standing against chance among the predictors that were chosen."""
     if row["pinned"]:
         return "Always kept, at your request."
+    if pd.isna(row["step"]) and row["standing"] < weakest:
+        return "Left out: its link to the outcome could more easily be chance than those kept."
     if not row["shortlisted"]:
         return "Left out: not among the most informative, from which the choice is made."
     if row["step"] == 1:

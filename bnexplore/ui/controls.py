@@ -64,7 +64,7 @@ def control(group: type[Settings], name: str, prefix: str = "", place: str = "pa
 
 def choose_several(label: str, name: str, options: Mapping[str, Described], default: Sequence[str]) -> list[str]:
     """Some of a table's keys, in the table's order."""
-    chosen = st.pills(
+    st.pills(
         label,
         list(options),
         selection_mode="multi",
@@ -72,7 +72,12 @@ def choose_several(label: str, name: str, options: Mapping[str, Described], defa
         help=_help_with_options("", options),
         **remembered(name, list(default)),
     )
-    return [key for key in options if key in chosen]
+    return several_chosen(name, options, default)
+
+
+def several_chosen(name: str, options: Mapping[str, Described], default: Sequence[str]) -> list[str]:
+    """What `choose_several` would return, for when its widget is folded away."""
+    return [key for key in options if key in workspace().values.get(name, default)]
 
 
 def _help_with_options(description: str, options: Mapping[str, Described]) -> str:

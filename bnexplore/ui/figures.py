@@ -2,27 +2,35 @@
 
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import streamlit as st
+from plotly.basedatatypes import BaseFigure
 
 from bnexplore.figures.chart import Chart
-from bnexplore.figures.chart_plotly import plotly_figure
+from bnexplore.figures.chart_plotly import Spec, plotly_figure
 from bnexplore.figures.files import Figure
 from bnexplore.figures.neighbourhood import MOST_NODES_AT_ONCE, by_prominence, neighbourhood
 from bnexplore.figures.network import NetworkFigure, Panel
 from bnexplore.figures.network_html import network_html
 from bnexplore.figures.network_svg import KEY_SIZE, Painter, svg_element, xml_text
 from bnexplore.figures.style import SCREEN
+from bnexplore.figures.sweep import Tracks
 from bnexplore.paths import ASSETS
+from bnexplore.ui.controls import synced_choice
 from bnexplore.ui.downloads import download_buttons
+from bnexplore.ui.picked import Pair, pick_link, picked_link
+from bnexplore.ui.state import workspace
 from bnexplore.ui.text import aside, show_table
 
 _HTML = """<div class="figure">
 <label class="scrubber"><span></span><input type="range" min="0" step="1"><output></output></label>
-<ul class="legend"></ul><div class="panels"></div></div>"""
+<ul class="legend"></ul><div class="body"><div class="panels"></div>
+<div class="tracks" role="region" aria-label="What is present at each value" tabindex="0"></div></div></div>"""
 # Plotly holds the browser for a tenth of a second, so a chart waits until a network above it has been painted.
 _PAINT_SECONDS, _PAINTED_BY = 0.04, "network.painted_by"
+_FOLLOWED = "neighbourhood.followed"
 _CSS, _JS = ((ASSETS / name).read_text("utf-8") for name in ("network.css", "network.js"))
 
 
@@ -32,6 +40,7 @@ class Scrubber(NamedTuple):
     label: str
     values: Sequence[str]  # one a panel
     default: int
+    tracks: Sequence[Tracks] = ()  # shown beside the network, with the slider's column marked
 
     def position(self, key: str) -> int:
         """Where the slider of the figure with this key stands."""
@@ -39,10 +48,20 @@ class Scrubber(NamedTuple):
         return self.values.index(value) if value in self.values else self.default
 
 
+class _Unchecked(BaseFigure):
+    """Streamlit has Plotly validate a dictionary, which takes most of a page's run, but trusts a figure."""
+
+    def __init__(self, spec: Spec) -> None:
+        self._spec = spec
+
+    def to_dict(self) -> Spec:
+        return self._spec
+
+
 def show_chart(chart: Chart, key: str) -> None:
     if any(plot.marks for plot in chart.plots):
         time.sleep(max(st.session_state.get(_PAINTED_BY, 0) - time.monotonic(), 0))
-        st.plotly_chart(plotly_figure(chart), key=key, config={"displayModeBar": False}, alt=chart.title)
+        st.plotly_chart(_Unchecked(plotly_figure(chart)), key=key, config={"displayModeBar": False}, alt=chart.title)
         _footer(chart, key)
 
 
@@ -51,11 +70,18 @@ def show_network(
     key: str,
     on_pick: Callable[[str, str], None] | None = None,
     scrubber: Scrubber | None = None,
+    chosen: Pair | None = None,
 ) -> None:
-    """`on_pick(a, b)` is called when the user clicks a link."""
+    """A click on a link makes it the tab's picked link, and calls `on_pick(a, b)`. `chosen` is highlighted.
+
+    Links can be clicked if either is given.
+    """
+    pickable = bool(on_pick or chosen)
+    if chosen and not figure.nodes.keys() >= set(chosen):
+        chosen = None
     if len(figure.nodes) > MOST_NODES_AT_ONCE:
-        figure = _choose_part(figure, key)
-    painter, size = Painter(figure, SCREEN, interactive=True), figure.layout.size
+        figure = _choose_part(figure, key, chosen)
+    painter, size, names = Painter(figure, SCREEN, interactive=True), figure.layout.size, list(figure.nodes)
     at = scrubber.position(key) if scrubber else 0
     data = {
         "panels": [_panel_data(painter, panel) for panel in figure.panels],
@@ -63,36 +89,46 @@ def show_network(
         "columns": figure.columns,
         "width": size.real,
         "height": size.imag,
-        "pickable": on_pick is not None,
-        "slider": scrubber and {"label": scrubber.label, "values": list(scrubber.values), "at": at},
+        "pickable": pickable,
+        "chosen": painter.pair_code(*chosen) if chosen and set(chosen) <= set(names) else None,
+        "slider": scrubber and scrubber._asdict() | {"at": at},
     }
+
+    def remember_pick() -> None:
+        """Before the next run, so that all of that run shows the new link."""
+        if pair := _pair(st.session_state[key].get("pick"), names):
+            pick_link(*pair)
+
     component = st.components.v2.component("bnexplore_network", html=_HTML, css=_CSS, js=_JS)
-    events: dict[str, Any] = {f"on_{event}_change": lambda: None for event in ("pick", "drag", "value")}
-    result = component(key=key, data=data, **events)
+    events: dict[str, Any] = {f"on_{event}_change": lambda: None for event in ("drag", "value")}
+    result = component(key=key, data=data, on_pick_change=remember_pick, **events)
     st.session_state[_PAINTED_BY] = time.monotonic() + _PAINT_SECONDS
     _footer(figure.only(at) if scrubber else figure, key)
     if result.drag is not None and result.drag < len(figure.panels):
         _drag_dialog(figure, figure.panels[result.drag])
-    elif on_pick and result.pick:
-        names = dict(enumerate(figure.nodes))
-        a, b = (names.get(int(number)) for number in result.pick.split("-"))
-        if a is not None and b is not None:
-            on_pick(a, b)
+    elif on_pick and (pair := _pair(result.pick, names)):
+        on_pick(*pair)
 
 
-def _choose_part(figure: NetworkFigure, key: str) -> NetworkFigure:
-    names = by_prominence(figure)
+def _pair(code: str | None, names: Sequence[str]) -> Pair | None:
+    places = [int(number) for number in code.split("-")] if code else []
+    return (names[places[0]], names[places[1]]) if places and max(places) < len(names) else None
+
+
+def _choose_part(figure: NetworkFigure, key: str, chosen: Pair | None) -> NetworkFigure:
+    """It opens on the outcome, and follows a link that the user picks outside the part in view."""
+    texts = {name: figure.nodes[name].label for name in by_prominence(figure)}
+    state, name = st.session_state, f"neighbourhood.{workspace().source.outcome}"
+    centre = state[name] if state.get(name) in texts else next(iter(texts))
+    if chosen and set(chosen) == set(picked_link()) and state.get(_FOLLOWED) != set(chosen):
+        state[_FOLLOWED] = set(chosen)
+        if not neighbourhood(figure, centre).nodes.keys() >= set(chosen):
+            state[name] = centre = chosen[0]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        centre = st.selectbox(
-            "Show the neighbourhood of",
-            names,
-            format_func=lambda name: figure.nodes[name].label,
-            key=f"{key}-centre-{hash(tuple(figure.nodes.items()))}",
-            help="Type to search.",
-            width=320,
-        )
-        whole = st.toggle(f"Show all {len(names):,} variables", key=f"{key}-whole")
-    return figure if whole else neighbourhood(figure, centre)
+        box = synced_choice(f"{key}-centre", texts, centre, partial(state.__setitem__, name))
+        st.selectbox("Show the variables around (type to search)", width=320, **box)
+        whole = st.toggle(f"Show all {len(texts):,} variables", key=f"{key}-whole")
+    return figure if whole else neighbourhood(figure, centre, chosen if chosen and centre in chosen else ())
 
 
 def _panel_data(painter: Painter, panel: Panel) -> dict[str, Any]:

@@ -7,8 +7,9 @@ import streamlit as st
 from bnexplore.analysis.association import associate
 from bnexplore.data.dataset import Dataset
 from bnexplore.figures.association import association_chart
-from bnexplore.ui.controls import synced_choice
+from bnexplore.figures.varying import pair_label
 from bnexplore.ui.figures import show_chart
+from bnexplore.ui.picked import Pair, link_box
 from bnexplore.ui.state import workspace
 from bnexplore.ui.text import finding, say
 
@@ -19,13 +20,13 @@ def stop_if_nothing_to_link(data: Dataset) -> None:
         st.stop()
 
 
-def choose_link(data: Dataset, pairs: Iterable[tuple[str, str]], key: str) -> tuple[str, str] | None:
-    """A box to pick one of `pairs`, the outcome's links first."""
-    labels, values = workspace().labels, workspace().values
-    ordered = sorted(pairs, key=lambda pair: data.outcome not in pair)
-    texts = {(a, b): f"{labels[a]} — {labels[b]}" for a, b in ordered}
-    chosen = values[key] if values.get(key) in texts else next(iter(texts), None)
-    return st.selectbox("Link", **synced_choice(key, texts, chosen, lambda pair: values.update({key: pair})))
+def choose_link(data: Dataset, pairs: Iterable[Pair], optional: bool = False) -> Pair | None:
+    """A box to pick one of `pairs`, the outcome's links first. An `optional` one starts empty."""
+    labels = workspace().labels
+    texts = {pair: pair_label(labels, *pair) for pair in sorted(pairs, key=lambda pair: data.outcome not in pair)}
+    if optional:
+        return link_box("Highlight a link", texts, None, placeholder="Highlight a link", label_visibility="collapsed")
+    return link_box("Link", texts, next(iter(texts), None))
 
 
 def show_association(data: Dataset, a: str, b: str, key: str) -> None:

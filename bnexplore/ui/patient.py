@@ -8,40 +8,57 @@ import streamlit as st
 from bnexplore.analysis.prediction.findings import event_level, outcome_of
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.variable import Variable
+from bnexplore.graphs.dag import Dag
 from bnexplore.ui.controls import synced, synced_choice
 from bnexplore.ui.state import workspace
 from bnexplore.ui.text import aside
 
-_MOST_IN_VIEW = 12
+_MOST_IN_VIEW, _NEAREST, _BOX_WIDTH = 14, 8, 200
 
 
-def enter_findings(data: Dataset) -> dict[str, str | None]:
-    """A box for each predictor. A finding holds for as long as its variable has the same levels."""
+def enter_findings(data: Dataset, network: Dag) -> dict[str, str | None]:
+    """A box for each predictor or, of many, for those nearest to the outcome and any that the user adds.
+
+    A finding holds for as long as its variable has the same levels.
+    """
     chosen = _choices("findings")
-    predictors = [column for column in data.columns if column.name != data.outcome]
-    with st.container(height=430 if len(predictors) > _MOST_IN_VIEW else "content", border=False, gap="xsmall"):
-        for first in range(0, len(predictors), 2):
-            pair = enumerate(predictors[first : first + 2], first)
-            for column, (place, variable) in zip(
-                st.columns(2, gap="xsmall", vertical_alignment="bottom"), pair, strict=False
-            ):
-                with column, st.container(gap=None):
-                    _finding_box(variable, f"finding.{place}", chosen)
-    findings = {variable.name: chosen.get(variable) for variable in predictors}
-    st.button("Clear the findings", on_click=chosen.clear, type="tertiary", disabled=not any(findings.values()))
+    predictors = {column.name: column for column in data.columns if column.name != data.outcome}
+    names = list(predictors)
+    if len(predictors) > _MOST_IN_VIEW:
+        added = [variable.name for variable in chosen if variable.name in predictors]
+        names = list(dict.fromkeys([*_nearest_first(data, network)[:_NEAREST], *added]))
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        for name in names:
+            with st.container(gap=None, width=_BOX_WIDTH):
+                _finding_box(predictors[name], f"finding.{data.position(name)}", chosen)
+    labels = workspace().labels
+    if rest := {name: labels[name] for name in predictors if name not in names}:
+        st.selectbox(
+            "Add another finding",
+            index=None,
+            placeholder=f"Search the other {len(rest):,} variables",
+            help="The boxes above are for the variables nearest to the outcome in the network.",
+            **synced_choice("finding.add", rest, None, lambda name: name and chosen.setdefault(predictors[name], None)),
+        )
+    findings = {name: chosen.get(variable) for name, variable in predictors.items()}
+    if any(findings.values()):
+        st.button("Clear the findings", on_click=chosen.clear, type="tertiary")
     return findings
 
 
-def choose_event(data: Dataset) -> str:
+def chosen_event(data: Dataset) -> str:
     """The level of the outcome whose probability is shown."""
-    outcome, chosen = outcome_of(data), _choices("event")
-    levels = outcome.levels[: len(outcome.levels) - outcome.gap_level]
-    event = chosen.get(outcome) or levels[event_level(data)]
-    return st.selectbox(
+    outcome = outcome_of(data)
+    return _choices("event").get(outcome) or outcome.levels[event_level(data)]
+
+
+def choose_event(data: Dataset) -> None:
+    outcome = outcome_of(data)
+    st.selectbox(
         "Outcome level",
-        levels,
+        outcome.levels[: len(outcome.levels) - outcome.gap_level],
         help="The level whose probability is shown. It is set against all the others.",
-        **synced("page.event", event, partial(chosen.__setitem__, outcome)),
+        **synced("page.event", chosen_event(data), partial(_choices("event").__setitem__, outcome)),
     )
 
 
@@ -54,6 +71,14 @@ def choose_variable(data: Dataset) -> str:
     return st.selectbox(
         "Table of", width=360, **synced_choice("page.table", texts, chosen if chosen in texts else data.outcome, store)
     )
+
+
+def _nearest_first(data: Dataset, network: Dag) -> list[str]:
+    """The predictors, by the number of links between them and the outcome."""
+    linked, reached = network.matrix | network.matrix.T, [network.variables.index(outcome_of(data).name)]
+    for place in reached:
+        reached += [other for other in linked[place].nonzero()[0] if other not in reached]
+    return list(dict.fromkeys([*(network.variables[place] for place in reached), *data.variables]))[1:]
 
 
 def _choices(kind: str) -> dict[Variable, str | None]:

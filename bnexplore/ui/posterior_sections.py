@@ -44,9 +44,9 @@ def computed(work: Workspace, settings: PosteriorSettings, knowledge: Knowledge 
 def show_disagreement(work: Workspace, by_dag: Posterior, by_order: Posterior) -> None:
     table = disagreement_table(work.data, by_dag, by_order)
     if table.empty:
-        say(f"The two weightings agree to within {100 * DISAGREEMENT:.0f} points on every arrow.")
+        say(f"The two panels agree to within {100 * DISAGREEMENT:.0f} percentage points on every arrow.")
         return
-    st.header("Where the weightings disagree")
+    st.header("Where the two assumptions disagree")
     say(
         f"For {counted(len(table), 'pair')}, the answer depends on what counts as equally likely before the data are "
         f"seen. That has been read as a hint of a hidden common cause, but it is a poor one. {HINT_ON_ALARM.sentence}"
@@ -56,11 +56,11 @@ def show_disagreement(work: Workspace, by_dag: Posterior, by_order: Posterior) -
 
 
 def show_chains(work: Workspace, results: Sequence[Posterior]) -> None:
-    st.header("Did the sampler converge?")
     for result in results:
         if diagnostics := result.diagnostics:
             settings, key = result.settings, f"chains-{result.settings.weighting}"
-            st.subheader(WEIGHTINGS[settings.weighting].label)
+            if len(results) > 1:
+                st.subheader(WEIGHTINGS[settings.weighting].label)
             say(diagnostics.verdict)
             aside(describe_mixing(diagnostics))
             show_chart(trace_chart(diagnostics), f"{key}-traces")
@@ -94,8 +94,11 @@ def _belief(work: Workspace, results: Sequence[Posterior]) -> None:
     if a == b:
         say("Choose two different variables.")
         return
+    if work.knowledge.puts_first(a, b) or work.knowledge.puts_first(b, a):
+        say("Your tiers or required arrows already settle which of these two comes first.")
+        return
     if settings.method == "random":
-        aside("The Random sampler ignores beliefs, so this uses the automatic method.")
+        aside("The chosen method ignores beliefs, so this uses the automatic one.")
     if settings.method == "random" or not beyond_reach(len(data.variables), settings.max_parents, settings.weighting):
         settings = settings.replace(method="auto")
     strengths, scrubber, label = list(_STRENGTHS), None, "Strength of the belief"
@@ -143,10 +146,10 @@ def _choose_variable(work: Workspace, label: str, default: str, name: str) -> st
 
 
 SECTIONS: dict[str, Callable[[Workspace, Sequence[Posterior]], None]] = {
-    "Markov blanket": _blanket,
+    "What bears on a variable": _blanket,
     "Against resampling": _bootstrap,
     "Try a belief": _belief,
-    "Paths": _ancestors,
-    "Orders": _orders,
+    "What leads to what": _ancestors,
+    "What comes first": _orders,
     "Likeliest networks": _networks,
 }

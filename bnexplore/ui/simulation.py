@@ -3,27 +3,33 @@
 import streamlit as st
 
 from bnexplore.analysis.simulation.generator import MAX_MEGABYTES, Generator, alarm, open_bif
-from bnexplore.analysis.simulation.settings import CLOSE, SUBSETS
+from bnexplore.analysis.simulation.settings import CLOSE, SPARSE, SUBSETS
 from bnexplore.analysis.simulation.truth import Truth, best_connected, truth_of
 from bnexplore.errors import InputError
+from bnexplore.figures.simulation_names import variable_labels
 from bnexplore.ui.controls import remembered, synced
 from bnexplore.ui.state import Workspace
 from bnexplore.ui.text import aside, problem
 
 PREFIX = "simulation."
 _OWN, _UPLOADED = "own", "uploaded"
-_SOURCES = {name: f"ALARM: {name}" for name in SUBSETS} | {_OWN: "ALARM: your choice", _UPLOADED: "Your own BIF file"}
+_SOURCES = {
+    CLOSE: f"Nine variables close together ({CLOSE})",
+    SPARSE: f"Nine variables far apart ({SPARSE})",
+    _OWN: "Your choice of variables",
+    _UPLOADED: "Your own network (BIF file)",
+}
 _FILE, _REFUSAL = PREFIX + "file", PREFIX + "refusal"
 
 
 def choose_source() -> str:
     return st.selectbox(
-        "Network",
+        "What is recorded",
         list(_SOURCES),
         format_func=_SOURCES.__getitem__,
-        help="ALARM is a model of a patient under anaesthesia, with 37 variables. Close 9 records nine neighbouring "
-        "ones and hides the rest; Sparse 9 records nine that lie far apart.",
-        width=210,
+        help="The first three use ALARM, a model of a patient under anaesthesia with 37 variables. Those that are not "
+        "recorded stay hidden from the methods.",
+        width=320,
         **remembered(PREFIX + "source", CLOSE),
     )
 
@@ -40,6 +46,7 @@ def choose_truth(work: Workspace, source: str) -> Truth | None:
     recorded = st.multiselect(
         "Recorded variables",
         list(generator.nodes),
+        format_func=variable_labels(generator).__getitem__,
         help="The methods see only these. All others are hidden.",
         **synced(
             f"{name}.{id(generator)}", work.values.get(name, first), lambda names: work.values.update({name: names})

@@ -2,8 +2,8 @@
 
 from collections.abc import Hashable
 from html import escape
+from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from bnexplore.analysis.association import associate
@@ -13,15 +13,14 @@ from bnexplore.analysis.verdicts.evidence import gather_evidence
 from bnexplore.analysis.verdicts.prose import Row, on_direction, p_value_text, why
 from bnexplore.analysis.verdicts.settings import VerdictSettings
 from bnexplore.data.dataset import Dataset
-from bnexplore.figures.findings import SHARE_HEADERS
+from bnexplore.figures.findings import SHARE_HEADERS, findings_table
 from bnexplore.paths import ASSETS
 from bnexplore.search.network import Network, learn_network
-from bnexplore.ui.controls import synced_choice
+from bnexplore.ui.picked import link_box, pick_link
 from bnexplore.ui.state import Workspace, workspace
 from bnexplore.ui.text import problem
 from bnexplore.wording import percent
 
-_LINK = "findings.link"
 _MOST_CAUTIONS = 2
 _STYLE = (ASSETS / "verdicts.css").read_text("utf-8")
 
@@ -46,22 +45,16 @@ def is_assessed(work: Workspace) -> bool:
     return _key(work) in _assessed()
 
 
-def pick(a: str, b: str) -> None:
-    workspace().values[_LINK] = (a, b)
-
-
 def choose_judged_link(result: Assessment) -> tuple[str, str] | None:
     """The outcome's links come first. Until the user picks, a sensitive one is shown: it has most to explain."""
-    values, labels, outcome = workspace().values, workspace().labels, result.data.outcome
+    labels, outcome = workspace().labels, result.data.outcome
     links: list[Row] = list(result.links.itertuples())
     links.sort(key=lambda it: (it.verdict == "unsupported", outcome not in (it.a, it.b)))
     if not links:
         return None
     texts = {(link.a, link.b): f"{labels[link.a]} — {labels[link.b]} ({link.verdict})" for link in links}
     sensitive = [(it.a, it.b) for it in links if it.verdict == "sensitive" and outcome in (it.a, it.b, None)]
-    picked = values.get(_LINK, ())
-    chosen = next(pair for pair in (picked, picked[::-1], *sensitive, *texts) if pair in texts)
-    return st.selectbox("Click a link, or choose it here", **synced_choice(_LINK, texts, chosen, lambda it: pick(*it)))
+    return link_box("Click a link, or choose it here", texts, next(iter([*sensitive, *texts])))
 
 
 def evidence_card(result: Assessment, a: str, b: str) -> None:
@@ -70,7 +63,7 @@ def evidence_card(result: Assessment, a: str, b: str) -> None:
     measures = (
         ("Settings that find it", f"{link.n_found:,} of {link.n_settings:,}", link.settings),
         ("Resamples that find it", f"{round(link.resamples * resamples):,} of {resamples:,}", link.resamples),
-        ("Posterior probability", percent(link.probability), link.probability),
+        ("Probability, over all networks", percent(link.probability), link.probability),
     )
     meters = "".join(
         f"<div><dt>{name}</dt><dd>{escape(text)}</dd>"
@@ -95,12 +88,21 @@ def show_cautions(data: Dataset) -> None:
         problem(" ".join(texts[:_MOST_CAUTIONS]) + f" Data › Variables lists {more:,} more." * (more > 0))
 
 
-def show_verdicts(table: pd.DataFrame) -> None:
-    share = st.column_config.NumberColumn(format="%.2f")
-    config = dict.fromkeys(SHARE_HEADERS.values(), share) | {
-        "Corrected p": st.column_config.NumberColumn(format="%.2g")
-    }
-    st.dataframe(table, hide_index=True, column_config=config, placeholder="")
+def show_verdicts(result: Assessment) -> None:
+    """A click on a row picks its link."""
+    pairs = list(zip(result.links["a"], result.links["b"], strict=True))
+    key = f"findings.table.{hash(tuple(pairs))}"
+
+    def pick_row() -> None:
+        for row, _ in st.session_state[key].selection.cells:
+            pick_link(*pairs[row])
+
+    table = findings_table(result)
+    table[list(SHARE_HEADERS.values())] *= 100
+    table["Corrected p"] = result.links["p_value"].map(p_value_text)
+    config = dict.fromkeys(SHARE_HEADERS.values(), st.column_config.NumberColumn(format="%.0f%%"))
+    picking: dict[str, Any] = {"key": key, "on_select": pick_row, "selection_mode": "single-cell"}
+    st.dataframe(table, hide_index=True, column_config=config, placeholder="", **picking)
 
 
 def _key(work: Workspace) -> Hashable:

@@ -39,6 +39,13 @@ def test_a_panel_enlarges_and_its_link_opens_the_cross_tabulation(open_tab):
     expect(tab.page.locator(".panel")).to_have_count(12)
 
 
+def test_a_link_chosen_in_the_box_is_marked_in_every_panel_that_has_it(open_tab):
+    tab = open_tab("compare").select("Highlight a link", "Chest pain type — Coronary narrowing")
+    having = tab.page.locator(".link", has_text="Chest pain type").filter(has_text="Coronary narrowing")
+    assert tab.page.locator(".link.chosen").count() == having.count() > 1
+    assert "The patients behind the highlighted link" in tab.text
+
+
 def test_a_panel_can_be_dragged_about(open_tab):
     tab = open_tab("compare")
     tab.page.get_by_role("button", name="Drag the nodes of Tabu search · BIC").click()

@@ -53,8 +53,16 @@ def test_a_link_is_picked_in_the_network_in_the_box_or_by_keyboard(open_tab):
     assert "Thallium scan: Normal" in tab.text or "Sex: Male" in tab.text
     link("Chest pain type", "Exercise angina").press("Enter")
     assert all(text in card(tab.settle()) for text in ("Chest pain type", "Exercise angina"))
+    expect(tab.page.locator(".link.chosen")).to_be_focused()
+    tab.select(CHOOSER, "Coronary narrowing — Thallium scan (robust)")
+    expect(tab.page.locator(".link.chosen")).to_contain_text("Thallium scan")
+    tab.page.get_by_test_id("stDataFrame").click(position={"x": 60, "y": 50})
+    result = heart()
+    for name in result.links.loc[0, ["a", "b"]]:
+        expect(tab.settle().page.locator(".link.chosen")).to_contain_text(result.data.labels[name])
     tab.select(CHOOSER, "Coronary narrowing — Cholesterol (unsupported)")
     assert "chance alone" in card(tab)
+    expect(tab.page.locator(".node.chosen")).to_have_count(2)
     assert "Cholesterol" in card(tab.go_to("Compare").go_to("Findings"))
 
 
@@ -63,7 +71,9 @@ def test_tab_passes_through_the_network_and_out_of_it(open_tab):
     links = tab.page.locator(".link")
     tab.page.get_by_role("button", name="Drag the nodes of the network").press("Tab")
     expect(links.first).to_be_focused()
-    links.last.press("Tab")
+    tab.page.keyboard.press("ArrowRight")
+    expect(links.nth(1)).to_be_focused()
+    tab.page.keyboard.press("Tab")
     expect(tab.page.get_by_label("Show the numbers").first).to_be_focused()
 
 

@@ -6,17 +6,21 @@ def test_the_network_follows_the_slider_while_it_is_dragged(open_tab):
     tab = open_tab("sensitivity").select("Data set", "Breast cancer")
     sweep = bx.sweep(bx.prepare(bx.example("breast_cancer"), "diagnosis"), "redundancy")
     assert tab.finding == sweep.summary
-    assert "8 feature families" in tab.page.locator(".subtitle").inner_text()
+    assert "8 families" in tab.page.locator(".subtitle").inner_text()
     places, box = node_places(tab), tab.page.locator(".scrubber input").bounding_box()
     middle = box["y"] + box["height"] / 2
     tab.page.mouse.move(box["x"] + box["width"] / 2, middle)
     tab.page.mouse.down()
     tab.page.mouse.move(box["x"], middle, steps=5)
     subtitle = tab.page.locator(".subtitle").inner_text()
-    assert "5 feature families" in subtitle
+    assert "5 families" in subtitle
     assert subtitle.endswith("among the 6 shared variables")
     assert tab.page.locator(".link").count() == sweep.table["links"][0]
     assert node_places(tab) == places
+    for name, row in {"variables": "Variables", "links": "Links", "distance": "Pairs unlike the current"}.items():
+        counts = tab.page.get_by_role("row").filter(has=tab.page.get_by_role("rowheader", name=row, exact=True))
+        assert counts.locator("td").all_inner_texts() == [str(count) for count in sweep.table[name]]
+        assert counts.locator(".at").inner_text() == str(sweep.table[name][0])
     tab.page.mouse.up()
     assert tab.settle().page.locator(".subtitle").inner_text() == subtitle
 

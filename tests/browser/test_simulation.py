@@ -21,16 +21,21 @@ def upload(tab, text):
 
 def test_alarm_and_then_a_network_of_ones_own(open_tab):
     tab = open_tab("simulation")
-    assert re.match(r"From 1,000 cases, the exact posterior finds \d+ of \d+ true links", tab.finding)
+    assert re.match(r"From 1,000 cases, weighing all networks finds \d+ of \d+ true links", tab.finding)
+    for title in ("The truth", "Guided sampling with strong, correct beliefs (PrePrior)", "Tests of independence (PC)"):
+        expect(tab.page.get_by_role("group", name=title, exact=True)).to_contain_text("Anaphylaxis")
+    expect(tab.page.get_by_text("Direction from the data")).to_have_count(0)
+    tab.click("Causal and confounded pairs").click("The type of every pair")
     assert "Neither: 14 pairs · Causal: 8 pairs · Confounded: 4 pairs · Both: 10 pairs" in tab.text
-    assert "on which the weightings disagreed" in tab.text
-    for title in ("The truth", "PrePrior (strong, correct)", "Partition MCMC", "PC", "The generating network"):
-        expect(tab.page.get_by_role("group", name=title, exact=True)).to_have_count(1)
+    tab.page.locator(".st-key-types-menu button").first.click()
+    assert len(tab.download(tab.page.get_by_role("button", name="CSV")).splitlines()) == 1 + 36
+    tab.page.keyboard.press("Escape")
+    assert "on which the weightings disagreed" in tab.click("Can a hidden cause be spotted?").text
 
-    assert tab.select("Network", "Your own BIF file").finding.startswith("Open a network")
+    assert tab.select("What is recorded", "Your own network (BIF file)").finding.startswith("Open a network")
     upload(tab, NETWORK)
     expect(tab.page.locator(".bx-finding")).to_contain_text("finds 2 of 2 true links", timeout=60_000)
-    expect(tab.settle().page.get_by_role("group", name="The truth")).to_contain_text("<b>cause")
+    expect(tab.settle().page.get_by_role("group", name="The truth", exact=True)).to_contain_text("<b>cause")
     upload(tab, NETWORK.replace("0.5, 0.5", "0.5"))
     expect(tab.page.locator(".bx-problem")).to_contain_text("“<b>cause” needs 2 numbers", timeout=60_000)
     assert "finds 2 of 2 true links" in tab.settle().finding
@@ -39,6 +44,8 @@ def test_alarm_and_then_a_network_of_ones_own(open_tab):
 def test_the_sensitivity_study(open_tab):
     tab = open_tab("reproduce")
     assert re.match(r"Of 9 conclusions of the sensitivity study, \d hold", tab.finding)
+    assert "Class SHD: SHD, ignoring" in tab.click("What the paper's terms mean").text
+    assert "PrePrior" not in tab.text
     assert len(re.findall(r"Table \d\. ", tab.click("Tables").text)) == 8
     assert "Other ways to break ties give" in tab.text
     assert len(re.findall(r"Figure \d\. ", tab.click("Figures").text)) == 3

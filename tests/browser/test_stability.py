@@ -34,5 +34,6 @@ def test_half_sampling_with_selection_redone(open_tab):
 
 def test_a_method_that_cannot_run_gets_a_sentence(open_tab):
     tab = open_tab("stability").select("Algorithm", "Hill climbing").select("Score", "K2")
+    tab.click("Does the method matter?")
     assert "GES · K2 is left out. GES needs a score" in tab.text
     assert tab.select("Algorithm", "GES").page.locator(".bx-problem").inner_text().startswith("GES needs a score")

@@ -1,0 +1,25 @@
+"""Parts of a page that cost nothing until they are asked for."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import streamlit as st
+
+from bnexplore.ui.controls import remembered
+
+
+def folded(label: str, key: str, show: Callable[[], Any]) -> None:
+    """An expander that runs `show` only while it is open."""
+    fold = st.expander(label, type="compact", key=f"fold.{key}", on_change="rerun")
+    if fold.open:
+        with fold:
+            show()
+
+
+def choose_view(label: str, views: Iterable[str], name: str) -> str:
+    """A row of buttons, of which the first starts chosen."""
+    options = list(views)
+    state = remembered(name, options[0])
+    if st.session_state[state["key"]] not in options:
+        st.session_state[state["key"]] = options[0]
+    return st.segmented_control(label, options, required=True, label_visibility="collapsed", **state)

@@ -1,0 +1,37 @@
+"""Figures that must agree with the sentences beside them, and stay readable on wide tables."""
+
+import re
+
+import bnexplore as bx
+from bnexplore.analysis.simulation.generator import alarm
+from bnexplore.analysis.sweeps.choices import CHOICES
+from bnexplore.analysis.verdicts.prose import why
+from bnexplore.figures.simulation_names import variable_labels
+from bnexplore.figures.specification import verdict_curve
+from bnexplore.figures.sweep import sweep_tracks
+
+
+def test_a_verdicts_curve_leads_with_the_choice_and_the_shares_that_the_verdict_quotes():
+    result = bx.assess(bx.prepare(bx.example("heart"), "target", keep=9))
+    links = [link for link in result.links.itertuples() if link.depends_on in result.grid.axes]
+    assert links
+    for link in links:
+        rows = verdict_curve(result, link.a, link.b).plots[0].y.categories
+        own = [row for row in rows if row.startswith(f"{CHOICES[link.depends_on].label}: ")]
+        assert rows[1] == own[0]
+        assert all(any(f"({share})" in row for row in own) for share in re.findall(r"\d+%", why(link, result.grid)))
+
+
+def test_a_sweeps_tracks_hold_every_link_and_the_variables_that_vary():
+    sweep = bx.sweep(bx.prepare(bx.example("breast_cancer"), "diagnosis"), "redundancy")
+    _, variables, *links = sweep_tracks(sweep)
+    columns = zip(*(cells for group in links for _, cells in group.rows), strict=True)
+    assert [column.count("●") for column in columns] == sweep.table["links"].tolist()
+    varying = sweep.variables[~sweep.variables.all(axis=1)].rename(index=sweep.data.all_labels)
+    assert {name: [cell == "●" for cell in cells] for name, cells in variables.rows} == varying.T.to_dict("list")
+
+
+def test_each_variable_of_alarm_has_a_name_of_its_own():
+    labels = variable_labels(alarm())
+    assert labels.keys() == alarm().nodes.keys()
+    assert len(set(labels.values())) == len(labels)
