@@ -1,10 +1,11 @@
 """Runs independent, seeded tasks on an executor, and reports progress to whoever is watching."""
 
 import os
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, NamedTuple, TypeVar
@@ -27,7 +28,14 @@ class Workers(NamedTuple):
     share: Callable[[Any], Any] = lambda shared: shared  # what to submit in place of the data that all tasks read
 
 
-_threads = Workers(ThreadPoolExecutor(WORKERS, thread_name_prefix="bnexplore"), WORKERS, 0.02)
+class _Threads(threading.local):
+    """Each caller has its own, which end with it. In one pool, a tab would queue behind another's long tasks."""
+
+    def __init__(self) -> None:
+        self.workers = Workers(ThreadPoolExecutor(WORKERS, thread_name_prefix="bnexplore"), WORKERS, 0.02)
+
+
+_threads = _Threads()
 _elsewhere: list[Workers] = []
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 _inside_task: ContextVar[bool] = ContextVar("inside_task", default=False)
@@ -61,30 +69,34 @@ def distributing_to(workers: Workers) -> Iterator[None]:
 
 def run_tasks(task: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item], unit: str) -> list[Result]:
     """`[task(shared, item) for item in items]`, on all cores of this machine."""
-    return _run(_threads, task, shared, items, unit)
+    return _run(_threads.workers, task, shared, items, unit)
 
 
 def distribute(
     task: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item], unit: str
 ) -> list[Result]:
     """`run_tasks`, on a cluster if one is in use. The task changes no argument, and everything can be pickled."""
-    return _run(_elsewhere[-1] if _elsewhere else _threads, task, shared, items, unit)
+    return _run(_elsewhere[-1] if _elsewhere else _threads.workers, task, shared, items, unit)
 
 
 def _run(
     workers: Workers, task: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item], unit: str
 ) -> list[Result]:
-    """Only a few batches are queued at a time, so a long job can't starve another and an abandoned one ends soon."""
-    if len(items) < 2 or _inside_task.get():
+    """Few batches are queued at a time. If the work is abandoned, tasks on threads stop at their next `report`."""
+    if _inside_task.get():
+        return _run_in_turn(task, shared, items)
+    if len(items) < 2:
         return [task(shared, item) for item in items]
-    results = _run_while_quick(task, shared, items, unit) if workers is _threads else []
+    abandoned = threading.Event() if workers is _threads.workers else None
+    results = _run_while_quick(task, shared, items, unit) if abandoned else []
     queued: deque[Future[tuple[list[Result], float]]] = deque()
     handle, most_queued, submitted, batch_size = workers.share(shared), 2 * workers.size, len(results), 1
     try:
         while len(results) < len(items):
             while submitted < len(items) and len(queued) < most_queued:
                 size = min(batch_size, 1 + (len(items) - submitted) // most_queued)
-                queued.append(workers.executor.submit(_run_batch, task, handle, items[submitted : submitted + size]))
+                part = items[submitted : submitted + size]
+                queued.append(workers.executor.submit(_run_batch, task, handle, part, abandoned))
                 submitted += size
             while not wait([queued[0]], _REPORT_SECONDS).done:
                 report(len(results), len(items), unit)
@@ -93,6 +105,8 @@ def _run(
             batch_size = max(1, int(len(batch) * workers.batch_seconds / max(seconds, 1e-5)))
             report(len(results), len(items), unit)
     finally:
+        if abandoned:
+            abandoned.set()
         for future in queued:
             future.cancel()
     return results
@@ -113,8 +127,21 @@ def _run_while_quick(
 
 
 def _run_batch(
-    task: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item]
+    task: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item], abandoned: threading.Event | None
 ) -> tuple[list[Result], float]:
-    _inside_task.set(True)  # A task that waited for the pool from inside it could deadlock.
+    def stop_if_abandoned(*_: object) -> None:
+        if abandoned and abandoned.is_set():
+            raise CancelledError
+
+    _inside_task.set(True)  # The cores are busy already, so a task's own tasks run in turn.
     started = time.perf_counter()
-    return [task(shared, item) for item in items], time.perf_counter() - started
+    with watching(stop_if_abandoned):
+        return _run_in_turn(task, shared, items), time.perf_counter() - started
+
+
+def _run_in_turn(task: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item]) -> list[Result]:
+    results: list[Result] = []
+    for item in items:
+        report(len(results), len(items), "tasks")
+        results.append(task(shared, item))
+    return results
