@@ -193,7 +193,7 @@ def speed() -> None:
             runs.append(np.array([time.perf_counter(), time.process_time()]) - started)
         (clock, processor), plan = np.min(runs, axis=0), result.evidence.plan
         work = f"{result.grid.ran.sum()} settings, {plan.resamples} resamples"
-        print(f"{name}: {work}, {clock:.2f} s, {processor:.2f} s of CPU (forecast {plan.seconds:.2f})", flush=True)
+        print(f"{name}: {work}, {clock:.2f} s, {processor:.2f} s of CPU", flush=True)
 
 
 def main() -> None:

@@ -1,5 +1,7 @@
 """Reading 1,000,000 × 40, as a multiple of the time of a bare `pandas.read_csv` on the same bytes.
 
+Wide tables of 1,000 rows follow, where each column's fixed cost counts.
+
 Run: python -m benchmarks.reading [ROWS]
 """
 
@@ -14,6 +16,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from benchmarks.timing import best_seconds
+from bnexplore.api.tables import prepare
 from bnexplore.data.reading import read_table
 
 
@@ -30,6 +33,12 @@ def cohort(n_rows: int) -> pd.DataFrame:
         levels = pd.array(["no", "yes", "mild", "severe"])
         columns[f"sign{place}"] = levels.take(random.integers(0, 2 + place % 3, n_rows))
     return pd.DataFrame(columns)
+
+
+def wide(n_columns: int) -> pd.DataFrame:
+    """The cohort's columns over and over, each time for other patients."""
+    parts = np.array_split(cohort(1000 * (n_columns // 39 + 1)).drop(columns="id").to_numpy(), n_columns // 39 + 1)
+    return pd.DataFrame(np.hstack(parts)[:, :n_columns]).add_prefix("v")
 
 
 def bare_read(data: bytes, options: dict[str, Any]) -> object:
@@ -52,6 +61,12 @@ def main(n_rows: int) -> None:
     for name, (data, options) in files.items():
         bare, ours = best_seconds(partial(bare_read, data, options)), best_seconds(partial(read_table, data))
         print(f"{name:34} pandas {bare:5.2f} s   read_table {ours:5.2f} s   ratio {ours / bare:.2f}")
+    for n_columns in (100, 1000):
+        data = wide(n_columns).to_csv(index=False).encode()
+        tasks = partial(bare_read, data, {}), partial(read_table, data), partial(prepare, read_table(data))
+        bare, reading, preparing = map(best_seconds, tasks)
+        times = f"pandas {bare:.3f} s   read_table {reading:.3f} s   prepare {preparing:.3f} s"
+        print(f"{n_columns:,} columns   {times}   ratios {reading / bare:.1f} and {preparing / bare:.1f}")
 
 
 if __name__ == "__main__":

@@ -3,11 +3,10 @@
 import streamlit as st
 
 from bnexplore.figures.knowledge import knowledge_figure, knowledge_summary
-from bnexplore.graphs.knowledge import NO_KNOWLEDGE
-from bnexplore.search.network import learn_network
 from bnexplore.ui.figures import show_network
 from bnexplore.ui.knowledge_editor import edit_statements, edit_tiers, show_refusal
 from bnexplore.ui.state import workspace
+from bnexplore.ui.studies import current_study
 from bnexplore.ui.text import aside, bullets, finding
 
 work = workspace()
@@ -21,10 +20,8 @@ with st.container():
 st.header("Single links")
 edit_statements(work)
 
-data = work.data
-informed, free = (
-    work.computations.learned(learn_network, data, work.search, it) for it in (work.knowledge, NO_KNOWLEDGE)
-)
+study = current_study(work)
+data, informed, free = study.data, study.network, study.network_without_knowledge
 with headline:
     finding(knowledge_summary(informed, free))
     bullets(work.knowledge.notes(data.variables, work.labels))

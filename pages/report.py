@@ -51,6 +51,13 @@ with headline:
     contents = f"{counted(len(report.pictures), 'figure')} and {counted(len(report.tables), 'table')}"
     finding(f"The report is ready, with {contents}, and no patient rows.")
 
-for title, text in (("Methods", report.methods_text), ("Captions", report.captions_text)):
-    st.header(f"{title}, ready to paste")
-    st.code(text, language=None, wrap_lines=True)
+# A code block has the copy button, and shows users' words as typed.
+st.html("<style>.st-key-prose :is(pre, code) { font-family: inherit !important; font-size: 1rem; }</style>")
+prose = partial(st.code, language=None, wrap_lines=True)
+with st.container(key="prose"):
+    st.header("Methods, ready to paste")
+    prose(report.methods_text)
+    with st.expander("Methods in full, for a supplement", type="compact"):
+        prose(report.full_methods_text)
+    with st.expander("Captions of the figures and tables", type="compact"):
+        prose(report.captions_text)

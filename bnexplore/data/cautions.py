@@ -42,18 +42,22 @@ def sheet_summary(table: "Table", data: "Dataset | None") -> str:
     return sentence + "."
 
 
-def left_out(table: "Table") -> list[str]:
-    """One sentence for each reason."""
-    by_heading = defaultdict(list)
+def by_reason(table: "Table") -> dict[str, list[Entry]]:
+    """The columns that are left out, under each reason as it reads within a sentence."""
+    groups = defaultdict(list)
     for entry in table.entries:
         if entry.reason:
-            by_heading[entry.reason.heading].append(entry)
-    return [
-        f"Left out, {heading[0].lower()}{heading[1:]}: {named(entries)}"
-        + (f"; {entries[0].reason.detail}." if len(entries) == 1 and entries[0].reason.detail else ".")
-        for heading, entries in sorted(by_heading.items())
-        if entries[0].reason
-    ]
+            groups[entry.reason.heading[0].lower() + entry.reason.heading[1:]].append(entry)
+    return dict(sorted(groups.items()))
+
+
+def left_out(table: "Table") -> list[str]:
+    """One sentence for each reason."""
+    sentences = []
+    for why, entries in by_reason(table).items():
+        detail = entries[0].reason.detail if len(entries) == 1 and entries[0].reason else ""
+        sentences.append(f"Left out, {why}: {named(entries)}" + f"; {detail}" * bool(detail) + ".")
+    return sentences
 
 
 def read_as_missing(table: "Table") -> list[str]:
@@ -71,7 +75,7 @@ def read_as_missing(table: "Table") -> list[str]:
 def objection(table: "Table") -> str | None:
     """Why no network can be learned from this table, if none can."""
     whole = table.whole or table
-    patients = _repeating_patients(whole)
+    patients = repeating_patients(whole)
     if patients and patients.n_patients is not None and patients.n_patients < _FEWEST_PATIENTS:
         filled = 1 - sum(entry.n_gaps for entry in whole.entries) / (whole.n_rows * len(whole.entries))
         return (
@@ -93,7 +97,7 @@ def objection(table: "Table") -> str | None:
 def check_one_row_a_patient(data: "Dataset") -> None:
     """For whatever says how sure a result is: a patient's further rows would pass for further patients."""
     table = data.source and (data.source.whole or data.source)
-    patients = _repeating_patients(table) if table else None
+    patients = repeating_patients(table) if table else None
     if table and patients and patients.n_patients:
         rows = table.n_rows - patients.n_gaps
         if rows - patients.n_patients > _STRAY_REPEATS * rows:
@@ -112,7 +116,7 @@ def follow_up_times(data: "Dataset") -> list[Column]:
 
 def table_cautions(table: "Table") -> tuple[Caution, ...]:
     found = []
-    if patients := _repeating_patients(table):
+    if patients := repeating_patients(table):
         text = (
             f"“{patients.label}” shows several rows a patient: {table.n_rows:,} rows for {patients.n_patients:,} "
             "patients. Each row counts as a patient, so links will look surer than they are. Keep one row for each."
@@ -165,7 +169,7 @@ def dataset_cautions(data: "Dataset") -> tuple[Caution, ...]:
     return tuple(found)
 
 
-def _repeating_patients(table: "Table") -> Entry | None:
+def repeating_patients(table: "Table") -> Entry | None:
     """The column that tells patients apart best, if even that one repeats."""
     identifiers = [entry for entry in table.entries if entry.n_patients]
     best = max(identifiers, key=lambda entry: (entry.n_patients, entry.name), default=None)

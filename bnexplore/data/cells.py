@@ -72,7 +72,7 @@ def read_cells(series: pd.Series) -> Cells:
 
 def _text(series: pd.Series) -> Cells:
     """Spellings and gap markers, such as `?`, are read as they are in a file."""
-    typed = pa.table({"cells": series})["cells"].dictionary_encode().combine_chunks()
+    typed = pa.table({"cells": series.array})["cells"].dictionary_encode().combine_chunks()
     codes = typed.indices.fill_null(-1).to_numpy()
     if len(typed.dictionary) > _MOST_TIDIED:
         return Cells("text", codes, pd.Index(typed.dictionary, dtype="str"), ordered=False)
@@ -148,6 +148,8 @@ def _moved(codes: NDArray[Any], places: Ints) -> NDArray[Any]:
 
 def _renamed(cells: Cells, names: pd.Index) -> Cells:
     """Levels given one name become one level, and those given an empty name become gaps."""
+    if len(names) <= GLANCE and len(set(filter(_is_name, names.tolist()))) == len(names):  # as it nearly always is
+        return replace(cells, levels=names)
     places, found = names.where(names != "").factorize()
     levels = pd.Index(found)
     if len(levels) == len(names):
@@ -156,10 +158,16 @@ def _renamed(cells: Cells, names: pd.Index) -> Cells:
     return replace(cells, values=_moved(cells.values, places), levels=levels, ordered=cells.ordered and in_order)
 
 
+def _is_name(text: object) -> bool:
+    return isinstance(text, str) and text != ""
+
+
 def _alphabetical(cells: Cells) -> Cells:
     """With "grade 2" before "grade 10"."""
     assert cells.levels is not None
-    keys = [(re.sub(r"\d+", lambda digits: digits[0].zfill(20), level.casefold()), level) for level in cells.levels]
+    keys = [
+        (re.sub(r"\d+", lambda digits: digits[0].zfill(20), level.casefold()), level) for level in cells.levels.tolist()
+    ]
     order = np.array(sorted(range(len(keys)), key=keys.__getitem__), np.intp)
     return replace(cells, values=_moved(cells.values, order.argsort()), levels=cells.levels[order])
 
@@ -177,6 +185,8 @@ def without_codes(cells: Cells, codes: tuple[str, ...]) -> Cells:
 
 def _spells_numbers(levels: pd.Index) -> bool:
     """Leading zeros mark codes, such as 007."""
+    if len(levels) and levels[0][0].isalpha() and levels[0].lower() not in ("inf", "infinity"):
+        return False
     parts = (levels[:GLANCE], levels)
     return all(words_among(part).empty and not part.str.match(r"0\d").any() for part in parts)
 

@@ -81,7 +81,9 @@ def _read_column(series: pd.Series, heading: Heading) -> tuple[Entry, Column | N
         kind="numeric" if cells.levels is None else "categorical",
         n_gaps=len(series) - cells.n_known,
         contents=_contents(cells, unit),
-        choices=() if unmerged.levels is None or len(unmerged.levels) > 2 * MAX_LEVELS else tuple(unmerged.levels),
+        choices=()
+        if unmerged.levels is None or len(unmerged.levels) > 2 * MAX_LEVELS
+        else tuple(unmerged.levels.tolist()),
         reason=_decide(found, unusable(cells), edit),
         n_patients=len(pd.unique(cells.known())) if counts_patients else None,
         n_infinite=cells.n_infinite,
@@ -91,7 +93,7 @@ def _read_column(series: pd.Series, heading: Heading) -> tuple[Entry, Column | N
     )
     if not entry.used:
         return entry, None
-    levels = None if cells.levels is None else tuple(cells.levels)
+    levels = None if cells.levels is None else tuple(cells.levels.tolist())
     values = cells.values if levels is None else cells.values.astype(np.uint8)  # −1 wraps round to `GAP`.
     # Numbers that were declared categorical are codes, such as those of wards, and their order means nothing.
     ordered = cells.ordered and not (edit.kind == "categorical" and cells.origin == "number")
@@ -132,4 +134,4 @@ def _contents(cells: Cells, unit: str) -> str:
         return f"{low:.10g} to {high:.10g} {unit}".rstrip()
     if len(cells.levels) > _LEVELS_SHOWN:
         return f"{len(cells.levels):,} different values"
-    return " | ".join(cells.levels)
+    return " | ".join(cells.levels.tolist())

@@ -17,7 +17,7 @@ _ID_WORDS = {"id", "mrn", "ssn", "identifier", "uuid", "pid", "patid", "ptid", "
 _RUN_TOGETHER = re.compile(r"(patient|subject|record|study|participant|person|case|sample)(id|no|nr|number)")
 _PATIENT_WORDS = {"patient", "pat", "pt", "subject", "subj", "record", "participant", "person", "case"}
 _NUMBER_WORDS = {"no", "nr", "num", "number", "code", "name"}
-_DATE = r"\d{4}[-/]\d\d?[-/]\d\d?([ T].*)?|\d\d?[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ](\d\d|\d{4})( \d\d?:.*)?"
+_DATE = re.compile(r"\d{4}[-/]\d\d?[-/]\d\d?([ T].*)?|\d\d?[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ](\d\d|\d{4})( \d\d?:.*)?")
 _FEW = 5  # So few distinct values are categories, whatever the column is called.
 _MOST_GRADES = 15  # Up to here, numbers mixed with text are grades, such as 0 to 8 and “>8”.
 _ENOUGH_ROWS = 10  # In fewer rows, any column may be all different.
@@ -65,7 +65,9 @@ def _is_constant(cells: Cells) -> bool:
 
 
 def _are_dates(levels: pd.Index) -> bool:
-    return all(np.mean(part.str.fullmatch(_DATE)) > least for part, least in ((levels[:GLANCE], 0), (levels, 0.8)))
+    if not any(map(_DATE.fullmatch, levels[:GLANCE].tolist())):
+        return False
+    return bool(np.mean(levels.str.fullmatch(_DATE.pattern)) > 0.8)
 
 
 def _is_identifier(name: str, cells: Cells) -> bool:

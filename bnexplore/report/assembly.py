@@ -10,6 +10,7 @@ from bnexplore.errors import InputError
 from bnexplore.graphs.distance import DistanceSettings
 from bnexplore.report import data_parts, methods, result_parts
 from bnexplore.report.content import Block, Bullets, Part, Report
+from bnexplore.report.paragraph import manuscript_paragraph
 from bnexplore.report.references import references_in
 from bnexplore.report.study import Study
 
@@ -85,11 +86,17 @@ def build_report(study: Study) -> Report:
     if has_distances:
         paragraphs[-1] += " " + methods.on_distance(study.group(DistanceSettings).kind, data, study.knowledge)
     paragraphs = [*filter(None, map(str.strip, paragraphs)), f"{methods.on_software()} {methods.CAUSAL_CAVEAT}"]
-    references = references_in(" ".join(paragraphs))
+    paragraph = manuscript_paragraph(study)
+    references = references_in(paragraph, *paragraphs)
     sections["Limits"] = [Bullets([*dict.fromkeys([*limits, methods.CAUSAL_CAVEAT, _UNCOUNTED])])]
-    sections["Methods"] = list(paragraphs)
+    sections["Methods"], sections["Methods in full"] = [paragraph], list(paragraphs)
     sections["References"] = [Bullets(references)] if references else []
-    return Report(study, _title(study), {key: it for key, it in sections.items() if it}, paragraphs, references)
+    return Report(study, _title(study), {key: it for key, it in sections.items() if it}, paragraph, paragraphs)
+
+
+def parts_of(study: Study) -> list[Callable[[Study], Part]]:
+    """Those that nothing stands in the way of."""
+    return [it.make for analyses in _PARAGRAPHS for it in analyses if not it.obstacle(study)]
 
 
 def _attempt(analysis: _Analysis, study: Study) -> Part:

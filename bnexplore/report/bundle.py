@@ -29,6 +29,7 @@ def report_zip(report: Report, pdf: bytes) -> bytes:
 def _texts(report: Report) -> Iterator[tuple[str, bytes]]:
     yield "study.json", study_bytes(report.study)
     yield "methods.txt", report.methods_text.encode()
+    yield "methods-in-full.txt", report.full_methods_text.encode()
     yield "captions.txt", report.captions_text.encode()
     dpi = report.study.group(ExportSettings).dpi
     refusals = [(report.label(it), drawing.objection("png", dpi)) for it, drawing in report.exported.items()]

@@ -11,6 +11,7 @@ from bnexplore.figures.export_settings import USUAL_PAGE, ExportSettings
 from bnexplore.figures.files import Drawing, Figure, draw
 from bnexplore.figures.neighbourhood import MOST_NODES_AT_ONCE, by_prominence, neighbourhood
 from bnexplore.figures.network import NetworkFigure
+from bnexplore.report.references import references_in, with_references
 from bnexplore.report.study import Study
 
 
@@ -72,8 +73,8 @@ class Report:
     study: Study
     title: str
     sections: dict[str, list[Block]]
-    methods: Sequence[str]  # paragraphs
-    references: Sequence[str]
+    paragraph: str  # the methods, for a manuscript
+    methods: Sequence[str]  # in full, as paragraphs for a supplement
 
     @cached_property
     def pictures(self) -> list[Picture]:
@@ -90,8 +91,16 @@ class Report:
         return f"Table {self.tables.index(item) + 1}"
 
     @property
+    def references(self) -> list[str]:
+        return references_in(self.paragraph, *self.methods)
+
+    @property
     def methods_text(self) -> str:
-        return "\n\n".join([*self.methods, "References", "\n".join(self.references)]) + "\n"
+        return with_references(self.paragraph)
+
+    @property
+    def full_methods_text(self) -> str:
+        return with_references(*self.methods)
 
     @property
     def captions_text(self) -> str:

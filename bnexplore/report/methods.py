@@ -12,7 +12,9 @@ from bnexplore.analysis.sweeps.grid import Grid
 from bnexplore.analysis.sweeps.ranking import ChoiceRanking
 from bnexplore.analysis.sweeps.sweep import Sweep
 from bnexplore.data.binning import BINNINGS
+from bnexplore.data.cautions import by_reason, repeating_patients
 from bnexplore.data.dataset import Dataset
+from bnexplore.data.selection import CHANCE
 from bnexplore.data.sheet import Sheet
 from bnexplore.graphs.knowledge import Knowledge
 from bnexplore.posterior.result import Posterior
@@ -30,8 +32,8 @@ CAUSAL_CAVEAT = (
 )
 _MOST_NAMED = 12
 _FILLINGS = {
-    "model": "filled with random draws from a Bayesian network fitted to the table (seed {seed})",
-    "median": "filled with the variable's median or, for a category, its mode",
+    "model": "imputed by random draws from a Bayesian network fitted to the data (seed {seed})",
+    "median": "imputed by the variable's median or, for a category, its mode",
 }
 _SCHEMES = {"bootstrap": "bootstrap resample", "half": "random half-sample"}
 _DISTANCES = {
@@ -43,21 +45,36 @@ _PRIORS = {"dag": "a uniform prior over networks", "order": "a uniform prior ove
 
 
 def on_data(data: Dataset, sheet: Sheet) -> str:
-    return " ".join([*_rows_and_columns(data, sheet), *_gaps(data), *_bins(data), _selection(data)])
+    return " ".join([*_rows_and_columns(data), *_recoding(data, sheet), *_gaps(data), *_bins(data), *_selection(data)])
 
 
-def _rows_and_columns(data: Dataset, sheet: Sheet) -> Iterator[str]:
+def _unit(data: Dataset) -> str:
+    return "row" if data.source and repeating_patients(data.source) else "patient"
+
+
+def _rows_and_columns(data: Dataset) -> Iterator[str]:
     assert data.source is not None
-    table, labels = data.source, data.all_labels
-    rows = "All rows" if data.n_rows == table.n_rows else f"Of these, {counted(data.n_rows, 'row')}"
-    columns = "all columns" if len(table.columns) == len(table.entries) else counted(len(table.columns), "column")
-    yield f"The table had {counted(table.n_rows, 'row')} and {counted(len(table.entries), 'column')}."
-    yield f"{rows} and {columns} were used."
-    for entry, done in (
-        ("missing_codes", "Codes for “not known” were read as missing"),
-        ("merge", "Levels were merged"),
+    table = data.source
+    some = f"{data.n_rows:,} of " * (data.n_rows < table.n_rows)
+    outcome = f", with {data.labels[data.outcome]} as the outcome" if data.outcome else ""
+    size = f"{some}{counted(table.n_rows, _unit(data))} and {counted(len(table.columns), 'variable')}"
+    yield f"We analysed {size}{outcome}."
+    if groups := by_reason(table):
+        reasons = (
+            f"{listed((it.label for it in entries), most=_MOST_NAMED)} ({why})" for why, entries in groups.items()
+        )
+        count = counted(len(table.entries) - len(table.columns), "further column was", "further columns were")
+        yield f"{count} left out: {'; '.join(reasons)}."
+
+
+def _recoding(data: Dataset, sheet: Sheet) -> Iterator[str]:
+    assert data.source is not None
+    used = [entry for entry in data.source.entries if entry.used]
+    for done, names in (
+        ("Codes for “not known” were read as missing", [it.label for it in used if it.missing_codes]),
+        ("Levels were merged", [it.label for it in used if sheet.of(it.name).merge]),
     ):
-        if names := [labels[name] for name, edit in sheet.variables if name in labels and getattr(edit, entry)]:
+        if names:
             yield f"{done} in {listed(names, most=_MOST_NAMED)}."
 
 
@@ -69,13 +86,12 @@ def _gaps(data: Dataset) -> Iterator[str]:
         yield "No value was missing."
     elif rule == "complete":
         dropped = account.rows_read - account.rows_used
-        yield f"{counted(dropped, 'row')} with a missing value {'was' if dropped == 1 else 'were'} dropped."
+        yield f"{counted(dropped, _unit(data))} with a missing value {'was' if dropped == 1 else 'were'} excluded."
     elif rule == "level":
         yield f"The {values} analysed as a level of {'its' if empty == 1 else 'their'} own."
     else:
-        among = f"; of these, {account.cells_filled:,} lay in the variables analysed" * (account.cells_filled != empty)
         outcome = f", including {account.outcome_filled:,} in the outcome" * bool(account.outcome_filled)
-        yield f"The {values} {_FILLINGS[rule].format(seed=data.settings.fill_seed)}{among}{outcome}."
+        yield f"The {values} {_FILLINGS[rule].format(seed=data.settings.fill_seed)}{outcome}."
 
 
 def _bins(data: Dataset) -> Iterator[str]:
@@ -85,29 +101,25 @@ def _bins(data: Dataset) -> Iterator[str]:
         yield f"Cut points were specified for {listed(given, most=_MOST_NAMED)}."
     if len(measured) > len(given):
         yield (
-            f"{'Other measurements' if given else 'Measurements'} were cut into {data.settings.bins} bins of "
-            f"{BINNINGS[data.settings.binning].label.lower()} (fewer where a bin would have been empty)."
+            f"{'Other measurements' if given else 'Measurements'} were cut into up to {data.settings.bins} bins of "
+            f"{BINNINGS[data.settings.binning].label.lower()}."
         )
-    if not measured:
-        yield "All variables were categorical, and none was binned."
 
 
-def _selection(data: Dataset) -> str:
-    assert data.settings is not None
-    if data.selection is None or data.outcome is None:
-        outcome = f"The outcome was {data.labels[data.outcome]}. " if data.outcome else ""
-        return f"{outcome}No variables were selected away."
-    ranking, labels = data.selection.ranking, data.all_labels
+def _selection(data: Dataset) -> Iterator[str]:
+    if data.selection is None or data.settings is None:
+        return
+    ranking, picks, labels = data.selection.ranking, data.selection.picks, data.all_labels
     pinned = listed((labels[name] for name in ranking.names[: ranking.pinned]), most=_MOST_NAMED)
-    start = f"Of {counted(len(ranking.names), 'predictor')} of the outcome, {labels[data.outcome]}, "
-    if len(data.selection.picks) == ranking.pinned:
-        return f"{start}only those specified in advance were kept: {pinned}."
-    shortlist = f" from the {ranking.shortlist} most informative"
-    return (
-        f"{start}{len(data.selection.picks)} {'was' if len(data.selection.picks) == 1 else 'were'} selected"
-        f"{shortlist * (len(data.selection.shortlisted) < len(ranking.names))}, one at a time, "
-        "by mutual information with the outcome "
-        f"less λ = {data.settings.redundancy:g} times the mean absolute correlation with those already selected"
+    start = f"Of {counted(len(ranking.names), 'predictor')}, "
+    if len(picks) == ranking.pinned:
+        yield f"{start}only those specified in advance were kept: {pinned}."
+        return
+    shortlist = f" from a shortlist of {ranking.shortlist}" * (len(data.selection.shortlisted) < len(ranking.names))
+    yield (
+        f"{start}{len(picks)} {'was' if len(picks) == 1 else 'were'} selected{shortlist} by mutual information with "
+        f"the outcome, penalised for correlation with those already selected (λ = {data.settings.redundancy:g})"
+        + f", taking first those associated with it at p < {CHANCE:g}" * data.settings.linked_first
         + f"; the selection was made to include {pinned}" * bool(pinned)
         + "."
     )

@@ -32,7 +32,8 @@ _WORKS = {
     "qnml": (
         "Silander et al., 2018",
         "Silander T, Leppä-aho J, Jääsaari E, Roos T. Quotient normalized maximum likelihood criterion for learning "
-        "Bayesian network structures. Proceedings of Machine Learning Research 2018;84:948–957.",
+        "Bayesian network structures. "
+        "International Conference on Artificial Intelligence and Statistics, 2018:948–957.",
     ),
     "exact": (
         "Silander and Myllymäki, 2006",
@@ -53,7 +54,7 @@ _WORKS = {
     "order search": (
         "Teyssier and Koller, 2005",
         "Teyssier M, Koller D. Ordering-based search: a simple and effective algorithm for learning Bayesian networks. "
-        "Proceedings of the 21st Conference on Uncertainty in Artificial Intelligence, 2005.",
+        "Proceedings of the Conference on Uncertainty in Artificial Intelligence, 2005.",
     ),
     "shd": (
         "Tsamardinos et al., 2006",
@@ -68,7 +69,7 @@ _WORKS = {
     "sum over dag": (
         "Tian and He, 2009",
         "Tian J, He R. Computing posterior probabilities of structural features in Bayesian networks. "
-        "Proceedings of the 25th Conference on Uncertainty in Artificial Intelligence, 2009.",
+        "Proceedings of the Conference on Uncertainty in Artificial Intelligence, 2009.",
     ),
     "sum over order": (
         "Koivisto, 2006",
@@ -98,5 +99,11 @@ def cite(key: str) -> str:
     return f" ({_WORKS[key][0]})" if key in _WORKS else ""
 
 
-def references_in(text: str) -> list[str]:
-    return sorted(full for cited, full in _WORKS.values() if f"({cited})" in text)
+def references_in(*paragraphs: str) -> list[str]:
+    return sorted(full for cited, full in _WORKS.values() if any(f"({cited})" in text for text in paragraphs))
+
+
+def with_references(*paragraphs: str) -> str:
+    """As plain text, followed by the works that they cite."""
+    works = references_in(*paragraphs)
+    return "\n\n".join([*paragraphs, *["References", "\n".join(works)] * bool(works)]) + "\n"

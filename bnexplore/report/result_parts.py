@@ -16,7 +16,6 @@ from bnexplore.figures.specification import grid_table, ranking_chart, specifica
 from bnexplore.figures.stability import DEFAULT_CUT, consensus_figure, cuts, distance_distributions, frequency_chart
 from bnexplore.figures.sweep import links_chart, measures_chart
 from bnexplore.graphs.distance import DistanceSettings
-from bnexplore.graphs.knowledge import NO_KNOWLEDGE
 from bnexplore.posterior.reading import DISAGREEMENT, describe
 from bnexplore.posterior.settings import WEIGHTINGS
 from bnexplore.report import methods
@@ -25,7 +24,6 @@ from bnexplore.report.study import Study, with_other_methods
 from bnexplore.report.study_settings import CompareView, PosteriorView, StabilityView
 from bnexplore.scores.formulas import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
-from bnexplore.search.network import learn_network
 from bnexplore.search.settings import SearchSettings
 from bnexplore.wording import counted
 
@@ -88,7 +86,7 @@ def _by_score(figure: NetworkFigure, cells: list[SearchSettings]) -> list[Networ
 def knowledge(study: Study) -> Part:
     if not (study.knowledge.tiers or study.knowledge.required or study.knowledge.forbidden):
         return Part([])
-    informed, free = study.network, study.computations.learned(learn_network, study.data, study.search, NO_KNOWLEDGE)
+    informed, free = study.network, study.network_without_knowledge
     figure = knowledge_figure(study.data, informed, free)
     return Part(
         [Lead(knowledge_summary(informed, free)), Picture(figure, "The network with and without the prior knowledge.")],

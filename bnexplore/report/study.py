@@ -25,7 +25,7 @@ from bnexplore.data.settings import DataSettings
 from bnexplore.data.sheet import Sheet
 from bnexplore.data.table import table_from_frame
 from bnexplore.errors import check_names
-from bnexplore.graphs.knowledge import Knowledge
+from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Knowledge
 from bnexplore.posterior.result import Posterior, compute_posterior
 from bnexplore.posterior.settings import WEIGHTINGS, PosteriorSettings
 from bnexplore.report.fingerprint import Fingerprint, fingerprint
@@ -76,6 +76,10 @@ class Study:
         return self.computations.learned(learn_network, self.data, self.search, self.knowledge)
 
     @property
+    def network_without_knowledge(self) -> Network:
+        return self.computations.learned(learn_network, self.data, self.search, NO_KNOWLEDGE)
+
+    @property
     def assessment(self) -> Assessment:
         settings, network = VerdictSettings(**dict(self.search)), self.network
         evidence = self.computations.get(gather_evidence, self.data, settings.evidence, self.knowledge)
@@ -109,7 +113,8 @@ class Study:
     @property
     def sweep(self) -> Sweep:
         data, search, cached = self.data, self.search, self.computations.get
-        name = self.group(SensitivityView).choice or next(key for key in CHOICES if not CHOICES[key].idle(data, search))
+        wanted = filter(None, (self.group(SensitivityView).choice, *CHOICES))
+        name = next(name for name in wanted if not CHOICES[name].idle(data, search))
         families = cached(families_of, data) if name in SELECTING and data.outcome else None
         return cached(run_sweep, data, name, search, self.knowledge, None, families)
 

@@ -41,7 +41,11 @@ def test_no_links(page, view):
     assert "No link" in text or "None of these choices" in text
 
 
-@pytest.mark.parametrize("choice", CHOICES)
+@pytest.mark.parametrize("choice", ["algorithm", "ties", "sample_size"])
 def test_every_sweep_of_an_unlinked_table(choice):
     text = finding(UNLINKED, "sensitivity", **{"sensitivity.choice": choice})
     assert CHOICES[choice].phrase in text
+
+
+def test_a_choice_that_changes_nothing_gives_way_to_one_that_might():
+    assert "the algorithm" in finding(UNLINKED, "sensitivity", **{"sensitivity.choice": "redundancy"})

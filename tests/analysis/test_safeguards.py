@@ -77,8 +77,9 @@ def test_a_required_link_is_not_said_to_beat_chance():
 def test_a_follow_up_time_does_not_predict_the_outcome():
     days = np.random.default_rng(1).exponential(500, 300)
     frame = noise(300).assign(died=days < 365, futime=days.clip(max=365))
-    checked = bx.cross_validate(bx.prepare(frame, "died"), **ONE_METHOD)
-    assert checked.scores["auc"].between(0.35, 0.6).all()
+    for sheet in ({}, {"futime": {"use": True}}):
+        checked = bx.cross_validate(bx.prepare(frame, "died", variables=sheet), **ONE_METHOD)
+        assert checked.scores["auc"].between(0.35, 0.6).all()
     assert "“futime”" in checked.notes[0]
     insisted = bx.prepare(frame, "died", variables={"futime": {"always_keep": True}})
     assert (bx.cross_validate(insisted, **ONE_METHOD).scores["auc"] > 0.75).all()

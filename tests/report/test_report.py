@@ -11,6 +11,7 @@ import bnexplore as bx
 from bnexplore.report import assembly, data_parts, result_parts
 from bnexplore.report.assembly import build_report
 from bnexplore.report.bundle import report_zip
+from bnexplore.report.paragraph import manuscript_paragraph
 from bnexplore.report.pdf import report_pdf
 from bnexplore.report.references import references_in
 from tests.report.cohort import QUICK, cohort
@@ -48,7 +49,7 @@ def awkward():
 def test_the_pdf_has_every_section_name_and_caption_as_typed(awkward):
     report, text, _ = awkward
     titles = ["Findings", "Data account", "Cut points", "Networks", "Stability", "Posterior", "Sensitivity", "Limits"]
-    assert list(report.sections) == [*titles, "Methods", "References"]
+    assert list(report.sections) == [*titles, "Methods", "Methods in full", "References"]
     captions = [picture.caption for picture in report.pictures]
     for expected in [
         *report.sections,
@@ -73,6 +74,7 @@ def test_the_zip_has_every_figure_and_table_and_the_librarys_numbers(awkward):
     assert verdicts["Verdict"].str.lower().tolist() == links["verdict"].tolist()
     assert verdicts["Resamples"].tolist() == pytest.approx(links["resamples"].tolist())
     assert archive.read("methods.txt").decode() == report.methods_text
+    assert archive.read("methods-in-full.txt").decode() == report.full_methods_text
 
 
 def test_no_single_patients_value_is_anywhere(awkward):
@@ -98,11 +100,11 @@ def test_names_taken_for_levels_and_cut_points_at_the_extremes_are_withheld():
 @pytest.mark.parametrize(
     ("part", "settings", "said", "unsaid"),
     [
-        (data_parts.account, {}, "The 8 missing values were filled with random draws", "λ"),
-        (data_parts.account, {"missing": "complete"}, "232 rows and all columns were used", "filled"),
-        (data_parts.account, {"missing": "level", "bins": 5}, "5 bins of equal counts", "filled"),
-        (data_parts.account, {"variables": {"bmi": {"use": False}}}, "No value was missing", "filled"),
-        (data_parts.account, {"keep": 2, "redundancy": 0.5}, "λ = 0.5", "No variables were selected away"),
+        (data_parts.account, {}, "The 8 missing values were imputed by random draws", "λ"),
+        (data_parts.account, {"missing": "complete"}, "232 of 240 patients", "imputed"),
+        (data_parts.account, {"missing": "level", "bins": 5}, "5 bins of equal counts", "imputed"),
+        (data_parts.account, {"variables": {"bmi": {"use": False}}}, "No value was missing", "imputed"),
+        (data_parts.account, {"keep": 2, "redundancy": 0.5}, "λ = 0.5", "shortlist"),
         (data_parts.account, {"knowledge": bx.Knowledge(required=[("age", "bmi")])}, "required: age → bmi", "No prior"),
         (result_parts.single_network, {}, "is proven to be", "equivalent sample size"),
         (result_parts.single_network, {"algorithm": "pc", "alpha": 0.01}, "α = 0.01, with no score", "BIC"),
@@ -117,6 +119,26 @@ def test_the_methods_follow_the_settings(part, settings, said, unsaid):
     method = part(bx.study(cohort(), "died", **QUICK, **settings)).method
     assert said in method
     assert unsaid not in method
+
+
+def test_the_paragraph_for_a_manuscript_is_short_and_names_what_was_left_out():
+    frame = cohort().assign(patient_id=range(240), futime=np.linspace(1, 900, 240))
+    frame.loc[:3, "age"] = 999
+    paragraph = manuscript_paragraph(bx.study(frame, "died"))
+    for said in (
+        "2 further columns were left out: futime (follow-up time); patient_id (identifier).",
+        "were read as missing in age.",
+        "A link was called robust if",
+    ):
+        assert said in paragraph
+    assert len(paragraph.split()) < 200
+
+
+def test_the_paragraph_claims_no_verdicts_where_there_are_none():
+    paragraph = manuscript_paragraph(bx.study(cohort().assign(patient_id=np.arange(240) // 2), "died"))
+    assert "robust" not in paragraph
+    assert "BIC" in paragraph
+    assert "240 rows" in paragraph
 
 
 def test_an_unconverged_posterior_shows_no_probability_and_only_cited_works_are_listed():
@@ -140,4 +162,4 @@ def test_what_is_too_large_gets_a_sentence_and_no_method(monkeypatch):
     monkeypatch.setattr(assembly, "MOST_VARIABLES", 3)
     report = build_report(bx.study(cohort(), "died"))
     assert report.sections["Posterior"][0].startswith("The posterior was not computed. It is left out")
-    assert not any(word in report.methods_text for word in ("Posterior probabilities", "noise floor", "SHD"))
+    assert not any(word in report.full_methods_text for word in ("Posterior probabilities", "noise floor", "SHD"))

@@ -20,13 +20,14 @@ def test_the_report_computes_nothing_that_the_pages_have():
         assert not app.run(timeout=180).exception
         return app
 
+    work.values |= {"stability.view": "Does the method matter?", "posterior.view": "Directions"}
     for page in ("findings", "compare", "stability", "posterior"):
         visit(page)
     for work.values["sensitivity.view"] in ("One choice", "All choices together", "What matters most"):
         visit("sensitivity")
-    held = set(work.computations._results)
+    held = set(work.computations.store._entries)
     app = visit("report")
-    assert set(work.computations._results) == held
+    assert set(work.computations.store._entries) <= held
     assert "4 bins" in app.code[0].value
     assert b'"posterior.ess": 2.0' in study_bytes(app.session_state["report.latest"][1].study)
 

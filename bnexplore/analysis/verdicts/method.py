@@ -10,6 +10,20 @@ from bnexplore.scores.formulas import SCORES
 from bnexplore.wording import counted, listed
 
 
+def method_in_brief(evidence: Evidence, on_settings: str, on_resamples: str) -> str:
+    """The rule for links in two sentences. The other arguments are citations."""
+    grid = evidence.networks.grid
+    passed_over = ", and no unselected predictor explained it" * bool(evidence.networks.data.selection)
+    return (
+        f"A link was called robust if it appeared under more than {RULE.settings:.0%} of "
+        f"{counted(int(grid.ran.sum()), 'combination')} of analysis choices{on_settings} and in more than "
+        f"{RULE.resamples:.0%} of {evidence.plan.resamples:,} bootstrap resamples{on_resamples}, had a posterior "
+        f"probability above {RULE.probability:.0%}, and had p < {RULE.p_value:g} after correction for multiple "
+        f"testing{passed_over}. Other links with a mean support above {RULE.sensitive_support:.0%} and "
+        f"p < {RULE.sensitive_p_value:g} were called sensitive."
+    )
+
+
 def method_paragraph(evidence: Evidence, has_required: bool) -> str:
     data, grid = evidence.networks.data, evidence.networks.grid
     varied = listed(CHOICES[name].phrase for name in grid.axes)

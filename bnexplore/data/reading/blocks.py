@@ -53,6 +53,7 @@ class File:
     n_lines: int
     width: int  # of most rows
     plan: Plan
+    is_long: bool  # enough to repay the time that pandas takes over each column
 
 
 def count_byte(content: bytes, character: str) -> int:
@@ -91,7 +92,7 @@ def _blocks_from(file: File, start: int) -> list[Block]:
         min(content.find(b"\n", place) + 1 or foot, foot) for place in range(start + BLOCK_BYTES, foot, BLOCK_BYTES)
     }
     spans = [Span(*ends) for ends in pairwise(sorted({start, *cuts, foot}))]
-    even = run_tasks(_even_block, file, spans, "blocks of rows") if spans else []
+    even = run_tasks(_even_block, file, spans, "blocks of rows") if spans and file.is_long else [None] * len(spans)
     source, blocks = io.BytesIO(content), []
     source.seek(start)
     for span, block in zip([*spans, Span(foot, len(content))], [*even, None], strict=True):

@@ -13,6 +13,7 @@ from bnexplore.data.reading import limits
 from bnexplore.data.reading.dates import Dates, dates_from_numbers, parse_dates
 from bnexplore.data.reading.distinct import Distinct
 from bnexplore.data.reading.numbers import Numbers, parse_numbers
+from bnexplore.data.reading.plain_numbers import usual_numbers
 from bnexplore.data.reading.raw import RawTable, Text
 from bnexplore.data.reading.settings import ReadSettings
 from bnexplore.data.reading.spellings import text_gaps, unified_text
@@ -22,10 +23,12 @@ from bnexplore.wording import counted, quoted
 
 _LISTS = "kept as text, since its commas seem to list several answers. If not, choose the comma as the decimal mark."
 
+Values = pd.Series | np.ndarray  # A Series takes longer to make than a short column does to read.
+
 
 @dataclass(frozen=True)
 class _Typed:
-    values: pd.Series
+    values: Values
     gaps: dict[str, int]
     notes: list[str]
 
@@ -43,16 +46,16 @@ def typed_frame(table: RawTable, settings: ReadSettings) -> pd.DataFrame:
                 return _as_text(column.as_lists, [_LISTS])
             values = column.settled(name, settings.decimal, marks, table.usual_decimal)
             if found := dates_from_numbers(name, values):
-                return _Typed(pd.Series(found[0]), column.gaps, [*column.notes, found[1]])
-            return _Typed(pd.Series(values, copy=False), column.gaps, column.notes)
+                return _Typed(found[0], column.gaps, [*column.notes, found[1]])
+            return _Typed(values, column.gaps, column.notes)
         if isinstance(column, Dates):
             if (dates := column.settled(settings.date_order, orders)) is None:
                 return _as_text(column.column, column.notes)
-            return _Typed(pd.Series(dates), column.column.gap_counts(~column.column.is_value), column.notes)
+            return _Typed(dates, column.column.gap_counts(~column.column.is_value), column.notes)
         return column
 
     typed = [settle(raw.name or "a column", column) for raw, column in zip(table.columns, parsed, strict=True)]
-    kept = [pair for pair in zip(table.columns, typed, strict=True) if pair[0].name or pair[1].values.notna().any()]
+    kept = [pair for pair in zip(table.columns, typed, strict=True) if pair[0].name or pd.notna(pair[1].values).any()]
     names, name_notes = unique_names([raw.name for raw, _ in kept])
     frame, row_notes = _without_empty_rows({name: pair[1].values for name, pair in zip(names, kept, strict=True)})
     notes = [*table.notes, *row_notes, *name_notes, *_gap_notes([column for _, column in kept])]
@@ -91,9 +94,13 @@ def _parse(_: None, content: Text | pd.Series) -> Numbers | Dates | _Typed:
         return _Typed(content, {}, [])
     if plain := content.plain:
         return Numbers(plain.values, plain.marks, plain.gaps)
+    if usual := usual_numbers(content):
+        return usual
     column = Distinct.of(content)
     if column.is_gap.all():
         return Numbers(np.full(len(column.codes), np.nan), set(), column.gap_counts(column.is_gap))
+    if not column.has_digits:
+        return _as_text(column, [])
     numbers = parse_numbers(column)
     if isinstance(numbers, Numbers):
         return numbers
@@ -106,31 +113,30 @@ def _as_text(column: Distinct, notes: list[str]) -> _Typed:
     return _Typed(values, column.gap_counts(is_gap), notes + spelling_notes)
 
 
-def _without_empty_rows(columns: dict[str, pd.Series]) -> tuple[pd.DataFrame, list[str]]:
-    frame = pd.DataFrame(columns, copy=False)
-    is_empty = np.ones(len(frame), bool)
+def _without_empty_rows(columns: dict[str, Values]) -> tuple[pd.DataFrame, list[str]]:
+    is_empty = np.ones(max(map(len, columns.values()), default=0), bool)
     for values in columns.values():
         if is_empty.any():
-            is_empty &= values.isna().to_numpy()
+            is_empty &= np.asarray(pd.isna(values))
     if is_empty.all():
         raise InputError("The file has column names but no values below them. Export it again with its data.")
     notes = []
     if is_empty.any():
-        frame = frame[~is_empty].reset_index(drop=True)
+        columns = {name: pd.Series(values)[~is_empty].reset_index(drop=True) for name, values in columns.items()}
         notes.append(f"Skipped {counted(int(is_empty.sum()), 'empty row')}.")
-    limits.check_shape(*frame.shape)
-    return pd.DataFrame({name: _whole_if_possible(frame[name]) for name in columns}, copy=False), notes
+    limits.check_shape(int((~is_empty).sum()), len(columns))
+    return pd.DataFrame({name: _whole_if_possible(values) for name, values in columns.items()}, copy=False), notes
 
 
-def _whole_if_possible(column: pd.Series) -> pd.Series:
+def _whole_if_possible(column: Values) -> Values:
     if column.dtype != np.float64:
         return column
-    for values in column.to_numpy()[:100], column.to_numpy():
+    for values in np.asarray(column)[:100], np.asarray(column):
         with np.errstate(invalid="ignore"):
             whole = values.astype(np.int64)
         if not np.array_equal(whole, values):
             return column
-    return pd.Series(whole, copy=False)
+    return whole
 
 
 def _gap_notes(columns: list[_Typed]) -> list[str]:

@@ -13,7 +13,7 @@ from bnexplore.arrays import Ints
 from bnexplore.data.reading import limits
 from bnexplore.data.reading.blocks import Block, File, count_byte, read_columns
 from bnexplore.data.reading.formats import SAVE_AS
-from bnexplore.data.reading.layout import HEAD_ROWS, find_header, first_rows, table_below
+from bnexplore.data.reading.layout import HEAD_ROWS, as_grid, find_header, table_below
 from bnexplore.data.reading.plain_numbers import Plan, plan_from
 from bnexplore.data.reading.raw import RawTable, Text
 from bnexplore.data.reading.records import SEPARATORS, find_separator, records
@@ -24,7 +24,7 @@ from bnexplore.wording import counted
 _USUAL_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _EXAMINED_BYTES = 16 * limits.MEGABYTE
 _FOOT_BYTES = 4_000
-LONG_FILE_LINES = 1_000
+LONG_FILE_LINES = 2_000
 
 
 def read_delimited(data: bytes, settings: ReadSettings) -> RawTable:
@@ -40,13 +40,16 @@ def read_delimited(data: bytes, settings: ReadSettings) -> RawTable:
     if _has_row_names(content, rows):
         rows[0].insert(0, "")
     head = Block.of(rows)
-    grid = first_rows(list(head.columns.values()))
+    grid = as_grid(rows, len(head.columns))
     header_row = find_header(grid, settings.header_row)
     width = mode(map(len, filter(None, rows)))
-    first_cells = [head.column(place)[header_row:] for place in range(width)]
-    plan = plan_from(first_cells, settings.decimal) if n_lines > LONG_FILE_LINES else Plan()
-    columns, widths = read_columns(File(content, separator, n_lines, width, plan), head, source.tell(), header_row)
-    table = table_below(columns, first_rows([column.cells for column in columns]), header_row)
+    is_long = n_lines > LONG_FILE_LINES
+    plan = (
+        plan_from([head.column(place)[header_row:] for place in range(width)], settings.decimal) if is_long else Plan()
+    )
+    file = File(content, separator, n_lines, width, plan, is_long)
+    columns, widths = read_columns(file, head, source.tell(), header_row)
+    table = table_below(columns, as_grid(rows, len(columns)), header_row)
     table.notes[:0] = notes + _check_widths(columns, widths, header_row, ends_in_newline=content.endswith(b"\n"))
     table.usual_decimal = "." if separator == "," else None
     return table

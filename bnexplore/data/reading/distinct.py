@@ -47,6 +47,11 @@ class Distinct:
         """What would have to be a number or a date for the column to be one."""
         return ~self.is_gap & ~among(self.lowered, GAP_WORDS)
 
+    @cached_property
+    def has_digits(self) -> bool:
+        """Words alone are neither numbers nor dates, and the patterns for those are slow to compile."""
+        return bool(as_numpy(pc.match_substring_regex(self.texts, "[0-9０-９]")).any())
+
     def n_cells(self, which: Bools) -> int:
         return int(self.counts[which].sum())
 
@@ -69,6 +74,8 @@ class Distinct:
 
 def tidy(texts: pa.Array) -> pa.Array:
     """One space between words and none around them, nothing invisible, and accents composed in one way."""
+    if matches(texts, "(?:[!-~]+(?: [!-~]+)*)?").all():
+        return texts
     if not pc.all(pc.string_is_ascii(texts)).as_py():
         texts = pc.utf8_normalize(pc.replace_substring_regex(texts, "[\u200b\u200e\u200f\ufeff]", ""), "NFC")
     return pc.utf8_trim_whitespace(pc.replace_substring_regex(texts, r"[\s\p{Z}]+", " "))

@@ -1,7 +1,7 @@
 """Where the table lies in a grid of cells: below any title, and above any totals and footnotes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -24,6 +24,11 @@ Row = list[str]
 
 def first_rows(columns: Sequence[pa.ChunkedArray]) -> list[Row]:
     return _rows(columns, 0, HEAD_ROWS)
+
+
+def as_grid(rows: list[Row], width: int) -> list[Row]:
+    """`first_rows`, from rows of any length."""
+    return [[*map(str.strip, row), *[""] * (width - len(row))] for row in rows]
 
 
 def find_header(head: list[Row], chosen: int | None) -> int:
@@ -82,14 +87,12 @@ def _is_number(cell: str) -> bool:
     return _NUMBER_OR_DATE.fullmatch(cell) is not None
 
 
-def _over_numbers(row: Row, below: list[Row]) -> list[str]:
+def _over_numbers(row: Row, below: list[Row]) -> Iterator[str]:
     """The row's cells that stand over columns of numbers or dates."""
-    cells = []
     for cell, *column in zip(row, *below[:30], strict=True):
         values = [value for value in column if not is_gap_word(value)]
         if 2 * sum(map(_is_number, values)) > len(values):
-            cells.append(cell)
-    return cells
+            yield cell
 
 
 def _n_recurring(row: Row, below: list[Row]) -> int:
@@ -106,8 +109,9 @@ def _has_units(rows: list[Row]) -> bool:
 
 
 def _looks_like_data(row: Row, below: list[Row]) -> bool:
-    if over_numbers := [cell for cell in _over_numbers(row, below) if not is_gap_word(cell)]:
-        return all(map(_is_number, over_numbers))
+    over_numbers = (cell for cell in _over_numbers(row, below) if not is_gap_word(cell))
+    if (first := next(over_numbers, None)) is not None:
+        return _is_number(first) and all(map(_is_number, over_numbers))
     return 2 * _n_recurring(row, [other for other in below if other != row]) > len(row)
 
 

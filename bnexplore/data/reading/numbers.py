@@ -64,6 +64,8 @@ class Numbers:
 
 def parse_numbers(column: Distinct) -> Numbers | str | None:
     """The numbers; or why a column with many numbers stays text; or None for a column that is plainly not numeric."""
+    if not column.has_digits:
+        return None
     bound, digits, unit = _parts(column.texts)
     with_point = matches(digits, _WITH_POINT)
     with_comma = matches(digits, _WITH_COMMA) & ~column.stored

@@ -33,7 +33,7 @@ def test_tables_follow_the_formula(seed, estimator):
 
 def test_maximum_likelihood_agrees_with_pgmpy():
     data = bx.prepare(bx.example("heart"), "target")
-    fitted = fit(data, bx.learn(data, algorithm="hc", score="k2"), estimator="mle")
+    fitted = fit(data, [("cp", "target"), ("thal", "target"), ("ca", "target"), ("sex", "thal")], estimator="mle")
     ours, theirs = fitted.to_pgmpy(), fitted.to_pgmpy()
     theirs.remove_cpds(*theirs.get_cpds())
     theirs = theirs.fit(data.frame.astype(object))

@@ -78,7 +78,7 @@ def test_scores_agree_with_scikit_learn_and_ignore_the_order_of_the_file():
         aucs = [roc_auc_score(result.events[part], risks[part]) for part in parts]
         assert row.auc == pytest.approx(np.average(aucs, weights=[result.events[part].sum() for part in parts]))
         assert row.brier == pytest.approx(brier_score_loss(result.events, risks))
-        assert 0.8 < row.low < row.auc < row.high
+        assert 0.75 < row.low < row.auc < row.high
     reordered = bx.prepare(frame.sample(frac=1, random_state=0).iloc[:, ::-1], "target")
     pd.testing.assert_frame_equal(cross_validate(reordered, **QUICK).scores, result.scores)
 

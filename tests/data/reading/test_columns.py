@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bnexplore.data.reading import blocks, delimited, read_table
+from bnexplore.data.reading import blocks, columns, delimited, read_table
 from bnexplore.errors import InputError
 
 NAN = np.nan
@@ -105,10 +105,31 @@ def test_the_fast_path_for_long_files_changes_nothing(late, mark, monkeypatch):
             return str(error)
         return frame.to_csv(), frame.attrs
 
+    monkeypatch.setattr(delimited, "LONG_FILE_LINES", 1000)
     fast = outcome()
     monkeypatch.setattr(delimited, "HEAD_ROWS", 2000)
     monkeypatch.setattr(delimited, "LONG_FILE_LINES", 2000)
     assert fast == outcome()
+
+
+def test_the_shortcut_for_usual_numbers_gives_what_the_rules_do(monkeypatch):
+    rng = np.random.default_rng(0)
+    pool = ["", "NA", "0", "7", "-12", "007", "1.5", "0.125", "1.234", "12.3456", "1e3", "1.234e5", "2,5", "9" * 16]
+    files = [
+        "\n".join(separator.join(row) for row in [["a", "b"], ["1", "2"], *rng.choice(pool, (3, 2))]).encode()
+        for separator in rng.choice([";", "\t"], 150)
+    ]
+
+    def outcome(file):
+        try:
+            frame = read_table(file)
+        except InputError as error:
+            return str(error)
+        return frame.to_csv(), frame.dtypes.tolist(), frame.attrs
+
+    quick = list(map(outcome, files))
+    monkeypatch.setattr(columns, "usual_numbers", lambda column: None)
+    assert quick == list(map(outcome, files))
 
 
 def test_spellings_follow_the_majority_whatever_the_order():

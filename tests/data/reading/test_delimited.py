@@ -5,13 +5,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bnexplore.data.reading import blocks, limits, read_table
+from bnexplore.data.reading import blocks, delimited, limits, read_table
 from bnexplore.errors import InputError
 
 
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
     monkeypatch.setattr(blocks, "BLOCK_BYTES", 10_000)
+    monkeypatch.setattr(delimited, "LONG_FILE_LINES", 1000)
 
 
 def cohort(n_rows):
