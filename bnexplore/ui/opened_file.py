@@ -10,6 +10,7 @@ from bnexplore.data.reading.formats import Format, format_of
 from bnexplore.data.reading.limits import MAX_BYTES
 from bnexplore.data.table import table_from_frame
 from bnexplore.errors import InputError
+from bnexplore.ui.privacy import take_upload
 from bnexplore.ui.state import UPLOAD, Source, Workspace
 
 # The web server would pass every upload of more than a megabyte through a temporary file.
@@ -45,8 +46,8 @@ class Uploads:
         return self.refused or self.in_use
 
     def receive(self, key: str, as_catalog: bool = False) -> None:
-        """Take the file out of an uploader. That then starts afresh under a new key, which frees its copy."""
-        if upload := st.session_state.get(key):
+        """Take the file out of an uploader. That then starts afresh under a new key."""
+        if upload := take_upload(key):
             self.n_received += 1
             if as_catalog and self.shown:
                 self.waiting = replace(self.shown, catalog=upload.getvalue())

@@ -33,7 +33,9 @@ async def private_server(app: object) -> AsyncIterator[None]:
 def take_upload(key: str) -> UploadedFile | None:
     """The file in an uploader that won't be shown again. Streamlit would keep its copy until the tab closes."""
     upload, run = st.session_state.get(key), get_script_run_ctx()
-    if upload and run:
+    if not isinstance(upload, UploadedFile):  # There is none, or it has been taken.
+        return None
+    if run:
         run.uploaded_file_mgr.remove_file(run.session_id, upload.file_id)  # type: ignore[attr-defined]
     return upload
 

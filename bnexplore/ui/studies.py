@@ -14,6 +14,7 @@ from bnexplore.report.study_file import SavedStudy, parse_study
 from bnexplore.report.study_settings import DEFAULTS, completed
 from bnexplore.ui.address import as_widget_value
 from bnexplore.ui.opened_file import OpenedFile, Uploads, uploads
+from bnexplore.ui.privacy import take_upload
 from bnexplore.ui.state import UPLOAD, Source, Workspace
 from bnexplore.ui.text import aside, problem, say
 
@@ -32,7 +33,7 @@ class _Opening:
 
     def receive(self, key: str, work: Workspace) -> None:
         """Takes a file out of an uploader, which then starts afresh under a new key."""
-        if (upload := st.session_state.get(key)) is None:
+        if (upload := take_upload(key)) is None:
             return
         self.n_received, self.problem = self.n_received + 1, ""
         try:

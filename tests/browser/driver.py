@@ -49,6 +49,16 @@ class Server:
     def log(self):
         return (self.folder / "server.log").read_text()
 
+    def wait_until_idle(self, patience=60):
+        """Until it uses next to no processor time. Returns how many seconds of that it used first."""
+        process, deadline = psutil.Process(self.process.pid), time.monotonic() + patience
+        used = [sum(process.cpu_times()[:2])]
+        while len(used) < 5 or used[-1] - used[-5] > 0.025:
+            assert time.monotonic() < deadline, "The server is still working."
+            time.sleep(0.15)
+            used.append(sum(process.cpu_times()[:2]))
+        return used[-1] - used[0]
+
     @property
     def outside_connections(self):
         return (self.folder / "outside.txt").read_text().splitlines()
@@ -127,15 +137,24 @@ class Tab:
         expect(self.page.locator(FAULT)).to_have_count(0)
         return self
 
+    def upload(self, path):
+        self.page.locator("input[type=file]").first.set_input_files(path)
+        self.page.locator(".bx-finding", has_text=path.name).wait_for(timeout=PATIENCE)
+        return self
+
     def go_to(self, title, section=None):
         """Change page through the navigation bar, which keeps the tab's state."""
+        return self.start_page(title, section).settle()
+
+    def start_page(self, title, section=None):
+        """`go_to`, without waiting for the page."""
         bar = self.page.get_by_test_id("stHeader")
         if section:
             bar.get_by_text(section, exact=True).locator("visible=true").first.click()
         self.page.get_by_role("menuitem" if section else "link", name=title, exact=True).locator(
             "visible=true"
         ).first.click()
-        return self.settle()
+        return self
 
     def select(self, label, option):
         box = self.page.get_by_role("combobox", name=label).locator("visible=true").first
@@ -162,6 +181,10 @@ class Tab:
     @property
     def finding(self):
         return self.page.locator(".bx-finding").inner_text()
+
+    @property
+    def progress(self):
+        return self.page.locator(".st-key-progress")
 
     @property
     def text(self):

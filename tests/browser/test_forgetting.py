@@ -1,4 +1,4 @@
-"""A closed tab's data is freed, though no other tab comes or goes."""
+"""A replaced upload and a closed tab's data are freed, though no other tab comes or goes."""
 
 import time
 
@@ -15,8 +15,11 @@ from bnexplore.ui.state import workspace
 
 
 def main():
-    weakref.finalize(workspace().source.frame, print, "table freed", flush=True)
-    weakref.finalize(workspace().computations.table, print, "columns freed", flush=True)
+    frame = workspace().source.frame
+    weakref.finalize(frame, print, "table freed", len(frame), flush=True)
+    weakref.finalize(workspace().computations.table, print, "columns freed", len(frame), flush=True)
+    files = st.runtime.get_instance()._uploaded_file_mgr.file_storage
+    print("uploads held:", sum(map(len, files.values())), flush=True)
     run_page()
 
 
@@ -29,12 +32,17 @@ def test_a_closed_tabs_table_is_freed(browser, tmp_path):
     (tmp_path / ".streamlit").symlink_to(ROOT / ".streamlit")
     flags = ["--server.headless=true", "--server.disconnectedSessionTTL=1", "--server.port"]
     with serve(tmp_path, ["-m", "streamlit", "run", "watched.py", *flags]) as server:
-        tab = Tab(browser, server.url).visit().go_to("Compare")
-        assert "freed" not in server.log
+        tab = Tab(browser, server.url).visit("upload")
+        for name in ("heart", "pima"):
+            tab.upload(ROOT / "bnexplore" / "data" / "examples" / f"{name}.csv").settle()
+        tab.go_to("Compare")
+        assert "uploads held: 0" in server.log
+        assert "uploads held: 1" not in server.log
+        assert "freed 768" not in server.log
         tab.close()
         for _ in range(400):
-            if server.log.count("table freed") and server.log.count("columns freed"):
+            if server.log.count("table freed 768") and server.log.count("columns freed 768"):
                 break
             time.sleep(0.1)
-        assert "table freed" in server.log
-        assert "columns freed" in server.log
+        assert "table freed 768" in server.log
+        assert "columns freed 768" in server.log
