@@ -83,8 +83,8 @@ class Computations:
         if job:
             with _supervisor.get()(job):
                 started, learned = time.perf_counter(), job.function(*job.arguments)
-            for settings, result in learned.items():
-                self.store.remember(keys[settings], result, started)
+                for settings, result in learned.items():
+                    self.store.remember(keys[settings], result, started)
             results |= learned
         return assemble(grid, results)
 
@@ -102,7 +102,7 @@ class Computations:
         if (result := self.store.recall(job.key)) is ABSENT:
             with _supervisor.get()(job):
                 started, result = time.perf_counter(), job.function(*job.arguments)
-            self.store.remember(job.key, result, started)
+                self.store.remember(job.key, result, started)
         return result
 
 

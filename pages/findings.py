@@ -8,11 +8,13 @@ from bnexplore.analysis.association import associate
 from bnexplore.figures.association import association_chart
 from bnexplore.figures.findings import findings_figure, findings_table, first_figure
 from bnexplore.figures.specification import verdict_curve
+from bnexplore.forecast.plans import VERDICTS
 from bnexplore.ui.downloads import table_download
 from bnexplore.ui.figures import show_chart, show_network
 from bnexplore.ui.folds import folded
 from bnexplore.ui.next_steps import page_link
 from bnexplore.ui.picked import picked_link
+from bnexplore.ui.progress import expect
 from bnexplore.ui.sheet_editor import offer_suggestions
 from bnexplore.ui.state import workspace
 from bnexplore.ui.text import aside, bullets, finding, say
@@ -36,6 +38,7 @@ headline = st.container(gap="xsmall")
 drawing, card = st.columns([2.1, 1])
 
 if not is_assessed(work):
+    expect(VERDICTS)
     network = single_network(work)
     with headline:
         finding("Checking which of these links hold…")

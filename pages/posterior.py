@@ -6,6 +6,7 @@ import streamlit as st
 
 from bnexplore.figures.posterior import CUTS, DEFAULT_CUT, links_figure, weightings_figure
 from bnexplore.figures.posterior_chains import describe_reliability
+from bnexplore.forecast.plans import posteriors
 from bnexplore.posterior.reading import describe
 from bnexplore.posterior.settings import WEIGHTINGS, PosteriorSettings
 from bnexplore.ui.controls import control, remembered
@@ -13,6 +14,7 @@ from bnexplore.ui.figures import show_network
 from bnexplore.ui.folds import choose_view
 from bnexplore.ui.links import association_dialog, stop_if_nothing_to_link
 from bnexplore.ui.posterior_sections import SECTIONS, computed, show_chains, show_disagreement
+from bnexplore.ui.progress import expect
 from bnexplore.ui.state import workspace
 from bnexplore.ui.text import aside, bullets, finding
 
@@ -38,6 +40,7 @@ with st.container(horizontal=True, vertical_alignment="center", gap="large"):
 
 settings = work.settings(PosteriorSettings, PREFIX)
 each = [settings.replace(weighting=weighting) for weighting in (WEIGHTINGS if view == DIRECTIONS else ["dag"])]
+expect(posteriors(each))
 results = [computed(work, settings) for settings in each if not settings.objection]
 trusted = [result for result in results if result.converged]
 with headline:

@@ -10,6 +10,7 @@ from bnexplore.analysis.paired import paired_distances
 from bnexplore.data.settings import DataSettings
 from bnexplore.errors import InputError
 from bnexplore.figures.stability import DEFAULT_CUT, consensus_figure, cuts, distance_distributions, frequency_chart
+from bnexplore.forecast.plans import resampling
 from bnexplore.graphs.distance import DistanceSettings
 from bnexplore.scores.formulas import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
@@ -18,6 +19,7 @@ from bnexplore.ui.figures import Scrubber, show_chart, show_network
 from bnexplore.ui.folds import choose_view, folded
 from bnexplore.ui.links import association_dialog, stop_if_nothing_to_link
 from bnexplore.ui.noise import floor_if_measured, measure_floor, resampled
+from bnexplore.ui.progress import expect
 from bnexplore.ui.state import workspace
 from bnexplore.ui.text import aside, bullets, finding, say
 
@@ -37,6 +39,7 @@ def change_resampling() -> None:
 
 folded("Change the resampling", "stability", change_resampling)
 settings = work.settings(BootstrapSettings)
+expect(resampling([settings]))
 run, floor = resampled(work, settings), floor_if_measured(work, settings)
 with headline:
     finding(run.describe(floor))
@@ -62,7 +65,9 @@ if comparing := choose_view("Topic", ["Each link's frequency", METHODS], "stabil
     algorithms = choose_several("Other algorithms", "stability.algorithms", ALGORITHMS, USUAL_ALGORITHMS[::2])
     scores = choose_several("Other scores", "stability.scores", SCORES, [])
 runs, refusals = {}, {}
-for method in method_grid(settings, [settings.algorithm, *algorithms], [settings.score, *scores]):
+methods = method_grid(settings, [settings.algorithm, *algorithms], [settings.score, *scores])
+expect(resampling(methods))
+for method in methods:
     try:
         if method.label not in runs:
             runs[method.label] = resampled(work, method)

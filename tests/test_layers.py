@@ -9,7 +9,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 LAYERS = ["graphs", "data", "scores", "search", "preparation", "posterior", "analysis", "compute"]
-LAYERS += ["figures", "report", "api", "warm_up", "ui", "cli", "__main__", "__init__"]
+LAYERS += ["figures", "report", "forecast", "api", "warm_up", "ui", "cli", "__main__", "__init__"]
 
 
 def imported(path):

@@ -9,7 +9,6 @@ from bnexplore.analysis.sweeps.grid import Axes, grid_axes
 from bnexplore.analysis.verdicts.settings import EvidenceSettings
 from bnexplore.data.dataset import Dataset
 from bnexplore.search.settings import SearchSettings
-from bnexplore.tasks import WORKERS
 
 SEARCH = SearchSettings(algorithm="tabu")
 RESAMPLED_METHODS = (("tabu", "qnml"), ("ges", "qnml"), ("tabu", "k2"), ("tabu", "fnml"), ("tabu", "bdeu"))
@@ -26,29 +25,19 @@ _FINER_BINS = {5000: (3, 5, 8), 15_000: (3, 6, 10), 100_000: (3, 8, 16)}
 _BUDGET = 40.0  # seconds of one core
 _SECONDS_A_PAIR, _SECONDS_A_PAIR_AND_ROW = 1.5e-6, 4e-10  # of one search
 _SECONDS_A_CELL, _SECONDS_A_CELL_WITH_GAPS = 3e-8, 3e-7  # of one preparation
-_WORTH_SAYING = 5.0  # seconds
 
 
 class Plan(NamedTuple):
     axes: Axes
     resamples: int
-    seconds: float  # of one core, roughly
     reduced: bool
-
-    @property
-    def forecast(self) -> str:
-        text = f"Trying other settings, and {self.resamples:,} resamples of the patients."
-        if (seconds := self.seconds / WORKERS) < _WORTH_SAYING:
-            return text
-        about = f"{5 * round(seconds / 5)} seconds" if seconds < 90 else f"{seconds / 60:,.0f} minutes"
-        return f"{text} With a table of this size that takes roughly {about}."
 
 
 def plan_work(data: Dataset, settings: EvidenceSettings) -> Plan:
     """The fullest assessment within the budget, or else the least."""
     for level, (choices, resamples) in enumerate(_LEVELS):
         axes, resamples = _axes(data, choices), settings.resamples or resamples
-        plan = Plan(axes, resamples, _seconds(data, axes, resamples), reduced=level > 0)
+        plan = Plan(axes, resamples, reduced=level > 0)
         if _seconds(data, axes, _LEVELS[level][1]) <= _BUDGET:
             break
     return plan

@@ -69,13 +69,13 @@ def test_nearby_posterior_agrees_with_the_whole_one():
     assert np.abs(links["probability"] - whole).mean() < 0.05
 
 
-def test_large_tables_get_less_work_and_a_forecast():
+def test_large_tables_get_less_work():
     def plan(n_variables, n_rows, **settings):
         columns = tuple(Variable(f"v{i}", f"v{i}", ("a", "b")) for i in range(n_variables))
         data = Dataset(columns, np.broadcast_to(np.uint8(0), (n_variables, n_rows)))
         return plan_work(data, EvidenceSettings(**settings))
 
     usual, large = plan(30, 5000), plan(500, 1_000_000)
-    assert (usual.resamples, usual.reduced, "roughly" in usual.forecast) == (100, False, False)
-    assert (large.resamples, large.reduced, "minutes" in large.forecast) == (25, True, True)
+    assert (usual.resamples, usual.reduced) == (100, False)
+    assert (large.resamples, large.reduced) == (25, True)
     assert plan(500, 1_000_000, resamples=60).resamples == 60
