@@ -67,6 +67,10 @@ def distributing_to(workers: Workers) -> Iterator[None]:
         _elsewhere.remove(workers)
 
 
+def on_cluster() -> bool:
+    return bool(_elsewhere)
+
+
 def run_tasks(task: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item], unit: str) -> list[Result]:
     """`[task(shared, item) for item in items]`, on all cores of this machine."""
     return _run(_threads.workers, task, shared, items, unit)
