@@ -86,7 +86,7 @@ elif files.in_use:
         uploader("Open another file")
     cautions = st.container()
     st.header("How it was read")
-    notes = frame.attrs["notes"] or ["Every value was read as it stands."]
+    notes = frame.attrs["notes"] or ["The file is a plain table, and nothing in it was skipped or respelt."]
     first_bullets(notes, 4, "on how it was read")
     reading_controls(files.in_use)
     preview = frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]

@@ -10,10 +10,10 @@ import pandas as pd
 from bnexplore.arrays import Ints
 from bnexplore.data.binning import discretise
 from bnexplore.data.codes import cross_tabulate
-from bnexplore.data.column import Column, Reason, named, spread_rows
+from bnexplore.data.column import Column, Reason, spread_rows
 from bnexplore.data.derived import beyond_coincidence
 from bnexplore.data.independence import dependence
-from bnexplore.wording import words_of
+from bnexplore.wording import quoted, words_of
 
 FOLLOW_UP = Reason("Follow-up time", "it ends when the outcome occurs, and so gives the outcome away")
 
@@ -42,8 +42,12 @@ def reasons_given(outcome: Column, columns: Sequence[Column]) -> dict[str, Reaso
     reasons = {column.name: FOLLOW_UP for column in free if _is_follow_up(column, outcome)}
     others = [column for column in columns if column.name not in reasons]
     others.sort(key=lambda it: (it is not outcome, not it.asked_for, it.name.casefold(), it.name))
-    copies = {copy.name: Reason(f"Mirrors {named([kept])}") for kept, copy in _copies(others) if not copy.asked_for}
+    copies = {copy.name: _mirroring(kept) for kept, copy in _copies(others) if not copy.asked_for}
     return reasons | copies
+
+
+def _mirroring(kept: Column) -> Reason:
+    return Reason(f"Mirrors {quoted([kept.label])}", f"it says the same as the column {quoted([kept.name])}")
 
 
 def may_be_follow_up(column: Column) -> bool:

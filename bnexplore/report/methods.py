@@ -63,8 +63,8 @@ def _rows_and_columns(data: Dataset) -> Iterator[str]:
         reasons = (
             f"{listed((it.label for it in entries), most=_MOST_NAMED)} ({why})" for why, entries in groups.items()
         )
-        count = counted(len(table.entries) - len(table.columns), "further column was", "further columns were")
-        yield f"{count} left out: {'; '.join(reasons)}."
+        count = counted(len(table.entries) - len(table.columns), "further column")
+        yield f"We left out {count}: {'; '.join(reasons)}."
 
 
 def _recoding(data: Dataset, sheet: Sheet) -> Iterator[str]:

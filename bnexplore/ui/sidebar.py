@@ -87,7 +87,7 @@ def _choose_keep(work: Workspace) -> None:
         min_value=1,
         value=None,
         step=1,
-        placeholder=f"Automatic: {'all ' * (usual == predictors)}{usual}",
+        placeholder=f"All {usual}" if usual == predictors else f"{usual} of {predictors:,}",
         help=field.description,
         **remembered("keep", None, "sidebar"),
     )

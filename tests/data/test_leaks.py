@@ -62,7 +62,8 @@ def test_of_exact_copies_one_is_analysed_and_the_outcome_is_never_the_one_to_go(
     frame = frame.assign(rx=frame["arm"] == "drug", alive=1 - frame["died"], weight_lb=frame["weight"] * 2.2)
     data = bx.prepare(frame.iloc[:, ::-1] if reverse else frame, "died")
     assert set(data.variables) == set(cohort())
-    assert data.notes[:2] == ("Left out, mirrors “arm”: “rx”.", "Left out, mirrors “died”: “alive”.")
+    said = [note.partition(";")[0] for note in data.notes[:2]]
+    assert said == ["Left out, mirrors “arm”: “rx”", "Left out, mirrors “died”: “alive”"]
     assert {"rx", "arm"} & set(bx.prepare(frame, "died", variables={"rx": {"use": True}}).variables) == {"rx"}
 
 

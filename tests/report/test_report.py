@@ -126,7 +126,7 @@ def test_the_paragraph_for_a_manuscript_is_short_and_names_what_was_left_out():
     frame.loc[:3, "age"] = 999
     paragraph = manuscript_paragraph(bx.study(frame, "died"))
     for said in (
-        "2 further columns were left out: futime (follow-up time); patient_id (identifier).",
+        "We left out 2 further columns: futime (follow-up time); patient_id (identifier).",
         "were read as missing in age.",
         "A link was called robust if",
     ):

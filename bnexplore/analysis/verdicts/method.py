@@ -13,7 +13,7 @@ from bnexplore.wording import counted, listed
 def method_in_brief(evidence: Evidence, on_settings: str, on_resamples: str) -> str:
     """The rule for links in two sentences. The other arguments are citations."""
     grid = evidence.networks.grid
-    passed_over = ", and no unselected predictor explained it" * bool(evidence.networks.data.selection)
+    passed_over = ", unless an unselected predictor explained it" * bool(evidence.networks.data.selection)
     return (
         f"A link was called robust if it appeared under more than {RULE.settings:.0%} of "
         f"{counted(int(grid.ran.sum()), 'combination')} of analysis choices{on_settings} and in more than "

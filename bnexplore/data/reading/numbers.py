@@ -21,6 +21,7 @@ _PARTS = (
     rf"(?P<number>[-+]?[.,]?\d(?:[\d.,'’ ]*[\d.])?{_EXPONENT})(?P<unit>(?:{_UNIT})?)$"
 )
 _IN_BRACKETS = r"\(([€$£]?[\d.,]+)\)"  # an accountant's minus
+_MINUS_LAST = r"([\d.,]*[.,]\d+)-"  # as billing systems write it. Without decimals, 1- may be a grade.
 _TOP_GRADE = 10
 _MOST_WORDS = 0.2  # of a column's cells, such as "haemolysed"
 _MOST_TYPOS = 0.02  # cells with digits that are no number. More suggests codes, such as V45.8 among 250.1
@@ -114,13 +115,14 @@ def _could_be_lists(column: Distinct) -> bool:
 
 def _parts(texts: pa.Array) -> tuple[pa.Array, pa.Array, pa.Array]:
     """Each text's `<` or `>`, its signed digits, and its unit. All are empty for a text that is no number."""
-    if matches(texts, r"[-+\d.,]*|\PN*").all():  # most columns, and far quicker than taking each text apart
+    if matches(texts, r"[-+\d.,]*[\d.,]|\PN*").all():  # most columns, and far quicker than taking each text apart
         nothing = pa.repeat("", len(texts))
         return nothing, texts, nothing
     is_full_width = matches(texts, ".*[０-９＜＞].*")  # as a Chinese or Japanese keyboard types them
     texts = pc.if_else(is_full_width, pc.utf8_normalize(texts, "NFKC"), texts) if is_full_width.any() else texts
     texts = pc.replace_substring_regex(texts, "^[−–]", "-")
     texts = pc.replace_substring_regex(texts, f"^{_IN_BRACKETS}$", r"-\1")
+    texts = pc.replace_substring_regex(texts, f"^{_MINUS_LAST}$", r"-\1")
     found = pc.extract_regex(texts.cast(pa.string()), _PARTS)
     bound, sign, currency, number, unit = (pc.fill_null(part, "") for part in found.flatten())
     number = pc.if_else(matches(number, _SPACED_THOUSANDS), pc.replace_substring_regex(number, "[ '’]", ""), number)

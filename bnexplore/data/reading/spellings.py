@@ -1,5 +1,8 @@
 """Text columns, with one spelling for each category."""
 
+import re
+from unicodedata import normalize
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -13,6 +16,7 @@ from bnexplore.wording import counted, listed, quoted
 
 _ABBREVIATIONS = ({"y": "yes", "n": "no"}, {"m": "male", "f": "female"}, {"pos": "positive", "neg": "negative"})
 _MOST_SPELLINGS = 100
+_FULL_STOP = re.compile(r"(?<=[^\W\d])\.$")
 
 
 def text_gaps(column: Distinct) -> Bools:
@@ -42,16 +46,19 @@ def unified_text(column: Distinct, is_gap: Bools) -> tuple[pd.Series, list[str]]
 
 
 def _written_out(column: Distinct) -> pa.Array:
-    """The texts in lower case. A column with both answers of a pair, and no other letter, loses its short forms."""
+    """The texts in plain lower case, without a full stop.
+
+    A column with both answers of a pair, and no other letter, loses its short forms.
+    """
     if len(column.lowered) > _MOST_SPELLINGS:
         return column.lowered
-    texts = column.lowered.to_pylist()
+    texts = [_FULL_STOP.sub("", normalize("NFKC", text)) for text in column.lowered.to_pylist()]
     letters = {text for text in column.lowered.filter(column.is_value).to_pylist() if len(text) == 1}
     for long_forms in _ABBREVIATIONS:
         written = [long_forms.get(text, text) for text in texts]
         if set(long_forms.values()) <= set(written) and letters <= set(long_forms):
             return pa.array(written, column.lowered.type)
-    return column.lowered
+    return pa.array(texts, column.lowered.type)
 
 
 def _most_common_spellings(column: Distinct, meanings: pa.Array, is_gap: Bools) -> pa.Array:

@@ -132,6 +132,12 @@ def test_the_shortcut_for_usual_numbers_gives_what_the_rules_do(monkeypatch):
     assert quick == list(map(outcome, files))
 
 
+def test_a_minus_after_decimals_a_full_stop_and_full_width_letters():
+    assert read(["0.7-", "1.5", "12.25-"])["x"].tolist() == [-0.7, 1.5, -12.25]
+    assert read(["1-", "1", "2"])["x"].tolist() == ["1-", "1", "2"]
+    assert read(["Male", "Male", "Male.", "Ｍａｌｅ", "Female"])["x"].tolist() == ["Male"] * 4 + ["Female"]
+
+
 def test_spellings_follow_the_majority_whatever_the_order():
     cells = ["yes", "YES ", " yes", "No", "no", "not\xa0 sure", "Not sure"]
     expected = ["yes", "yes", "yes", "No", "No", "Not sure", "Not sure"]
