@@ -80,12 +80,13 @@ class _Display:
         return f" · {bound} {in_words(seconds)} left" if seconds >= _WORTH_SAYING else ""
 
 
-_display: ContextVar[_Display] = ContextVar("display")
+_display: ContextVar[_Display | None] = ContextVar("display", default=None)
 
 
 def expect(plan: Plan) -> None:
     """Each long computation gets an estimate unasked. Before several in a row, this makes it one for all of them."""
-    _display.get().plan = plan
+    if display := _display.get():
+        display.plan = plan
 
 
 @contextmanager
