@@ -46,19 +46,23 @@ trusted = [result for result in results if result.converged]
 with headline:
     if trusted:
         finding(describe(trusted[0], data.labels, data.outcome))
-        aside(describe_reliability(trusted[0]))
+        aside(f"{describe_reliability(trusted[0])} Findings uses its own score, so its probabilities may differ.")
     else:
         finding("The sampling has not settled, so there are no probabilities to show.")
     if len(trusted) < len(results):
         bullets(f"{WEIGHTINGS[it.settings.weighting].label}: {it.verdict}" for it in results if not it.converged)
         aside("Raise the step budget or the number of chains under “How it is computed”, or keep fewer variables.")
-    bullets(dict.fromkeys(note for result in results for note in result.notes))
+    bullets(work.knowledge.notes(data.variables, work.labels))
 
 if trusted:
     figure = weightings_figure(data, trusted, cut) if view == DIRECTIONS else links_figure(data, trusted[0], cut)
     show_network(figure, "posterior", partial(association_dialog, data))
     if len(trusted) == 2:
         show_disagreement(work, *trusted)
+known = work.knowledge.notes(data.variables)
+if notes := [*dict.fromkeys(note for result in results for note in result.notes if note not in known)]:
+    with st.expander("Technical notes", type="compact"):
+        bullets(notes)
 if len(trusted) < len(results):
     st.header("Did the sampling settle?")
     show_chains(work, results)

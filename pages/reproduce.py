@@ -34,7 +34,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         **remembered(PREFIX + "study", next(iter(STUDIES))),
     )
     part = st.segmented_control("Show", PARTS, required=True, **remembered(PREFIX + "part", PARTS[0]))
-    with st.popover("How it is run"):
+    with st.popover("Other random numbers"):
         control(StudySettings, "seed", PREFIX)
 
 with st.spinner("Running the study again…"):
@@ -45,9 +45,10 @@ with headline:
     aside(f"“{study.title}”, run again on this computer. The sidebar and your own data play no part here.")
 
 if part == "Conclusions":
-    explain_terms([study.key, *study.verdicts["Conclusion"], *study.verdicts["Evidence"]])
-    aside(study.key)
-    show_conclusions(study.conclusions)
+    if numbers := st.toggle("Show the numbers behind each", **remembered(PREFIX + "evidence", False)):
+        aside(study.key)
+    show_conclusions(study.conclusions, numbers)
+    explain_terms(claim + f" {evidence} {study.key}" * numbers for claim, _, evidence in study.conclusions)
     table_download(f"Conclusions of the {study.name}", lambda: study.verdicts, "conclusions")
 elif part == "Tables":
     explain_terms(f"{table.title} {table.note} {table.frame.to_csv()}" for table in study.tables)
@@ -61,6 +62,6 @@ else:
         else:
             show_network(figure, f"{name}-{number}")
 
-st.header("How it was run")
-for note in study.notes:
-    say(note)
+with st.expander("How it was run", type="compact"):
+    for note in study.notes:
+        say(note)

@@ -46,7 +46,7 @@ def one_choice() -> None:
     sweep, kind = cached(run_sweep, data, name, search, knowledge, None, families), work.settings(DistanceSettings).kind
     with headline:
         finding(sweep.summary)
-        aside(f"{sweep.choice.label}: {sweep.choice.description} Drag the slider to watch the network change.")
+        aside(f"{sweep.choice.description} Drag the slider to watch the network change.")
     scrubber = Scrubber(sweep.choice.label, value_names(sweep), sweep.current, sweep_tracks(sweep, kind))
     show_network(sweep_figure(sweep, kind), f"sweep-{name}", partial(association_dialog, unselected), scrubber)
     bullets(sweep.notes)

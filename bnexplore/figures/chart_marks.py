@@ -81,7 +81,7 @@ def _series(axes: Axes, mark: Line | Points, pen: Pen) -> None:
 
 def _rule_look(rule: Rule, pen: Pen) -> dict[str, Any]:
     dashes = DASHES[rule_cue(pen.rules.index(rule.name))]
-    return {"color": pen.palette.faint, "dashes": dashes, "lw": 0.8 * pen.zoom}
+    return {"color": pen.palette.ink if rule.name else pen.palette.faint, "dashes": dashes, "lw": 0.8 * pen.zoom}
 
 
 def _bars(axes: Axes, bars: Bars, pen: Pen) -> None:

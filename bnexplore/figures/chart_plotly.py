@@ -128,7 +128,7 @@ def _rule(rule: Rule, x: str, y: str, number: int) -> Spec:
     along, across = ("x", "y") if rule.vertical else ("y", "x")
     refs = {"xref": x, "yref": f"{y} domain"} if rule.vertical else {"xref": f"{x} domain", "yref": y}
     ends = {f"{along}0": rule.at, f"{along}1": rule.at, f"{across}0": 0, f"{across}1": 1}
-    line = {"color": PAPER.faint, "width": 1.5, "dash": _dash(rule_cue(number))}
+    line = {"color": _INK if rule.name else PAPER.faint, "width": 1.2, "dash": _dash(rule_cue(number))}
     return {"type": "line", "line": line} | refs | ends
 
 

@@ -17,6 +17,7 @@ _SHARED = Key("In every network", Stroke("ink", width=1.5))
 _TURNS = Key("In every network, direction varies", Stroke("blue", width=2.2))
 _DISPUTED = Key("Only in some", Stroke("orange", "dashed", 1.8))
 _MOST_COLUMNS = 3
+_MOST_NODES_IN_THREE = 18  # With more, a laptop's screen has room for two panels a row.
 
 
 def comparison_figure(
@@ -55,7 +56,7 @@ def comparison_figure(
         caption=f"{unsettled} Scores compare only within one kind of score; higher is better.",
         columns=columns,
         data=data,
-        aspect=(2.0, 1.3, 1.0)[columns - 1],
+        aspect=(2.0, 1.3, 1.0 if len(data.variables) <= _MOST_NODES_IN_THREE else 1.3)[columns - 1],
     )
 
 

@@ -30,6 +30,7 @@ class Edge(NamedTuple):
     label: str = ""
     tooltip: str = ""
     strength: float | None = None  # a frequency or a probability, for the graph formats
+    leans: bool = False  # The label is about a → b, and gets a small arrow that points that way.
 
 
 class Node(NamedTuple):
@@ -93,6 +94,12 @@ class NetworkFigure:
         heads -= {key.head for key in self.keys}  # A figure may say for itself what a head means.
         learned = _ANY_DIRECTION if any(panel.has_arbitrary_heads for panel in self.panels) else _FROM_DATA
         return [*self.keys, *(key for key in (learned, _FROM_KNOWLEDGE) if key.head in heads)]
+
+    def label_of(self, edge: Edge) -> str:
+        """The small arrow is chosen last, since a neighbourhood or a narrow page places the nodes anew."""
+        way = self.layout.boxes[edge.b].centre - self.layout.boxes[edge.a].centre
+        arrow = "←→"[way.real > 0] if abs(way.real) > abs(way.imag) else "↑↓"[way.imag > 0]
+        return arrow * edge.leans + edge.label
 
     def only(self, panel: int) -> "NetworkFigure":
         """One panel, with its nodes where they are among all."""

@@ -41,7 +41,7 @@ def network_html(figure: NetworkFigure, panel: Panel) -> str:
         page.add_edge(
             numbers[edge.a],
             numbers[edge.b],
-            label=edge.label,
+            label=figure.label_of(edge),
             width=edge.stroke.width,
             color=getattr(PAPER, edge.stroke.colour),
             dashes=_DASHES[edge.stroke.dash],

@@ -104,8 +104,8 @@ class Painter:
         taken, drawn = list(self.figure.layout.boxes.values()), []
         traces = np.array([self._trace(edge.a, edge.b) for edge in panel.edges])
         for number, edge in enumerate(panel.edges):
-            if edge.label:
-                size = complex(text_width(edge.label, EDGE_LABEL_SIZE) + 3, EDGE_LABEL_SIZE + 1)
+            if label := self.figure.label_of(edge):
+                size = complex(text_width(label, EDGE_LABEL_SIZE) + 3, EDGE_LABEL_SIZE + 1)
                 places = traces[number, _LABEL_PLACES]
                 covered = _overlap(
                     places, size, np.array([it.centre for it in taken]), np.array([it.size for it in taken])
@@ -115,7 +115,7 @@ class Painter:
                 taken.append(box)
                 baseline = box.centre + 0.35j * EDGE_LABEL_SIZE
                 drawn.append(_rectangle(box, f'rx="3" fill="{self.palette.paper}" fill-opacity="0.9"'))
-                drawn.append(text_element(edge.label, baseline, EDGE_LABEL_SIZE, self.palette.ink, centred=True))
+                drawn.append(text_element(label, baseline, EDGE_LABEL_SIZE, self.palette.ink, centred=True))
         return f'<g pointer-events="none">{"".join(drawn)}</g>'
 
     def _trace(self, a: str, b: str) -> list[complex]:

@@ -15,7 +15,7 @@ from bnexplore.bits import scramble
 from bnexplore.jit import inner, kernel
 
 _SPARE_CELLS = 1.3
-_MOVES_PER_NODE = 500
+_MOVES_PER_NODE, _MOST_LINK_ROUNDS = 500, 200
 _HOT, _COLD = 8.0, 0.3
 _CROSSING, _SHARP_ANGLE, _THROUGH_NODE, _UPWARD = 3.5, 2.5, 9.0, 0.3
 
@@ -37,7 +37,9 @@ def place_on_grid(
     length = (abs(reach) / abs(complex((box + gap).real / 2, (box + gap).imag))) ** 2 + _UPWARD * (reach.imag <= 0)
     puzzle = _Puzzle(cells, length, _cut_cells(cells, box), np.array(arcs, np.int64).reshape(-1, 3))
     cell_of = np.arange(len(cells))  # Entries past the nodes are the empty cells.
-    _anneal(puzzle, cell_of, len(sizes))
+    # A large graph needs longer to untangle; a dense one can't be untangled, and each of its moves costs more.
+    rounds = max(min((len(sizes) - 10) // 2, _MOST_LINK_ROUNDS // max(len(arcs), 1)), 1)
+    _anneal(puzzle, cell_of, len(sizes), rounds * _MOVES_PER_NODE * len(sizes))
     _gather_unlinked(puzzle, cell_of, len(sizes))
     return cells[cell_of[: len(sizes)]].tolist()
 
@@ -80,8 +82,7 @@ def _cut_cells(cells: NDArray[np.complex128], box: complex) -> Ints:
 
 
 @kernel
-def _anneal(puzzle: _Puzzle, cell_of: Ints, n: int) -> None:
-    moves = _MOVES_PER_NODE * n
+def _anneal(puzzle: _Puzzle, cell_of: Ints, n: int, moves: int) -> None:
     for move in range(moves):
         a, b = scramble(3 * move) % n, scramble(3 * move + 1) % len(cell_of)
         luck = -math.log((scramble(3 * move + 2) % 65536 + 0.5) / 65536)

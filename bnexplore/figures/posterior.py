@@ -20,6 +20,7 @@ CUTS = (0.0001, 0.001, 0.01, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9, 0.95)
 DEFAULT_CUT = 0.5
 SETTLED = 0.9  # the share of a link's probability that one direction needs to earn an arrowhead
 _MOST_LINKS = 120  # More take long to lay out, and can't be read.
+_MOST_LINKS_A_VARIABLE = 4  # A wide network is read one neighbourhood at a time.
 _CHANGED = 0.1
 _HEADERS = {"probability": "Linked", "forward": "A → B", "backward": "B → A"}
 _LINKED = Key("Linked; thicker is more probable", Stroke(width=width_for(0.9)))
@@ -38,7 +39,7 @@ _WEIGHTINGS = (
 def links_figure(data: Dataset, result: Posterior, cut: float = DEFAULT_CUT) -> NetworkFigure:
     """Each link with its probability in either direction."""
     panel = _panel("How probable each link is", data, result, cut, set(), _settled(result), _reversible(result))
-    edges = [edge._replace(label=f"{percent(edge.strength or 0)}%") for edge in panel.edges]
+    edges = [edge._replace(label=f"{percent(edge.strength or 0)}%", leans=False) for edge in panel.edges]
     return NetworkFigure(
         "Links by posterior probability",
         nodes_of(data),
@@ -61,7 +62,7 @@ def weightings_figure(data: Dataset, results: Sequence[Posterior], cut: float = 
     keys = [_LINKED]
     if marked:
         keys.append(Key(f"The panels differ by {100 * DISAGREEMENT:.0f} points or more", _stroke(0.9, True)))
-    figure = NetworkFigure(
+    return NetworkFigure(
         "Links by posterior probability",
         nodes_of(data),
         panels,
@@ -72,7 +73,6 @@ def weightings_figure(data: Dataset, results: Sequence[Posterior], cut: float = 
         columns=len(panels),
         aspect=2.0 if len(panels) == 1 else 1.15,
     )
-    return _with_small_arrows(figure)
 
 
 def belief_figure(data: Dataset, a: str, b: str, results: Mapping[float, Posterior], cut: float) -> NetworkFigure:
@@ -86,7 +86,7 @@ def belief_figure(data: Dataset, a: str, b: str, results: Mapping[float, Posteri
             panel = replace(panel, title=title, subtitle=f"{panel.subtitle} · {counted(len(changed), 'pair')} changed")
         panels.append(panel)
     named = {f"{strength:.0%}": result for strength, result in results.items()}
-    figure = NetworkFigure(
+    return NetworkFigure(
         "What a belief changes",
         nodes_of(data),
         panels,
@@ -94,7 +94,6 @@ def belief_figure(data: Dataset, a: str, b: str, results: Mapping[float, Posteri
         keys=[Key(f"The belief moves an arrow by {100 * _CHANGED:.0f} points or more", _stroke(0.9, True))],
         caption=_LABELS,
     )
-    return _with_small_arrows(figure)
 
 
 def _settled(result: Posterior) -> Bools:
@@ -114,28 +113,17 @@ def _panel(
 ) -> Panel:
     arcs, labels, edges = result.arcs.to_numpy(), data.labels, []
     links = consensus_links(data.variables, np.minimum(arcs + arcs.T, 1), heads, cut)
-    for first, second, probability, directed in links[:_MOST_LINKS]:
+    for first, second, probability, directed in links[: max(_MOST_LINKS, _MOST_LINKS_A_VARIABLE * len(labels))]:
         i, j = data.position(first), data.position(second)
         i, j = (i, j) if arcs[i, j] >= arcs[j, i] else (j, i)
         a, b, forward, backward = data.variables[i], data.variables[j], percent(arcs[i, j]), percent(arcs[j, i])
         head: Head = "none" if not directed else "data" if by_data[i, j] else "knowledge"
         tooltip = f"{labels[a]} → {labels[b]} {forward}%, the reverse {backward}%"
         stroke = _stroke(probability, frozenset((a, b)) in marked)
-        edges.append(Edge(a, b, head, stroke, f"{forward} ({backward})", tooltip, probability))
+        edges.append(Edge(a, b, head, stroke, f"{forward} ({backward})", tooltip, probability, leans=not directed))
     shown = f"The likeliest {len(edges)} of " * (len(edges) < len(links)) + counted(len(links), "link")
     note = "" if links else "No link is this probable. Lower the least probability to see weaker ones."
     return Panel(title, f"{shown} of at least {100 * cut:g}%", edges, note)
-
-
-def _with_small_arrows(figure: NetworkFigure) -> NetworkFigure:
-    """Labels have no part in the layout, so they can follow it."""
-
-    def pointed(edge: Edge) -> Edge:
-        way = figure.layout.boxes[edge.b].centre - figure.layout.boxes[edge.a].centre
-        arrow = "←→"[way.real > 0] if abs(way.real) > abs(way.imag) else "↑↓"[way.imag > 0]
-        return edge._replace(label=arrow + edge.label) if edge.head == "none" else edge
-
-    return replace(figure, panels=[replace(panel, edges=list(map(pointed, panel.edges))) for panel in figure.panels])
 
 
 def _pairs(table: pd.DataFrame) -> set[frozenset[str]]:

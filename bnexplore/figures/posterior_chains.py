@@ -21,7 +21,7 @@ def describe_reliability(result: Posterior) -> str:
     return (
         f"These probabilities were estimated by sampling networks. {len(diagnostics.scores)} independent runs agree, "
         f"and the error is within {100 * diagnostics.tolerance:g} percentage points."
-    )
+    ) + " Very unlikely links were ruled out beforehand, to save time." * bool(result.pruning)
 
 
 def describe_mixing(diagnostics: Diagnostics) -> str:

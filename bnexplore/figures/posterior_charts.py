@@ -12,7 +12,7 @@ from bnexplore.posterior.reading import percent
 from bnexplore.posterior.result import Posterior
 from bnexplore.wording import listed
 
-_MOST_BARS, _MOST_ROWS = 20, 30
+_FEWEST_BARS, _MOST_BARS, _MOST_ROWS = 5, 20, 30
 _MOST_CELL_TEXTS = 14  # variables
 
 
@@ -51,7 +51,7 @@ def blanket_chart(data: Dataset, result: Posterior, variable: str) -> Chart:
     member = result.blankets[variable].drop(variable).sort_values(ascending=False, kind="stable")
     linked = (arcs[variable] + arcs.T[variable])[member.index].clip(upper=1)
     table = pd.DataFrame({"Variable": member.index.map(labels), "Adds information": member, "Linked directly": linked})
-    shown = table.head(_MOST_BARS)
+    shown = table.head(np.clip((member >= 0.005).sum(), _FEWEST_BARS, _MOST_BARS))
     rows, direct = np.arange(len(shown)), shown["Linked directly"].to_numpy()
     shared = (shown["Adds information"].to_numpy() - direct).clip(0)
     marks = [

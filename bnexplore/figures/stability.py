@@ -8,7 +8,7 @@ import pandas as pd
 from bnexplore.analysis.bootstrap import MAJORITY, Bootstrap, wilson_interval
 from bnexplore.analysis.noise_floor import NoiseFloor
 from bnexplore.analysis.paired import summarise_distances
-from bnexplore.figures.chart import Axis, Bars, Chart, Line, Mark, Plot, Points
+from bnexplore.figures.chart import Axis, Bars, Chart, Line, Mark, Plot, Points, Rule
 from bnexplore.figures.network import Edge, Head, Key, NetworkFigure, Panel, Stroke, width_for, with_labels
 from bnexplore.figures.varying import most_of, nodes_among, pair_label
 from bnexplore.graphs.consensus import Link
@@ -106,7 +106,8 @@ def frequency_chart(runs: Sequence[Bootstrap], floors: Sequence[NoiseFloor]) -> 
         marks.append(Bars(frequency, heights, label, place, hover, True, thickness, interval=interval))
     for place, (run, floor) in enumerate(zip(runs, floors, strict=True)):
         name = f"Noise floor {floor.frequency:.0%}" + f" ({run.settings.label})" * (len(runs) > 1)
-        marks.append(Line([floor.frequency] * 2, [-0.5, len(rows) - 0.5], name, place, [name] * 2))
+        line = Line([floor.frequency] * 2, [-0.5, len(rows) - 0.5], name, place, [name] * 2)
+        marks.append(line if len(runs) > 1 else Rule(floor.frequency, name=name))
     if ((selected := runs[0].selected[a, b]) < 1).any():
         hover = [f"Both selected in {share:.0%}" for share in selected]
         marks.append(Points(selected, rows, "Both variables selected", style=6, hover=hover))

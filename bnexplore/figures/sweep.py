@@ -42,7 +42,7 @@ class Tracks(NamedTuple):
 
 
 def sweep_tracks(sweep: Sweep, kind: str = "class") -> list[Tracks]:
-    """The counts, the variables that come and go, and the links, those that come and go first."""
+    """The counts, the variables that come and go, and the links, those that come and go and the outcome's first."""
     measures, labels, ran = sweep.measures(kind), sweep.data.all_labels, sweep.grid.ran
     counts = [
         (text, ["" if pd.isna(amount) else f"{amount:,}" for amount in measures[name]])
@@ -56,7 +56,8 @@ def sweep_tracks(sweep: Sweep, kind: str = "class") -> list[Tracks]:
     ]
     signs = np.array(["", "○", "●"])[np.sign(sweep.networks.connections()) + 1]
     signs[~ran] = ""
-    links = [(pair_label(labels, *pairs[i]), signs[:, i].tolist()) for i in np.lexsort((-shares, shares == 1))]
+    order = np.lexsort((-shares, [sweep.data.outcome not in pair for pair in pairs], shares == 1))
+    links = [(pair_label(labels, *pairs[i]), signs[:, i].tolist()) for i in order]
     varying = int((shares < 1).sum())
     groups = {
         "": counts,

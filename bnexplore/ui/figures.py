@@ -124,9 +124,10 @@ def _choose_part(figure: NetworkFigure, key: str, chosen: Pair | None) -> Networ
         state[_FOLLOWED] = set(chosen)
         if not neighbourhood(figure, centre).nodes.keys() >= set(chosen):
             state[name] = centre = chosen[0]
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(":material/search: Around", width="content")
         box = synced_choice(f"{key}-centre", texts, centre, partial(state.__setitem__, name))
-        st.selectbox("Show the variables around (type to search)", width=320, **box)
+        st.selectbox("Show the variables around", width=280, label_visibility="collapsed", **box)
         whole = st.toggle(f"Show all {len(texts):,} variables", key=f"{key}-whole")
     return figure if whole else neighbourhood(figure, centre, chosen if chosen and centre in chosen else ())
 

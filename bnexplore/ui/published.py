@@ -21,10 +21,10 @@ _STYLE = """<style>
 </style>"""
 
 
-def show_conclusions(conclusions: Iterable[Conclusion]) -> None:
+def show_conclusions(conclusions: Iterable[Conclusion], with_evidence: bool) -> None:
     rows = "".join(
         f'<tr><th scope="row"><span aria-hidden="true">{_SIGNS[verdict]}</span> {verdict}</th>'
-        f"<td>{escape(claim)}<small>{escape(evidence)}</small></td></tr>"
+        f"<td>{escape(claim)}<small>{escape(evidence) * with_evidence}</small></td></tr>"
         for claim, verdict, evidence in conclusions
     )
     st.html(f'{_STYLE}<table class="bx-conclusions">{rows}</table>')

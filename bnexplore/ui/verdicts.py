@@ -63,7 +63,7 @@ def evidence_card(result: Assessment, a: str, b: str) -> None:
     measures = (
         ("Settings that find it", f"{link.n_found:,} of {link.n_settings:,}", link.settings),
         ("Resamples that find it", f"{round(link.resamples * resamples):,} of {resamples:,}", link.resamples),
-        ("Probability, over all networks", percent(link.probability), link.probability),
+        ("Probability of the link", percent(link.probability), link.probability),
     )
     meters = "".join(
         f"<div><dt>{name}</dt><dd>{escape(text)}</dd>"

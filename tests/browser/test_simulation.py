@@ -44,6 +44,8 @@ def test_alarm_and_then_a_network_of_ones_own(open_tab):
 def test_the_sensitivity_study(open_tab):
     tab = open_tab("reproduce")
     assert re.match(r"Of 9 conclusions of the sensitivity study, \d hold", tab.finding)
+    assert "SHD" not in tab.text
+    tab.click("Show the numbers behind each")
     assert "Class SHD: SHD, ignoring" in tab.click("What the paper's terms mean").text
     assert "PrePrior" not in tab.text
     assert len(re.findall(r"Table \d\. ", tab.click("Tables").text)) == 8

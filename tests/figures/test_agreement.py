@@ -1,13 +1,17 @@
 """Figures that must agree with the sentences beside them, and stay readable on wide tables."""
 
 import re
+from dataclasses import replace
 
 import bnexplore as bx
 from bnexplore.analysis.simulation.generator import alarm
 from bnexplore.analysis.sweeps.choices import CHOICES
 from bnexplore.analysis.verdicts.prose import why
+from bnexplore.figures.network import Edge, NetworkFigure, Node, Panel
+from bnexplore.figures.network_svg import Painter
 from bnexplore.figures.simulation_names import variable_labels
 from bnexplore.figures.specification import verdict_curve
+from bnexplore.figures.style import PAPER
 from bnexplore.figures.sweep import sweep_tracks
 
 
@@ -29,6 +33,19 @@ def test_a_sweeps_tracks_hold_every_link_and_the_variables_that_vary():
     assert [column.count("●") for column in columns] == sweep.table["links"].tolist()
     varying = sweep.variables[~sweep.variables.all(axis=1)].rename(index=sweep.data.all_labels)
     assert {name: [cell == "●" for cell in cells] for name, cells in variables.rows} == varying.T.to_dict("list")
+
+
+def test_a_labels_small_arrow_points_at_the_likelier_end_wherever_the_nodes_are_put():
+    names, arrows = "abcdef", set()
+    for end in names[1:]:
+        edges = [Edge("a", other, label="62 (31)" * (other == end), leans=other == end) for other in names[1:]]
+        figure = NetworkFigure("", {name: Node(name) for name in names}, [Panel(edges=edges)], dict)
+        for placed in (figure, replace(figure, aspect=0.3)):
+            arrow = re.search(r">(.)62", Painter(placed, PAPER).panel(placed.panels[0]))[1]
+            way = placed.layout.boxes[end].centre - placed.layout.boxes["a"].centre
+            assert (way / {"→": 1, "←": -1, "↓": 1j, "↑": -1j}[arrow]).real >= 0.7 * abs(way)
+            arrows.add(arrow)
+    assert len(arrows) > 2
 
 
 def test_each_variable_of_alarm_has_a_name_of_its_own():
