@@ -63,8 +63,8 @@ def main(n_rows: int) -> None:
         print(f"{name:34} pandas {bare:5.2f} s   read_table {ours:5.2f} s   ratio {ours / bare:.2f}")
     for n_columns in (100, 1000):
         data = wide(n_columns).to_csv(index=False).encode()
-        tasks = partial(bare_read, data, {}), partial(read_table, data), partial(prepare, read_table(data))
-        bare, reading, preparing = map(best_seconds, tasks)
+        bare, reading = best_seconds(partial(bare_read, data, {})), best_seconds(partial(read_table, data))
+        preparing = best_seconds(partial(prepare, read_table(data)))
         times = f"pandas {bare:.3f} s   read_table {reading:.3f} s   prepare {preparing:.3f} s"
         print(f"{n_columns:,} columns   {times}   ratios {reading / bare:.1f} and {preparing / bare:.1f}")
 
