@@ -76,6 +76,23 @@ def test_the_help_of_a_command_has_every_setting(run):
     assert code == 0 and [name for name in names if f"--{name.replace('_', '-')} " not in out] == []
 
 
+@pytest.mark.parametrize(
+    ("arguments", "address", "warned"),
+    [
+        ([], "127.0.0.1", False),
+        (["--public-name", "bn.example"], "127.0.0.1", False),
+        (["--host", "0.0.0.0"], "0.0.0.0", True),
+    ],
+)
+def test_only_the_option_host_serves_others(run, monkeypatch, arguments, address, warned):
+    monkeypatch.setattr("socket.create_server", Mock())
+    monkeypatch.setattr("streamlit.web.cli.main", streamlit := Mock())
+    code, _, err = run(*arguments)
+    flags = streamlit.call_args.args[0]
+    assert (code, "no login" in err) == (0, warned) and f"--server.address={address}" in flags
+    assert ("--server.allowedHosts=bn.example" in flags) == ("bn.example" in arguments)
+
+
 def test_the_list_of_commands_loads_no_engine():
     command = [sys.executable, "-X", "importtime", "-m", "bnexplore", "--help"]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)

@@ -50,10 +50,11 @@ def _serve(host: str, port: int | None, public_names: list[str], browser: bool) 
         raise InputError(
             f"The dashboard can't listen there: {error.strerror}. Choose another --port or --host."
         ) from None
-    names = list(dict.fromkeys([*public_names, *([] if host in ("0.0.0.0", "::") else [host]), *_LOOPBACK]))
-    if host not in _LOOPBACK:
+    own_name = _LOOPBACK[1] if host in ("0.0.0.0", "::") else host
+    names = list(dict.fromkeys([*public_names, own_name, *_LOOPBACK]))
+    if host not in (*_LOOPBACK, "::1"):
         errors.print(f"Everyone who can reach {host} can use the dashboard, with no login, under: {', '.join(names)}.")
-    flags = [f"--server.address={host}", f"--browser.serverAddress={names[0]}"]
+    flags = [f"--server.address={host}", f"--browser.serverAddress={own_name}"]
     flags += [f"--server.allowedHosts={name}" for name in names]
     flags += [f"--server.port={port}"] * (port is not None) + ["--server.headless=true"] * (not browser)
     from streamlit.web.cli import main as streamlit
