@@ -172,6 +172,19 @@ def test_every_analysis_gives_a_sane_result(seed, tmp_path):
         assert "nan" not in repr(result).split() and result._repr_html_()
 
 
+@pytest.mark.parametrize(("n_variables", "n_rows"), [(22, 700), (66, 90)])
+def test_tables_too_wide_for_the_exact_methods(n_variables, n_rows):
+    rng = np.random.default_rng(n_variables)
+    signals = rng.normal(size=(n_variables, n_rows)).cumsum(axis=0) / np.arange(1, n_variables + 1)[:, None] ** 0.5
+    frame = pd.DataFrame({f"v{place}": KINDS[place % 7](signal) for place, signal in enumerate(signals)})
+    data = bx.prepare(frame.mask(rng.random(frame.shape) < 0.02))
+    for algorithm in ALGORITHMS.keys() - {"exact"}:
+        assert find_cycle(bx.learn(data, algorithm=algorithm, restarts=1).arcs) is None
+    for weighting in ("dag", "order"):
+        result = bx.posterior(data, weighting=weighting, steps=20_000, chains=2, max_parents=2)
+        assert are_shares(result.chain_arcs + result.chain_arcs.swapaxes(1, 2)) and len(result.chain_arcs) == 2
+
+
 def by_pair(links, columns):
     return {frozenset((row.a, row.b)): [getattr(row, name) for name in columns] for row in links.round(9).itertuples()}
 
