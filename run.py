@@ -2,6 +2,7 @@
 
 python run.py [ARGUMENTS]         the `bnexplore` command: with no arguments, the dashboard
 python run.py test [ARGUMENTS]    the tests; the arguments go to pytest
+python run.py setup               only installs, with what the tests need
 """
 
 import os
@@ -34,13 +35,15 @@ def install(requirements: str, project: str) -> None:
 
 
 def main(arguments: list[str]) -> None:
-    if arguments[:1] != ["test"]:
+    if arguments[:1] not in (["test"], ["setup"]):
         install("requirements.txt", ".")
         python("-m", "bnexplore", *arguments)
         return
     install("requirements-test.txt", ".[test]")
     if not any(map(shutil.which, BROWSERS)):
         python("-m", "playwright", "install", "chromium")
+    if arguments[0] == "setup":
+        return
     python("-m", "bnexplore.warm_up")
     python("-m", "pytest", "--numprocesses=3", "--dist=loadfile", "--no-loadscope-reorder", *arguments[1:], cwd=ROOT)
 
