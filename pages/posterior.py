@@ -8,15 +8,17 @@ from bnexplore.figures.posterior import CUTS, DEFAULT_CUT, links_figure, weighti
 from bnexplore.figures.posterior_chains import describe_reliability
 from bnexplore.forecast.plans import posteriors
 from bnexplore.posterior.reading import describe
+from bnexplore.posterior.sampling import MAX_VARIABLES
 from bnexplore.posterior.settings import WEIGHTINGS, PosteriorSettings
 from bnexplore.ui.controls import control, remembered
 from bnexplore.ui.figures import show_network
 from bnexplore.ui.folds import choose_view
 from bnexplore.ui.links import association_dialog, stop_if_nothing_to_link
+from bnexplore.ui.next_steps import page_link
 from bnexplore.ui.posterior_sections import SECTIONS, computed, show_chains, show_disagreement
 from bnexplore.ui.progress import expect
 from bnexplore.ui.state import workspace
-from bnexplore.ui.text import aside, bullets, finding
+from bnexplore.ui.text import aside, bullets, finding, say
 
 PREFIX = "posterior."  # The posterior has its own score and parent limit, apart from the sidebar's.
 LINKS, DIRECTIONS = "Links", "Directions"
@@ -25,6 +27,13 @@ work = workspace()
 data = work.data
 headline = st.container(gap="xsmall")
 stop_if_nothing_to_link(data)
+if len(data.variables) > MAX_VARIABLES:
+    finding(
+        f"This page can weigh the networks of up to {MAX_VARIABLES} variables, and there are {len(data.variables):,}."
+    )
+    say("Choose an outcome and fewer “Predictors to keep” in the sidebar, or leave some variables out.")
+    page_link("variables", "Leave variables out")
+    st.stop()
 with st.container(horizontal=True, vertical_alignment="center", gap="large"):
     view = choose_view("View", (LINKS, DIRECTIONS), PREFIX + "view")
     cut = st.select_slider(

@@ -91,6 +91,7 @@ def ancestor_chart(data: Dataset, result: Posterior) -> Chart:
     table = table.rename(index=data.labels, columns=data.labels)
     caption = "The probability that a path of arrows leads from the row's variable to the column's."
     involved = table.sum(axis=0).to_numpy() + table.sum(axis=1).to_numpy()
+    involved[ranked == data.outcome] = np.inf
     places = np.sort(np.argsort(-involved, kind="stable")[:_MOST_ROWS])
     return _heatmap("Which variables lead to which", table, table.iloc[places, places], "", caption)
 

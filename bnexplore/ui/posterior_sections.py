@@ -125,8 +125,10 @@ def _mention_draws(result: Posterior) -> None:
 
 
 def _orders(work: Workspace, results: Sequence[Posterior]) -> None:
-    show_chart(position_chart(work.data, results[-1]), "positions")
-    orders = describe_orders(work.data, results[-1])
+    settings = results[0].settings.replace(weighting="order")
+    result = computed(work, settings.replace(method="auto") if settings.objection else settings)
+    show_chart(position_chart(work.data, result), "positions")
+    orders = describe_orders(work.data, result)
     say("The most probable orders:" if orders else "No single order is probable enough to estimate its share.")
     bullets(orders)
 
