@@ -3,14 +3,18 @@
 Graphviz sees only numbered boxes, never a user's text. Points are complex numbers, in typographic points, y downward.
 """
 
+import subprocess
+import sys
 import threading
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import lru_cache
 from typing import NamedTuple
 
 from bnexplore.figures.placement import place_on_grid
 from bnexplore.figures.text import text_width, wrap
+from bnexplore.tasks import report
 
 FONT_SIZE = 11.0
 LINE_HEIGHT = 12.5
@@ -19,6 +23,9 @@ _MARGIN = 5.0
 _MOST_NODES_ON_GRID = 31
 _MOST_LINKS_TO_CURVE = 400
 _graphviz = threading.Lock()  # It keeps global state.
+_DRAW_THE_INPUT = (
+    "import sys, pygraphviz as pg; sys.stdout.buffer.write(pg.AGraph(string=input()).draw(None, 'plain', sys.argv[1]))"
+)
 
 Pair = tuple[int, int]
 Arc = tuple[int, int, int]  # parent, child, weight
@@ -85,7 +92,9 @@ def _geometry(sizes: tuple[complex, ...], arcs: tuple[Arc, ...], aspect: float, 
         return _run_graphviz("nop2", 'splines=true; esep="+4"; sep="+5"', sizes, places, arcs)
     linked = dict.fromkeys(sorted({node for a, b, _ in arcs for node in (a, b)}), "")
     gaps = "ranksep=0.55; nodesep=0.3" if roomy else "ranksep=0.3; nodesep=0.14"
-    options = f"{gaps}; nslimit=20; splines={'spline' if len(arcs) <= _MOST_LINKS_TO_CURVE else 'line'}"
+    # At full effort, a deep graph of 700 links takes minutes.
+    care = "nslimit=20; splines=spline" if len(arcs) <= _MOST_LINKS_TO_CURVE else "nslimit=.1; mclimit=.1; splines=line"
+    options = f"{gaps}; {care}"
     unlinked = [i for i in range(len(sizes)) if i not in linked]
     downward, across = (
         _add_unlinked(_run_graphviz("dot", f"{options}; rankdir={flow}", sizes, linked, arcs), sizes, unlinked, aspect)
@@ -105,9 +114,28 @@ def _run_graphviz(
     )
     links = (f"{a} -> {b} [weight={weight}]" for a, b, weight in arcs)
     statements = [options, 'node [shape=box, fixedsize=true, label=""]', "edge [dir=none]", *boxes, *links]
+    source = f"digraph {{ {'; '.join(statements)} }}"
+    if len(arcs) > _MOST_LINKS_TO_CURVE:
+        return _parse_plain(_in_another_process(program, source), len(sizes))
     with _graphviz:
-        plain = pygraphviz.AGraph(string=f"digraph {{ {'; '.join(statements)} }}").draw(format="plain", prog=program)
+        plain = pygraphviz.AGraph(string=source).draw(format="plain", prog=program)
     return _parse_plain(plain.decode(), len(sizes))
+
+
+def _in_another_process(program: str, source: str) -> str:
+    """Graphviz holds the interpreter's lock, so here a long layout would freeze every tab and could not be stopped."""
+    command = [sys.executable, "-P", "-c", _DRAW_THE_INPUT, program]
+    with (
+        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as child,
+        ThreadPoolExecutor(1) as waiter,
+    ):
+        answer = waiter.submit(child.communicate, source)
+        try:
+            while not wait([answer], 0.2).done:
+                report(0, 1, "layouts")
+        finally:
+            child.kill()
+    return answer.result()[0]
 
 
 def _parse_plain(plain: str, n: int) -> _Geometry:
