@@ -1,19 +1,24 @@
 """The dashboard in Chromium, as multiples of a bare Streamlit page's times in the same run.
 
-python -m benchmarks.browser [sliders] [start] [compile]
+python -m benchmarks.browser [sliders] [start] [compile] [pages] [INPUT ...]
+
+`pages` uploads each input of benchmarks/inputs.py, and times every page and a download. An input alone implies it.
 """
 
 import statistics
 import sys
 import tempfile
 import time
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from playwright.sync_api import sync_playwright
 
+from benchmarks.inputs import table
 from benchmarks.timing import duration, print_header, print_row
-from tests.browser.driver import PATIENCE, Tab, launch_chromium, serve
+from tests.browser.driver import PATIENCE, Server, Tab, launch_chromium, serve
 
 OURS = ["-m", "bnexplore", "--no-browser", "--port"]
 BARE_PAGE = """
@@ -45,6 +50,35 @@ STOPWATCH = """() => new Promise((resolve) => {
 })"""
 SHOWS = """(selector) => [document, ...[...document.querySelectorAll('div')].map((it) => it.shadowRoot)]
     .some((root) => root?.querySelector(selector))"""
+
+INPUTS = ["heart", "alarm:100000", "random-300-3-2:1000"]
+# The section of the navigation bar, and the title.
+TOUR = [("", title) for title in ("Compare", "Stability", "Posterior", "Sensitivity", "Report")]
+TOUR += [("Data", title) for title in ("Table and bins", "Variables", "Knowledge")]
+LONGEST_WAIT = 8  # seconds for a page, after which its own estimate stands in
+# From the next request to the first drawing (or, on a page with none, the end of the run), and to the end of the run.
+PAGE_STOPWATCH = """(longest) => { window.stopwatch = new Promise((resolve) => {
+    const drawings = () => [...document.querySelectorAll('[data-testid=stMain] div')].flatMap((it) => [
+        it.shadowRoot?.querySelector('.node'), it.matches('.js-plotly-plot') && it.querySelector('svg'),
+    ]).filter(Boolean);
+    const [old, send] = [new Set(drawings()), WebSocket.prototype.send];
+    let sent, first, ran, ended, estimate;
+    WebSocket.prototype.send = function (message) { sent ??= performance.now(); send.call(this, message); };
+    const state = document.querySelector('[data-test-script-state]');
+    const watch = new MutationObserver(() => { ran = sent; ended = undefined; });
+    watch.observe(state, { attributeFilter: ['data-test-script-state'] });
+    const timer = setInterval(() => {
+        const now = performance.now();
+        if (sent && !first && drawings().some((it) => !old.has(it))) first = now;
+        estimate ??= document.querySelector('.st-key-progress')?.textContent.match(/will take about ([^.]+)/)?.[1];
+        if (ran && state.dataset.testScriptState === 'notRunning') ended ??= now;
+        if (!(now - ended > 300 || (!ended && now - sent > 1000 * longest))) return;
+        clearInterval(timer);
+        watch.disconnect();
+        WebSocket.prototype.send = send;
+        resolve([...[first ?? ended, ended].map((time) => time ? (time - sent) / 1000 : null), estimate ?? '']);
+    }, 25);
+}); }"""
 
 
 def bare_command(folder: Path) -> list[str]:
@@ -103,13 +137,69 @@ def compile_(browser: Any, folder: Path) -> None:
     print(f"\nFirst start, with nothing compiled, to first network: {duration(seconds)}")
 
 
-def main() -> None:
-    parts = {"sliders": sliders, "start": start, "compile": compile_}
+def as_csv(spec: str, folder: Path) -> Path:
+    table(spec).to_csv(path := folder / f"{spec.replace(':', '-')}.csv", index=False)
+    return path
+
+
+def choose_outcome(tab: Tab) -> None:
+    """The first column."""
+    box = tab.page.get_by_role("combobox", name="Outcome").first
+    box.click()
+    tab.page.get_by_role("option").first.click()
+    tab.settle()
+
+
+def page_times(tab: Tab, title: str, section: str = "") -> tuple[float | None, float | None, str]:
+    """To the first drawing and to the whole page, None if longer than we wait, and the page's own estimate."""
+    tab.page.evaluate(PAGE_STOPWATCH, LONGEST_WAIT)
+    tab.start_page(title, section)
+    return tab.page.evaluate("window.stopwatch")
+
+
+def tour(browser: Any, server: Server, path: Path) -> Iterator[tuple[str, float | None, float | None, str]]:
+    """Every variable is analysed, except on What if, which needs an outcome and so may select among them."""
+    tab = Tab(browser, server.url).visit("upload")
+    started = time.perf_counter()
+    tab.upload(path)
+    reading = time.perf_counter() - started
+    first, whole, estimate = page_times(tab.settle(), "Findings")
+    yield "Upload to first network", first and reading + first, whole and reading + whole, estimate
+    if whole:
+        started = time.perf_counter()
+        tab.page.locator(".st-key-findings-menu button").first.click()
+        tab.download(tab.page.get_by_role("button", name="PDF", exact=True))
+        seconds = time.perf_counter() - started
+        yield "Menu and PDF of the network", seconds, seconds, ""
+        tab.page.keyboard.press("Escape")
+        tab.settle()
+    for section, title in TOUR:
+        yield title, *page_times(tab, title, section)
+    choose_outcome(tab)
+    yield "What if", *page_times(tab, "What if")
+    tab.close()
+
+
+def pages(browser: Any, folder: Path, inputs: Sequence[str]) -> None:
+    print_header("Input", "Step", "To the drawing", "To the whole page", "The page's estimate")
+    with serve(folder, OURS) as server:
+        Tab(browser, server.url).visit().close()  # Start-up is timed apart.
+        for spec in inputs:
+            for step, *times, estimate in tour(browser, server, as_csv(spec, folder)):
+                print_row(spec, step, *(duration(it) if it else f"over {LONGEST_WAIT} s" for it in times), estimate)
+            server.wait_until_idle()
+        assert "File " not in server.log, server.log
+
+
+def main(arguments: Sequence[str]) -> None:
+    parts: dict[str, Any] = {"sliders": sliders, "start": start, "compile": compile_, "pages": None}
+    inputs = [argument for argument in arguments if argument not in parts]
+    parts["pages"] = partial(pages, inputs=inputs or INPUTS)
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = launch_chromium(playwright)
-        for name in sys.argv[1:] or parts:
+        for name in dict.fromkeys(it if it in parts else "pages" for it in arguments or parts):
             parts[name](browser, Path(folder))
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

@@ -53,7 +53,7 @@ class Server:
         """Until it uses next to no processor time. Returns how many seconds of that it used first."""
         process, deadline = psutil.Process(self.process.pid), time.monotonic() + patience
         used = [sum(process.cpu_times()[:2])]
-        while len(used) < 5 or used[-1] - used[-5] > 0.025:
+        while len(used) < 5 or used[-1] - used[-5] > 0.025 or _waits_for_a_core(process):
             assert time.monotonic() < deadline, "The server is still working."
             time.sleep(0.15)
             used.append(sum(process.cpu_times()[:2]))
@@ -62,6 +62,14 @@ class Server:
     @property
     def outside_connections(self):
         return (self.folder / "outside.txt").read_text().splitlines()
+
+
+def _waits_for_a_core(process):
+    """On a loaded machine a working thread may get no time for a while. Only Linux tells."""
+    try:
+        return psutil.LINUX and any(psutil.Process(it.id).status() == "running" for it in process.threads())
+    except psutil.NoSuchProcess:  # A thread has just ended.
+        return True
 
 
 @contextmanager
