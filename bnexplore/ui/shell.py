@@ -11,7 +11,6 @@ from bnexplore.paths import ASSETS, DASHBOARD
 from bnexplore.ui.address import keep_in_address
 from bnexplore.ui.progress import showing_progress
 from bnexplore.ui.sidebar import sidebar
-from bnexplore.ui.skip_link import offer_skip_link
 from bnexplore.ui.state import workspace
 from bnexplore.ui.text import problem
 
@@ -60,7 +59,6 @@ def framed(run: Callable[[], object]) -> None:
             keep_in_address(work)
             with st.sidebar:
                 sidebar(work)
-                offer_skip_link()
             run()
         except InputError as error:
             problem(str(error))
