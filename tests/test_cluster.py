@@ -2,6 +2,7 @@
 
 import socket
 
+import pandas as pd
 import psutil
 import pytest
 from distributed import Client, LocalCluster
@@ -13,10 +14,18 @@ from bnexplore.tasks import watching
 DATA = bx.prepare(bx.example("heart"), "target")
 ANALYSES = {
     "bootstrap": lambda: bx.bootstrap(DATA, algorithm="hc", resamples=30, reprepare=True).links,
+    "noise floor": lambda: floors(resamples=4),
     "grid": lambda: bx.grid(DATA, {"bins": [2, 3], "score": ["bic", "aic"], "algorithm": ["hc", "ges"]}).links,
     "chains": lambda: bx.posterior(DATA, method="random", max_parents=3).arcs,
     "verdicts": lambda: bx.assess(DATA).links,
 }
+
+
+def floors(**settings):
+    """Shuffled copies are made in three ways: as they are, selected anew, and prepared anew."""
+    selected = bx.prepare(bx.example("pima").iloc[:80], "Outcome", keep=3, missing="median")
+    cases = (DATA, False), (selected, False), (selected, True)
+    return pd.DataFrame([bx.bootstrap(data, algorithm="hc", reprepare=anew, **settings).floor for data, anew in cases])
 
 
 @pytest.fixture(scope="module")

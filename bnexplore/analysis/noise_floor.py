@@ -9,6 +9,7 @@ pair, and the leaders get the user's own procedure.
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from bnexplore.analysis.pair_strength import pair_strengths
 from bnexplore.analysis.resampling import BootstrapSettings, Resampler, learn_resample
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.settings import DataSettings
+from bnexplore.data.table import Table
 from bnexplore.errors import InputError
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Knowledge
 from bnexplore.preparation.stages import bin_table, prepare_table, rank_variables, select_variables
@@ -65,23 +67,26 @@ def before_redundancy(settings: DataSettings) -> DataSettings:
 
 def _shuffler(data: Dataset, settings: BootstrapSettings) -> Callable[[int], Dataset]:
     """From a number to a copy. Each is selected anew: picking the best of many predictors itself makes chance links."""
-
-    def rng(number: int) -> np.random.Generator:
-        return np.random.default_rng([settings.seed, number, _STREAM])
-
     if not (data.source and data.settings and (data.selection or settings.reprepare)):
-        return lambda number: data.shuffled(rng(number))
+        return partial(_copy, data, settings.seed)
     preparation = before_redundancy(data.settings)
     if settings.reprepare:
         table = data.source if data.taken is None else data.source.take(data.taken)
-        return lambda number: prepare_table(table.shuffled(rng(number)), preparation)
-    binned = bin_table(data.source, preparation)
+        return partial(_prepared_copy, table, preparation, settings.seed)
+    return partial(_selected_copy, bin_table(data.source, preparation), preparation, settings.seed)
 
-    def select(number: int) -> Dataset:
-        copy = binned.shuffled(rng(number))  # Its raw values stay unshuffled, but with λ = 0 they have no say.
-        return select_variables(copy, rank_variables(copy, preparation.keep), preparation)
 
-    return select
+def _copy(data: Dataset, seed: int, number: int) -> Dataset:
+    return data.shuffled(np.random.default_rng([seed, number, _STREAM]))
+
+
+def _prepared_copy(table: Table, preparation: DataSettings, seed: int, number: int) -> Dataset:
+    return prepare_table(table.shuffled(np.random.default_rng([seed, number, _STREAM])), preparation)
+
+
+def _selected_copy(binned: Dataset, preparation: DataSettings, seed: int, number: int) -> Dataset:
+    copy = _copy(binned, seed, number)  # Its raw values stay unshuffled, but with λ = 0 they have no say.
+    return select_variables(copy, rank_variables(copy, preparation.keep), preparation)
 
 
 def _screen(shared: tuple[Callable[[int], Dataset], BootstrapSettings, Knowledge], number: int) -> _Screened:
