@@ -6,10 +6,11 @@ from typing import Any
 
 import streamlit as st
 
-from bnexplore.data.cautions import objection
+from bnexplore.data.cautions import MAX_VARIABLES, objection
 from bnexplore.data.reading import ReadSettings, limits
 from bnexplore.data.reading.settings import DATE_ORDERS, DECIMAL_MARKS, ENCODINGS
 from bnexplore.ui.controls import synced
+from bnexplore.ui.hosting import where_it_runs
 from bnexplore.ui.opened_file import OpenedFile, uploads
 from bnexplore.ui.sheet_editor import offer_reversals, offer_suggestions, table_in_use
 from bnexplore.ui.shell import page_path
@@ -107,7 +108,7 @@ else:
     say("One row a patient and one column a variable. It needs no cleaning first.")
     uploader("CSV or other delimited text, Excel, ODS, SPSS, Stata, SAS or Parquet")
     aside(
-        "The file stays in this computer's memory, for this browser tab only. It is not saved or sent anywhere, and "
+        f"{where_it_runs()} The file is held in memory, for this browser tab only. It is not saved, and "
         f"reloading the page forgets it. The limits are {limits.MAX_BYTES // limits.MEGABYTE} MB, "
-        f"{limits.MAX_ROWS:,} rows and {limits.MAX_COLUMNS:,} columns."
+        f"{limits.MAX_ROWS:,} rows and {limits.MAX_COLUMNS:,} columns, of which {MAX_VARIABLES:,} can be analysed."
     )

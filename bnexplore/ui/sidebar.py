@@ -8,6 +8,7 @@ from bnexplore.paths import DASHBOARD
 from bnexplore.scores.formulas import SCORES
 from bnexplore.search.settings import SearchSettings
 from bnexplore.ui.controls import control, remembered, synced_choice
+from bnexplore.ui.hosting import where_it_runs
 from bnexplore.ui.leaving import ask_before_leaving
 from bnexplore.ui.sheet_editor import table_in_use
 from bnexplore.ui.state import UPLOAD, Workspace
@@ -39,7 +40,7 @@ def sidebar(work: Workspace) -> None:
         for name, group in groups.items():
             if name not in _USUAL:
                 control(group, name, place="sidebar")
-    aside("Runs on this computer. No data leaves it.")
+    aside(where_it_runs())
     if UPLOAD in work.sources:
         ask_before_leaving()
 
