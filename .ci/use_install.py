@@ -6,9 +6,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import sync_playwright
 
-from tests.browser.driver import Tab, launch_chromium, serve
+from tests.browser.driver import PATIENCE, Tab, launch_chromium, serve
 
 _BECOME = ["-c", "import os, sys; os.execv(sys.argv[1], sys.argv[1:])"]
 
@@ -22,10 +22,12 @@ def write_report(command: str, folder: Path) -> None:
 def open_dashboard(command: str, folder: Path) -> None:
     starting = serve(folder, [*_BECOME, command, "--no-browser", "--port"], PYTHONPATH=str(folder))
     with starting as server, sync_playwright() as playwright:
-        tab = Tab(launch_chromium(playwright), server.url).visit()
-        expect(tab.page.locator(".node").first).to_be_visible()
+        tab = Tab(launch_chromium(playwright), server.url)
+        tab.page.set_default_timeout(PATIENCE)
+        tab.visit()
+        tab.page.locator(".node").first.wait_for()
         tab.page.goto(f"{server.url}/guide")
-        expect(tab.page.get_by_text("doesn't prove").first).to_be_visible()
+        tab.page.get_by_text("doesn't prove").first.wait_for()
         assert tab.outside_requests == tab.script_errors == server.outside_connections == []
 
 
