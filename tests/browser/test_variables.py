@@ -82,7 +82,7 @@ def test_edits_reach_the_analysis_and_survive_a_change_of_page(open_tab):
     assert tab.finding == "All 14 columns are used."
     expect(tab.page.get_by_text("Every predictor is analysed, so there is no λ to set.")).to_be_visible()
     keep = tab.click("More settings").page.get_by_label("Predictors to keep", exact=True)
-    keep.fill("4")
+    keep.fill("1")
     keep.press("Enter")
     expect(cell(tab, AGE, STATUS)).to_have_text("Not selected")
     expect(tab.page.get_by_role("slider", name="Redundancy")).to_be_visible()
