@@ -89,7 +89,7 @@ if link:
     else:
         folded("Charts of the evidence for the highlighted link", "evidence", partial(evidence_charts, *link))
     st.header("Every link")
-    aside("Click a row to see its evidence above. Settings and Resamples are the shares that find the link.")
+    aside("Tick a row to see its evidence above. Settings and Resamples are the shares that find the link.")
     show_verdicts(result)
     table_download("Verdicts", lambda: findings_table(result), "verdicts")
 

@@ -12,7 +12,7 @@ from bnexplore.posterior.sampling import MAX_VARIABLES
 from bnexplore.posterior.settings import WEIGHTINGS, PosteriorSettings
 from bnexplore.ui.controls import control, remembered
 from bnexplore.ui.figures import show_network
-from bnexplore.ui.folds import choose_view
+from bnexplore.ui.folds import choose_view, inside
 from bnexplore.ui.links import association_dialog, stop_if_nothing_to_link
 from bnexplore.ui.next_steps import page_link
 from bnexplore.ui.posterior_sections import SECTIONS, computed, show_chains, show_disagreement
@@ -43,7 +43,7 @@ with st.container(horizontal=True, vertical_alignment="center", gap="large"):
         help="Lower values also draw the less probable links.",
         **remembered(PREFIX + "cut", DEFAULT_CUT),
     )
-    with st.popover("How it is computed"), st.container(width=300):
+    with inside(st.popover("How it is computed"), "posterior", width=300):
         for name in ("method", "score", "ess", "max_parents", "chains", "steps", "seed"):
             control(PosteriorSettings, name, PREFIX)
 

@@ -9,6 +9,7 @@ from bnexplore.figures.studies import study_figures
 from bnexplore.ui.controls import control, remembered
 from bnexplore.ui.downloads import table_download
 from bnexplore.ui.figures import show_chart, show_network
+from bnexplore.ui.folds import inside
 from bnexplore.ui.glossary import explain_terms
 from bnexplore.ui.published import show_conclusions, show_counterpart
 from bnexplore.ui.state import workspace
@@ -34,7 +35,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         **remembered(PREFIX + "study", next(iter(STUDIES))),
     )
     part = st.segmented_control("Show", PARTS, required=True, **remembered(PREFIX + "part", PARTS[0]))
-    with st.popover("Other random numbers"):
+    with inside(st.popover("Other random numbers"), "seed"):
         control(StudySettings, "seed", PREFIX)
 
 with st.spinner("Running the study again…"):

@@ -18,7 +18,7 @@ from bnexplore.figures.simulation import (
 from bnexplore.ui.controls import control, remembered
 from bnexplore.ui.downloads import table_download
 from bnexplore.ui.figures import show_chart, show_network
-from bnexplore.ui.folds import choose_view, folded
+from bnexplore.ui.folds import choose_view, folded, inside
 from bnexplore.ui.simulation import PREFIX, choose_source, choose_truth
 from bnexplore.ui.state import workspace
 from bnexplore.ui.text import aside, finding, say, show_table
@@ -33,7 +33,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     source = choose_source()
     control(SimulationSettings, "cases", PREFIX, width=140)
     beliefs = control(BeliefSettings, "beliefs", PREFIX, width=190)
-    with st.popover("How it is run"):
+    with inside(st.popover("How it is run"), "simulation"):
         for name in ("seed", "weighting", "steps", "repeats"):
             control(SimulationSettings, name, PREFIX)
         control(HintSettings, "samples", PREFIX)

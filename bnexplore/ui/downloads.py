@@ -19,6 +19,7 @@ from bnexplore.report.network_formats import NETWORK_FORMATS, direction_caveat, 
 from bnexplore.report.table_formats import TABLE_FORMATS, table_file
 from bnexplore.settings import OneOf, annotation_of
 from bnexplore.ui.controls import remembered
+from bnexplore.ui.folds import inside
 from bnexplore.ui.state import workspace
 from bnexplore.ui.text import aside, problem
 
@@ -34,7 +35,7 @@ def download_buttons(figure: Figure, key: str) -> None:
     menu = _menu(key)
     if not menu.open:
         return
-    with menu, st.container(width=_MENU_WIDTH, gap="xsmall"):
+    with inside(menu, key, width=_MENU_WIDTH, gap="xsmall"):
         settings = _choose_settings(key)
         if isinstance(figure, NetworkFigure):
             place = _choose_panel(figure, key)
@@ -52,7 +53,7 @@ def table_download(title: str, table: Callable[[], pd.DataFrame], key: str) -> N
     """The menu of a table that belongs to no figure. `table` is called outside the page's run."""
     menu = _menu(key)
     if menu.open:
-        with menu, st.container(horizontal=True):
+        with inside(menu, key, horizontal=True):
             _table_buttons(title, table, key)
 
 

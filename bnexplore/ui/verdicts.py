@@ -89,19 +89,19 @@ def show_cautions(data: Dataset) -> None:
 
 
 def show_verdicts(result: Assessment) -> None:
-    """A click on a row picks its link."""
+    """Ticking a row picks its link. A selection of cells would pick one whenever Tab passed through."""
     pairs = list(zip(result.links["a"], result.links["b"], strict=True))
     key = f"findings.table.{hash(tuple(pairs))}"
 
     def pick_row() -> None:
-        for row, _ in st.session_state[key].selection.cells:
+        for row in st.session_state[key].selection.rows:
             pick_link(*pairs[row])
 
     table = findings_table(result)
     table[list(SHARE_HEADERS.values())] *= 100
     table["Corrected p"] = result.links["p_value"].map(p_value_text)
     config = dict.fromkeys(SHARE_HEADERS.values(), st.column_config.NumberColumn(format="%.0f%%"))
-    picking: dict[str, Any] = {"key": key, "on_select": pick_row, "selection_mode": "single-cell"}
+    picking: dict[str, Any] = {"key": key, "on_select": pick_row, "selection_mode": "single-row"}
     st.dataframe(table, hide_index=True, column_config=config, placeholder="", **picking)
 
 

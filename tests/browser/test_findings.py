@@ -56,7 +56,10 @@ def test_a_link_is_picked_in_the_network_in_the_box_or_by_keyboard(open_tab):
     expect(tab.page.locator(".link.chosen")).to_be_focused()
     tab.select(CHOOSER, "Coronary narrowing — Thallium scan (robust)")
     expect(tab.page.locator(".link.chosen")).to_contain_text("Thallium scan")
-    tab.page.get_by_test_id("stDataFrame").click(position={"x": 60, "y": 50})
+    table = tab.page.get_by_test_id("stDataFrame")
+    table.hover(position={"x": 15, "y": 55})
+    tab.settle()
+    table.click(position={"x": 16, "y": 55}, delay=50)
     result = heart()
     for name in result.links.loc[0, ["a", "b"]]:
         expect(tab.settle().page.locator(".link.chosen")).to_contain_text(result.data.labels[name])
@@ -75,6 +78,11 @@ def test_tab_passes_through_the_network_and_out_of_it(open_tab):
     expect(links.nth(1)).to_be_focused()
     tab.page.keyboard.press("Tab")
     expect(tab.page.get_by_label("Show the numbers").first).to_be_focused()
+    tab.page.keyboard.press("Tab")
+    tab.page.keyboard.press("Enter")
+    expect(tab.page.get_by_role("dialog", name="Download")).to_be_focused()
+    tab.page.keyboard.press("Tab")
+    expect(tab.page.locator(":focus")).to_have_text("Single column")
 
 
 def test_unselected_variables_are_named_and_can_be_brought_in(open_tab):
