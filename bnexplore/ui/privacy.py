@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
+import pyarrow
 import streamlit as st
 from streamlit import net_util, runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -67,7 +68,8 @@ def _end_closed_tabs(sessions: Any) -> bool:
 
 
 def _give_memory_back() -> None:
-    """A finished page is a cycle of references, and Linux's allocator keeps what each of its threads has freed."""
+    """A finished page is a cycle of references, and Arrow's and Linux's allocators keep what has been freed."""
     gc.collect()
+    pyarrow.default_memory_pool().release_unused()
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)
