@@ -26,7 +26,7 @@ def start(tab: Tab, page: str) -> str:
     tab.start_page(page, "Learn" if page == "Simulation" else None)
     tab.page.locator("[data-test-script-state=running]").wait_for()
     if page == "Simulation":  # It reads no upload, and is long only with a larger budget.
-        tab.page.get_by_test_id("stMain").get_by_role("button", name="More settings").click()
+        tab.page.get_by_test_id("stMain").get_by_role("button", name="How it is run").click()
         budget = tab.page.get_by_role("spinbutton", name="Largest step budget")
         budget.fill("20000000")
         budget.press("Enter")
@@ -60,6 +60,7 @@ def main(spec: str = "random-100-4-3:100000", *pages: str) -> None:
         print_header("Page", "Estimate", f"Another tab ÷ its {duration(alone)} alone", "Longest stall", *stopping)
         for page in pages or PAGES:
             tab = Tab(browser, server.url).visit(ADDRESS).upload(path).settle()
+            tab.page.set_default_timeout(PATIENCE)
             choose_outcome(tab)
             estimate, beside, stall = start(tab, page), slider_seconds(other), longest_stall(server)
             box = tab.page.get_by_role("combobox", name="Score").first
