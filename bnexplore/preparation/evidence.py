@@ -18,7 +18,7 @@ def supported_arcs(arcs: Bools, codes: Codes, mask: Bools, arity: Ints, weights:
     """Drop each variable's weakest parent until all pass a G² test, given the others, where both ends were observed."""
     kept, has_gaps = arcs.copy(), mask.any(axis=1)
     needed = -NormalDist().inv_cdf(min(_HIGHEST_P, 2 * _CHANCE_ARCS / len(arity) ** 2))
-    for child in np.flatnonzero(arcs.any(axis=0) & (has_gaps | arcs[has_gaps].any(axis=0))):
+    for child in np.flatnonzero(arcs.any(axis=0) & (has_gaps | arcs[has_gaps].any(axis=0))).tolist():
         while len(parents := np.flatnonzero(kept[:, child])):
             strengths = np.empty(len(parents))
             counts = np.empty(arity[parents].prod() * arity[child])

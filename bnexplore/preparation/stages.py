@@ -69,11 +69,12 @@ def _check_outcome(data: Dataset) -> None:
 def rank_variables(binned: Dataset, keep: int | None) -> Ranking | None:
     """None if there is nothing to select: no outcome, or no more predictors than are to be kept."""
     predictors = len(binned.columns) - 1
-    if binned.outcome is None or binned.source is None or (keep := number_kept(keep, predictors)) == predictors:
+    kept = number_kept(keep, predictors)
+    if binned.outcome is None or binned.source is None or kept == predictors:
         return None
     table = binned.source if binned.taken is None else binned.source.take(binned.taken)
     raw = {column.name: column for column in table.columns}
-    return rank_predictors(binned, [raw[name] for name in binned.variables], binned.outcome, max(SHORTLIST, keep))
+    return rank_predictors(binned, [raw[name] for name in binned.variables], binned.outcome, max(SHORTLIST, kept))
 
 
 def select_variables(binned: Dataset, ranking: Ranking | None, settings: DataSettings) -> Dataset:

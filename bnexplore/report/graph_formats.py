@@ -29,7 +29,7 @@ def dot_text(figure: NetworkFigure, panel: Panel) -> str:
     for edge in _edges(panel):
         stroke = edge.stroke
         look = f'color="{getattr(PAPER, stroke.colour)}", style={stroke.dash}, penwidth={stroke.width:g}'
-        look += f", label={_dot_label(edge.label)}" if edge.label else ""
+        look += f", label={_dot_label(figure.label_of(edge))}" if edge.label else ""
         look += f", strength={_quoted(str(edge.strength))}" if edge.strength is not None else ""
         lines.append(f"  {_quoted(ids[edge.a])} -> {_quoted(ids[edge.b])} [{_DOT_HEADS[edge.head]}, {look}];")
     return "\n".join(lines) + "\n}\n"

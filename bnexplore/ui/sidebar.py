@@ -31,7 +31,7 @@ def sidebar(work: Workspace) -> None:
     groups = _settings_shown(work)
     with st.container():  # So that the expander keeps its place, and stays open, as these come and go.
         if work.source.outcome is not None and "redundancy" not in groups:
-            aside("Every predictor is analysed, so there is no λ to set.")
+            aside("Every predictor is analysed: none is selected away.")
         for name in _USUAL:
             if name in groups:
                 control(groups[name], name, place="sidebar")

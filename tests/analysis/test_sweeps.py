@@ -44,7 +44,7 @@ def cancer_grid():
 @pytest.mark.parametrize("choice", [name for name in CHOICES if name != "sample_size"])
 def test_a_sweep_equals_learning_at_each_value(choice):
     base = {"algorithm": "hc", "score": "bdeu"}
-    keep = {"keep": 9} if choice == "redundancy" else {}
+    keep = {"keep": 5} if choice == "redundancy" else {}
     sweep, current = bx.sweep(prepared("heart", **keep), choice, **base), plainly("heart", **base, **keep)
     networks = [plainly("heart", **base | keep | CHOICES[choice].changes(value)) for value in sweep.values]
     assert [member.as_dag().arcs for member in sweep.networks.members] == [network.arcs for network in networks]
@@ -70,7 +70,7 @@ def test_feature_families_of_breast_cancer_are_the_published_ones():
     assert "compared on those that they share" in sweep.notes[0]
     panel = sweep_figure(sweep).panels[0]
     assert panel.muted == set(sweep.variables.index) - set(prepared("breast_cancer", redundancy=0).variables)
-    assert panel.subtitle.startswith(f"{len(panel.edges)} links among 12 variables · 5 feature families · ")
+    assert panel.subtitle.startswith(f"{len(panel.edges)} links among 12 variables · 5 families of predictors · ")
     assert panel.subtitle.endswith("among the 6 shared variables")
 
 
