@@ -56,7 +56,8 @@ def sweep_tracks(sweep: Sweep, kind: str = "class") -> list[Tracks]:
     ]
     signs = np.array(["", "○", "●"])[np.sign(sweep.networks.connections()) + 1]
     signs[~ran] = ""
-    order = np.lexsort((-shares, [sweep.data.outcome not in pair for pair in pairs], shares == 1))
+    elsewhere = np.array([sweep.data.outcome not in pair for pair in pairs], np.bool_)
+    order = np.lexsort((-shares, elsewhere, shares == 1))
     links = [(pair_label(labels, *pairs[i]), signs[:, i].tolist()) for i in order]
     varying = int((shares < 1).sum())
     groups = {
