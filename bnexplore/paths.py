@@ -19,7 +19,9 @@ def cache_folder() -> Path:
     try:
         folder = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("bnexplore"))
         folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
+        probe = folder / str(os.getpid())  # On Windows, `tempfile` would retry a forbidden folder for hours.
+        probe.touch()
+        probe.unlink(missing_ok=True)
     except OSError:
         logging.getLogger(__name__).warning(
             "The cache folder can't be written to, so the engine is compiled at every start. "
