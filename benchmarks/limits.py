@@ -14,7 +14,7 @@ from functools import partial
 from itertools import combinations
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -110,7 +110,7 @@ def _learn_levels(n_levels: int, _: Path) -> Job:
     return lambda: bx.learn(bx.prepare(frame))
 
 
-def _posterior(n_variables: int, _: Path, **settings: object) -> Job:
+def _posterior(n_variables: int, _: Path, **settings: Any) -> Job:
     data = bx.prepare(random_network(n_variables, 3, 3).sample(1000, 0))
     return partial(bx.posterior, data, **settings)
 

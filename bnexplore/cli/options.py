@@ -49,12 +49,13 @@ def _option(field: FieldInfo, panel: str) -> Any:
     if kind is None:
         return None
     repeated = isinstance(field.default, tuple)
-    sentences = [
-        field.description,
-        choices and f"One of {listed((f'“{it}”' if it in ('.', ',') else str(it) for it in choices), 'or')}.",
-        "Give it once for each." if repeated else field.default is not None and f"Default: {_shown(field.default)}.",
-    ]
-    help_ = " ".join(filter(None, sentences))
+    help_ = field.description or ""
+    if choices:
+        help_ += f" One of {listed((f'“{it}”' if it in ('.', ',') else str(it) for it in choices), 'or')}."
+    if repeated:
+        help_ += " Give it once for each."
+    elif field.default is not None:
+        help_ += f" Default: {_shown(field.default)}."
     option = typer.Option(help=help_, metavar=_METAVARS[kind], show_default=False, rich_help_panel=panel)
     return Annotated[list[str] | None, option] if repeated else Annotated[kind | None, option]
 
