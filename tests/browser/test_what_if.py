@@ -1,5 +1,7 @@
 import shutil
 
+from playwright.sync_api import expect
+
 import bnexplore as bx
 from bnexplore.api.prediction import cross_validate, query
 from tests.browser.driver import ROOT, STREAMLIT_RUN, Tab, serve
@@ -51,7 +53,8 @@ def test_awkward_names_stay_text_and_impossible_findings_get_a_message(browser, 
         tab = Tab(browser, server.url).visit("what_if")
         assert tab.finding.startswith("Choose an outcome")
         tab.select("Outcome", "Größe")
-        assert all(name in tab.text for name in NAMES)
+        for name in NAMES:
+            expect(tab.page.get_by_test_id("stMain")).to_contain_text(name)
         assert tab.page.locator("img[src*=not-an-image]").count() == 0
         assert tab.select("b x b", "<65").select("糖尿病", "p").finding.startswith("With 2 findings,")
         tab.click(OPTIONS).select("Probabilities", "Maximum likelihood")
