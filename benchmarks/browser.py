@@ -55,14 +55,15 @@ INPUTS = ["heart", "alarm:100000", "random-300-3-2:1000"]
 # The section of the navigation bar, and the title.
 TOUR = [("", title) for title in ("Compare", "Stability", "Posterior", "Sensitivity", "Report")]
 TOUR += [("Data", title) for title in ("Table and bins", "Variables", "Knowledge")]
-LONGEST_WAIT = 8  # seconds for a page, after which its own estimate stands in
+LONGEST_WAIT, LONGEST_FIRST_WAIT = 8, 30  # seconds for a page, after which its own estimate stands in
 # From the next request to the first drawing (or, on a page with none, the end of the run), and to the end of the run.
 PAGE_STOPWATCH = """(longest) => { window.stopwatch = new Promise((resolve) => {
     const drawings = () => [...document.querySelectorAll('[data-testid=stMain] div')].flatMap((it) => [
         it.shadowRoot?.querySelector('.node'), it.matches('.js-plotly-plot') && it.querySelector('svg'),
     ]).filter(Boolean);
     const [old, send] = [new Set(drawings()), WebSocket.prototype.send];
-    let sent, first, ran, ended, estimate;
+    const notice = () => document.querySelector('.st-key-progress')?.textContent;
+    let sent, first, ran, ended, estimate, stale = notice();
     WebSocket.prototype.send = function (message) { sent ??= performance.now(); send.call(this, message); };
     const state = document.querySelector('[data-test-script-state]');
     const watch = new MutationObserver(() => { ran = sent; ended = undefined; });
@@ -70,13 +71,15 @@ PAGE_STOPWATCH = """(longest) => { window.stopwatch = new Promise((resolve) => {
     const timer = setInterval(() => {
         const now = performance.now();
         if (sent && !first && drawings().some((it) => !old.has(it))) first = now;
-        estimate ??= document.querySelector('.st-key-progress')?.textContent.match(/will take about ([^.]+)/)?.[1];
+        if (notice() !== stale) stale = undefined;
+        if (!stale && ran) estimate ??= notice()?.match(/will take about ([^.]+)/)?.[1];
         if (ran && state.dataset.testScriptState === 'notRunning') ended ??= now;
         if (!(now - ended > 300 || (!ended && now - sent > 1000 * longest))) return;
         clearInterval(timer);
         watch.disconnect();
         WebSocket.prototype.send = send;
-        resolve([...[first ?? ended, ended].map((time) => time ? (time - sent) / 1000 : null), estimate ?? '']);
+        const times = [first ?? ended, ended && Math.max(ended, first ?? 0)];
+        resolve([...times.map((time) => time ? (time - sent) / 1000 : null), estimate ?? '']);
     }, 25);
 }); }"""
 
@@ -152,7 +155,7 @@ def choose_outcome(tab: Tab) -> None:
 
 def page_times(tab: Tab, title: str, section: str = "") -> tuple[float | None, float | None, str]:
     """To the first drawing and to the whole page, None if longer than we wait, and the page's own estimate."""
-    tab.page.evaluate(PAGE_STOPWATCH, LONGEST_WAIT)
+    tab.page.evaluate(PAGE_STOPWATCH, LONGEST_FIRST_WAIT if title == "Findings" else LONGEST_WAIT)
     tab.start_page(title, section)
     return tab.page.evaluate("window.stopwatch")
 
@@ -186,7 +189,7 @@ def pages(browser: Any, folder: Path, inputs: Sequence[str]) -> None:
         Tab(browser, server.url).visit().close()  # Start-up is timed apart.
         for spec in inputs:
             for step, *times, estimate in tour(browser, server, as_csv(spec, folder)):
-                print_row(spec, step, *(duration(it) if it else f"over {LONGEST_WAIT} s" for it in times), estimate)
+                print_row(spec, step, *(duration(it) if it else "not waited for" for it in times), estimate)
             server.wait_until_idle()
         assert "File " not in server.log, server.log
 
