@@ -31,7 +31,8 @@ def sidebar(work: Workspace) -> None:
     groups = _settings_shown(work)
     with st.container():  # So that the expander keeps its place, and stays open, as these come and go.
         if work.source.outcome is not None and "redundancy" not in groups:
-            aside("Every predictor is analysed: none is selected away.")
+            control(DataSettings, "redundancy", place="sidebar", disabled=True)
+            aside("Every predictor is analysed. λ acts once you keep fewer, under More settings.")
         for name in _USUAL:
             if name in groups:
                 control(groups[name], name, place="sidebar")

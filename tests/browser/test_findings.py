@@ -91,7 +91,7 @@ def test_unselected_variables_are_named_and_can_be_brought_in(open_tab):
     everything = bx.prepare(bx.example("breast_cancer"), "diagnosis", keep=30)
     assert tab.click("Analyse all 31 variables").finding == assess(everything).summary
     assert "Not selected as predictors" not in tab.text
-    expect(tab.page.get_by_role("slider", name="Redundancy")).to_have_count(0)
+    expect(tab.page.get_by_role("slider", name="Redundancy")).to_be_disabled()
 
 
 def test_names_stay_text(browser, tmp_path):
