@@ -32,7 +32,7 @@ def test_a_panel_enlarges_and_its_link_opens_the_cross_tabulation(open_tab):
     tab = open_tab("compare")
     tab.page.get_by_role("button", name="Enlarge: Hill climbing · BIC").click()
     expect(tab.page.locator(".panel")).to_have_count(1)
-    tab.page.locator(".link", has_text="Vessels on fluoroscopy").press("Enter")
+    tab.page.locator(".link", has_text="Vessels on fluoroscopy").filter(has_text="Coronary narrowing").press("Enter")
     expect(tab.settle().page.get_by_role("dialog")).to_contain_text("They rise together")
     tab.page.keyboard.press("Escape")
     tab.page.get_by_role("button", name="Show all").click()

@@ -15,6 +15,7 @@ from bnexplore.ui.state import Source, workspace
 
 if not workspace().sources:
     rows = [(">65", "<i>", "a", "p", "u", "1"), (">65", "*", "b", "p", "v", "0"), ("<65", "*", "a", "q", "v", "0")]
+    rows += [(">65", "<i>", "b", "q", "v", "0"), (">65", "*", "a", "p", "u", "0")]  # No column copies another.
     workspace().use_upload(Source("Awkward", pd.DataFrame(rows * 30, columns={[*NAMES, "Größe"]!r})))
 run_page()
 """
