@@ -116,10 +116,13 @@ def _pair(code: str | None, names: Sequence[str]) -> Pair | None:
 
 
 def _choose_part(figure: NetworkFigure, key: str, chosen: Pair | None) -> NetworkFigure:
-    """It opens on the outcome, and follows a link that the user picks outside the part in view."""
+    """It opens on the outcome, or else on the chosen link, and follows a link that is picked outside the view."""
     texts = {name: figure.nodes[name].label for name in by_prominence(figure)}
     state, name = st.session_state, f"neighbourhood.{workspace().source.outcome}"
-    centre = state[name] if state.get(name) in texts else next(iter(texts))
+    first = next(iter(texts))
+    if chosen and figure.nodes[first].role != "outcome":
+        first = chosen[0]
+    centre = state[name] if state.get(name) in texts else first
     if chosen and set(chosen) == set(picked_link()) and state.get(_FOLLOWED) != set(chosen):
         state[_FOLLOWED] = set(chosen)
         if not neighbourhood(figure, centre).nodes.keys() >= set(chosen):
