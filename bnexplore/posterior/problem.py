@@ -8,9 +8,8 @@ from bnexplore.arrays import Floats
 from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.knowledge import Constraints, Knowledge
 from bnexplore.posterior.settings import PosteriorSettings
-from bnexplore.scores.counting import new_cells
 from bnexplore.scores.formulas import SCORES
-from bnexplore.scores.scorer import Scorer, new_scorer
+from bnexplore.scores.scorer import Scorer, new_scorer, scorer_of
 
 MAX_PARENT_SETS = 300_000  # that are all scored, for each variable
 
@@ -25,9 +24,8 @@ class Problem(NamedTuple):
 
     def new_scorer(self) -> Scorer:
         """One for another thread or process. The formula's address holds in one process only."""
-        cells = new_cells(self.scorer.data, int(self.scorer.formula.n_rows), self.constraints.max_parents + 1)
         formula = self.scorer.formula._replace(address=SCORES[self.settings.score].compiled.address)
-        return self.scorer._replace(formula=formula, cells=cells, regrouped=np.empty_like(cells.table))
+        return scorer_of(self.scorer.data, formula, self.constraints.max_parents)
 
 
 def new_problem(data: Dataset, settings: PosteriorSettings, knowledge: Knowledge) -> Problem:

@@ -3,6 +3,7 @@
 `split` divides the rows into the non-empty cells of some variables; `count` crosses those cells with one more.
 A split is kept for the next call, which redoes only the variables after the prefix that the two share. Few cells are
 counted by AND and popcount, many cells row by row; either form of a split is built only when it is needed.
+`crossing` counts many variables against one split.
 """
 
 from typing import NamedTuple
@@ -10,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from bnexplore.arrays import Counts, Ints, Words
-from bnexplore.bits import count_shared, empty_bitsets
+from bnexplore.bits import count_shared, empty_aligned
 from bnexplore.jit import inlined, inner
 from bnexplore.scores.packing import Packed
 
-_BITSET_LIMIT = 160  # Past this many bitset intersections, one pass over the rows is cheaper.
+BITSET_LIMIT = 160  # Past this many bitset intersections, one pass over the rows is cheaper.
 _SPLIT, _BITSETS, _ROWS = range(3)
 
 
@@ -41,7 +42,7 @@ def new_cells(data: Packed, n_rows: int, max_depth: int) -> Cells:
         n_cells=np.empty(depths, np.int64),
         sizes=np.empty((depths, most_cells), np.uint32),
         slots=np.empty((depths, most_cells), np.uint32),
-        bitsets=empty_bitsets(depths, min(most_cells, _BITSET_LIMIT), data.bitsets.shape[1]),
+        bitsets=empty_aligned((depths, min(most_cells, BITSET_LIMIT), data.bitsets.shape[1])),
         of_row=np.empty((depths, n_rows), np.uint32),
         table=np.empty(most_cells * widest, np.uint32),
     )
@@ -78,9 +79,8 @@ def keep_counted(cells: Cells, depth: int, variable: int, arity: int) -> None:
 def count(data: Packed, cells: Cells, depth: int, variable: int) -> None:
     """Fill `cells.table` with the size of each cell at `depth` crossed with each level of `variable`."""
     arity, n_cells, table = data.arity[variable], cells.n_cells[depth], cells.table
-    if n_cells * max(arity - 1, 1) <= _BITSET_LIMIT:
-        if cells.ready[_BITSETS] < depth:
-            _build_bitsets(data, cells, depth)
+    if n_cells * max(arity - 1, 1) <= BITSET_LIMIT:
+        need_bitsets(data, cells, depth)
         first = data.first_bitset[variable]
         for cell in range(n_cells):
             rest = np.int64(cells.sizes[depth, cell])
@@ -90,13 +90,24 @@ def count(data: Packed, cells: Cells, depth: int, variable: int) -> None:
                 rest -= shared
             table[cell * arity + arity - 1] = rest
     else:
-        if cells.ready[_ROWS] < depth:
-            _label_rows(data, cells, depth)
+        need_row_labels(data, cells, depth)
         for slot in range(n_cells * arity):
             table[slot] = 0
         of_row, codes = cells.of_row[depth], data.codes[data.column[variable]]
         for row in range(len(of_row)):
             table[of_row[row] * np.uint64(arity) + codes[row]] += 1
+
+
+@inlined
+def need_bitsets(data: Packed, cells: Cells, depth: int) -> None:
+    if cells.ready[_BITSETS] < depth:
+        _build_bitsets(data, cells, depth)
+
+
+@inlined
+def need_row_labels(data: Packed, cells: Cells, depth: int) -> None:
+    if cells.ready[_ROWS] < depth:
+        _label_rows(data, cells, depth)
 
 
 @inner

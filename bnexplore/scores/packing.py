@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bnexplore.arrays import Codes, Floats, Ints, Words
-from bnexplore.bits import empty_bitsets, popcount, words_for
+from bnexplore.bits import empty_aligned, popcount, words_for
 from bnexplore.jit import inner, kernel
 
 _PADDING = 127  # Matches no level, so padded rows are in no bitset.
@@ -35,7 +35,7 @@ def pack(codes: Codes, arity: Ints, names: Sequence[str]) -> Packed:
     padded = np.empty((n, 64 * words), np.uint8)
     padded[:, :n_rows], padded[:, n_rows:] = codes, _PADDING
     ends = arity.cumsum()
-    bitsets, concentration = empty_bitsets(ends[-1], words), np.empty(n)
+    bitsets, concentration = empty_aligned((ends[-1], words)), np.empty(n)
     _fill_bitsets(padded.view(np.uint64), ends, bitsets, concentration)
     keys = zip(concentration.tolist(), map(str.casefold, names), names, range(n), strict=True)
     order = np.array([key[-1] for key in sorted(keys)], dtype=np.int64)

@@ -11,6 +11,7 @@ from bnexplore.graphs.dag import Dag
 from bnexplore.graphs.pdag import list_column
 from bnexplore.jit import inlined, inner, kernel
 from bnexplore.scores.counting import Cells, count, keep_counted, new_cells, split
+from bnexplore.scores.crossing import Crossing, count_in_turn, new_crossing
 from bnexplore.scores.formula import Family, as_counts, call_formula
 from bnexplore.scores.formulas import SCORES
 from bnexplore.scores.packing import Packed, pack, with_random_ties
@@ -33,6 +34,7 @@ class Scorer(NamedTuple):
 
     data: Packed
     cells: Cells
+    crossing: Crossing
     formula: Formula
     regrouped: Counts  # scratch
 
@@ -42,7 +44,6 @@ def new_scorer(data: Dataset, settings: ScoreSettings, max_parents: int, tie_see
         packed = _packed[data] = pack(data.codes, data.arity, data.variables)
     if tie_seed is not None:
         packed = with_random_ties(packed, tie_seed)
-    cells = new_cells(packed, data.n_rows, max_parents + 1)
     score = SCORES[settings.score]
     formula = Formula(
         address=score.compiled.address,
@@ -52,7 +53,12 @@ def new_scorer(data: Dataset, settings: ScoreSettings, max_parents: int, tie_see
         equivalent=score.equivalent,
         tolerance=1e-9 + 1e-11 * data.n_rows,
     )
-    return Scorer(packed, cells, formula, np.empty_like(cells.table))
+    return scorer_of(packed, formula, max_parents)
+
+
+def scorer_of(data: Packed, formula: Formula, max_parents: int) -> Scorer:
+    cells = new_cells(data, int(formula.n_rows), max_parents + 1)
+    return Scorer(data, cells, new_crossing(data, cells), formula, np.empty_like(cells.table))
 
 
 def in_data_order(scorer: Scorer, matrix: Any) -> Any:
@@ -109,10 +115,10 @@ def score_additions(scorer: Scorer, child: int, family: Ints, candidates: Ints, 
     current = family_score(scorer, child, family[:size])
     keep_counted(cells, size, child, levels)
     seen, configurations = cells.n_cells[size], _configurations(data.arity, family[:size])
-    for candidate in candidates:
+    for turn, candidate in enumerate(candidates):
         arity = data.arity[candidate]
+        count_in_turn(data, cells, scorer.crossing, size + 1, candidates, turn)
         if arity * seen * levels <= len(regrouped):
-            count(data, cells, size + 1, candidate)
             _regroup(cells.table, cells.slots[size + 1, : cells.n_cells[size + 1]], arity, seen * levels, regrouped)
             shape = (arity * seen, levels)
             scores[candidate] = _evaluate(scorer.formula, regrouped, shape, configurations * arity, float(levels))

@@ -1,6 +1,8 @@
 """What a child gains from each change of one parent, remembered so that no search counts a family twice."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,8 +11,12 @@ from bnexplore.bits import scramble
 from bnexplore.graphs.knowledge import Constraints
 from bnexplore.jit import inlined, inner
 from bnexplore.scores.scorer import Scorer, family_score, score_additions
+from bnexplore.tasks import report
 
 _MOST_REMEMBERED = 1 << 24
+_QUICK_PAIR_ROWS = 1e9  # A search of a table this small ends within half a second.
+_REPORT_SECONDS = 0.25
+_USUAL_FAMILIES = 3  # that a search scores for each variable
 
 
 class Gains(NamedTuple):
@@ -21,6 +27,7 @@ class Gains(NamedTuple):
     keys: Ints  # an open-addressed table of 64-bit family hashes; 0 is free
     row_of_key: Ints
     used: Ints
+    halted: Ints  # once set, no parent can be added, so any search soon ends
     family: Ints  # scratch
     candidates: Ints  # scratch
 
@@ -33,10 +40,27 @@ def new_gains(n: int, rows_per_variable: int = 32) -> Gains:
         np.empty(capacity),
         np.zeros(slots, np.int64),
         np.empty(slots, np.int64),
-        np.zeros(1, np.int64),
+        *np.zeros((2, 1), np.int64),
         np.empty(n + 1, np.int64),
         np.empty(n, np.int64),
     )
+
+
+def run_stoppably(gains: Gains, scorer: Scorer, search: Callable[..., None], *arguments: Any) -> None:
+    """Call a kernel that uses `gains`. On a large table it gets a thread, so that this one can report and be stopped."""
+    n = len(gains.candidates)
+    if n * n * max(scorer.formula.n_rows, 1000) < _QUICK_PAIR_ROWS:
+        search(*arguments)
+        return
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(search, *arguments)
+        try:
+            while not wait([running], _REPORT_SECONDS).done:
+                done = int(gains.used[0])
+                report(done, max(_USUAL_FAMILIES * n, done + 1), "families")
+        finally:
+            gains.halted[0] = not running.done()
+    running.result()
 
 
 @inner
@@ -85,7 +109,7 @@ def _fill_additions(
     for place in range(len(parents)):
         gains.family[place], entries[parents[place]] = parents[place], -np.inf
     for other in range(len(entries)):
-        if len(parents) >= constraints.max_parents:
+        if len(parents) >= constraints.max_parents or gains.halted[0]:
             entries[other] = -np.inf
         elif np.isnan(entries[other]) and len(parents) == 0 and scorer.formula.equivalent:
             # Between two variables without parents, an equivalent score gains the same either way.

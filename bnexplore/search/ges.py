@@ -27,7 +27,7 @@ from bnexplore.graphs.pdag import (
 )
 from bnexplore.jit import inner, kernel
 from bnexplore.scores.scorer import Scorer
-from bnexplore.search.gains import Gains, gains_row, new_gains
+from bnexplore.search.gains import Gains, gains_row, new_gains, run_stoppably
 from bnexplore.search.problem import Algorithm, Found, Problem
 
 
@@ -56,7 +56,7 @@ def ges(problem: Problem) -> Found:
     complete(graph)
     for forward in (True, False):
         phase = Phase(forward, constrained, np.full(n, np.inf), *np.zeros((5, n), np.int64))
-        _run_phase(phase, graph, trial, gains, problem.scorer, constraints)
+        run_stoppably(gains, problem.scorer, _run_phase, phase, graph, trial, gains, problem.scorer, constraints)
     impose(graph, constraints.allowed)
     extend(graph)
     return Found(graph.arcs)

@@ -9,15 +9,15 @@ from bnexplore.graphs.ordering import topological_order
 from bnexplore.graphs.pdag import list_column
 from bnexplore.jit import kernel
 from bnexplore.scores.scorer import Scorer
-from bnexplore.search.gains import Gains, gains_row, new_gains
+from bnexplore.search.gains import Gains, gains_row, new_gains, run_stoppably
 from bnexplore.search.problem import Algorithm, Found, Problem
 
 
 def k2(problem: Problem) -> Found:
     n, position = len(problem.names), _order(problem).argsort()
     constraints = problem.constraints._replace(allowed=problem.constraints.allowed & (position[:, None] < position))
-    dag = constraints.required.copy()
-    _add_parents(dag, new_gains(n, rows_per_variable=2), problem.scorer, constraints, np.empty(n, np.int64))
+    dag, gains = constraints.required.copy(), new_gains(n, rows_per_variable=2)
+    run_stoppably(gains, problem.scorer, _add_parents, dag, gains, problem.scorer, constraints, np.empty(n, np.int64))
     return Found(dag)
 
 

@@ -18,7 +18,7 @@ from bnexplore.graphs.pdag import (
 )
 from bnexplore.jit import inlined, inner, kernel
 from bnexplore.scores.scorer import Scorer
-from bnexplore.search.gains import Gains, gains_row, new_gains
+from bnexplore.search.gains import Gains, gains_row, new_gains, run_stoppably
 from bnexplore.search.problem import Problem
 
 
@@ -44,8 +44,8 @@ def local_search(problem: Problem, memory: int, patience: int) -> Bools:
     n = len(problem.names)
     start = problem.constraints.required
     walk = Walk(pdag_from(start), np.empty((n, n)), np.empty(n), np.full(memory, -1), np.empty(n, np.int64))
-    best = pdag_from(start)
-    _search(walk, best, new_gains(n), problem.scorer, problem.constraints, patience)
+    best, gains = pdag_from(start), new_gains(n)
+    run_stoppably(gains, problem.scorer, _search, walk, best, gains, problem.scorer, problem.constraints, patience)
     return best.arcs
 
 

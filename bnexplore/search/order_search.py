@@ -16,7 +16,7 @@ from bnexplore.graphs.ordering import topological_order
 from bnexplore.jit import inner, kernel
 from bnexplore.scores.scorer import Scorer
 from bnexplore.search.family_pool import Pool, add_family_of, best_before, explore, explore_near_misses, new_pool
-from bnexplore.search.gains import Gains, new_gains
+from bnexplore.search.gains import Gains, new_gains, run_stoppably
 from bnexplore.search.problem import Problem
 from bnexplore.tasks import report
 
@@ -59,7 +59,8 @@ def order_search(problem: Problem, starts: list[Bools], restarts: int) -> Bools:
         report(done, restarts, "restarts")
         if context.pool.explorations[0] * n * problem.scorer.formula.n_rows > _MOST_CELL_VISITS:
             break
-        _restart(context, current, best, agenda, seeds, min(_RESTARTS_BETWEEN_REPORTS, restarts + 1 - done))
+        count = min(_RESTARTS_BETWEEN_REPORTS, restarts + 1 - done)
+        run_stoppably(context.gains, problem.scorer, _restart, context, current, best, agenda, seeds, count)
     dag = np.zeros((n + 1, n), np.bool_)
     dag[best.parents, np.arange(n)[:, None]] = True
     return dag[:n]

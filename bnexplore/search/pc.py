@@ -11,15 +11,16 @@ from numpy.typing import NDArray
 
 from bnexplore.arrays import Bools, Floats, Ints
 from bnexplore.graphs.pdag import list_column, pdag_from
-from bnexplore.jit import inner, kernel
-from bnexplore.scores.counting import Cells, split
-from bnexplore.scores.packing import Packed
-from bnexplore.search.independence import Test, dependence, new_test
+from bnexplore.jit import inlined, inner, kernel
+from bnexplore.scores.counting import split
+from bnexplore.scores.crossing import count_in_turn
+from bnexplore.scores.scorer import Scorer
+from bnexplore.search.independence import Test, dependence, least_dependence, new_test, set_key
 from bnexplore.search.nearest_dag import nearest_dag
 from bnexplore.search.problem import Algorithm, Found, Problem
 from bnexplore.tasks import report
 
-_VARIABLES_BETWEEN_REPORTS = 8
+_CELLS_BETWEEN_REPORTS = 2_000_000
 
 
 class Skeleton(NamedTuple):
@@ -28,20 +29,21 @@ class Skeleton(NamedTuple):
     neighbours: Ints  # scratch, like the rest
     picks: Ints
     given: Ints
+    tested: Ints
 
 
 def pc(problem: Problem) -> Found:
     n, (allowed, required, limit), scorer = len(problem.names), problem.constraints, problem.scorer
-    test = new_test(problem.settings.alpha, int(scorer.formula.n_rows))
-    skeleton = Skeleton(np.full((n, n), np.inf), np.full((n, n, limit), -1, np.int16), *np.empty((3, n), np.int64))
+    test = new_test(problem.settings.alpha, int(scorer.formula.n_rows), n)
+    skeleton = Skeleton(np.full((n, n), np.inf), np.full((n, n, limit), -1, np.int16), *np.empty((4, n), np.int64))
     np.fill_diagonal(skeleton.strength, 0)
-    kept = required | required.T
+    kept, step = required | required.T, 1 + _CELLS_BETWEEN_REPORTS // (n * int(scorer.formula.n_rows))
     for size in range(limit + 1):
         linked = skeleton.strength > 1
-        for first in range(0, n, _VARIABLES_BETWEEN_REPORTS):
+        for first in range(0, n, step):
             report(size * n + first, (limit + 1) * n, "rounds of tests")
-            span = first, min(first + _VARIABLES_BETWEEN_REPORTS, n)
-            _separate(skeleton, test, scorer.data, scorer.cells, linked, kept, size, span)
+            span = first, min(first + step, n)
+            _separate(skeleton, test, scorer, linked, kept, size, span)
     separated = skeleton.strength <= 1
     graph = pdag_from(~separated & allowed)
     _orient_colliders(graph.arcs, graph.adjacent, graph.degree, separated, skeleton.separator)
@@ -52,15 +54,14 @@ def pc(problem: Problem) -> Found:
 def _separate(
     skeleton: Skeleton,
     test: Test,
-    data: Packed,
-    cells: Cells,
+    scorer: Scorer,
     linked: Bools,
     kept: Bools,
     size: int,
     span: tuple[int, int],
 ) -> None:
     """Test each y against its neighbours, given each set of `size` of them. `linked` stays fixed for a whole size."""
-    strength, given, picks = skeleton.strength, skeleton.given, skeleton.picks[:size]
+    given, picks = skeleton.given, skeleton.picks[:size]
     for y in range(span[0], span[1]):
         neighbours = skeleton.neighbours[: list_column(linked, y, skeleton.neighbours)]
         for place in range(size):
@@ -70,16 +71,33 @@ def _separate(
             for place in range(size):
                 given[place] = neighbours[picks[place]]
             given[size] = y
-            for x in neighbours:
-                if strength[x, y] > 1 and not kept[x, y] and _is_new_test(linked, x, y, given[:size]):
-                    split(data, cells, given[: size + 1])
-                    strength[x, y] = strength[y, x] = min(strength[x, y], dependence(test, data, cells, size + 1, x))
-                    for place in range(size if strength[x, y] <= 1 else 0):
-                        skeleton.separator[x, y, place] = skeleton.separator[y, x, place] = given[place]
+            _test_given(skeleton, test, scorer, linked, kept, neighbours, given[: size + 1])
             more = _next_combination(picks, len(neighbours))
 
 
-@inner
+@inlined
+def _test_given(
+    skeleton: Skeleton, test: Test, scorer: Scorer, linked: Bools, kept: Bools, neighbours: Ints, given_and_y: Ints
+) -> None:
+    """Counts only for the tests that may lower a pair's strength."""
+    strength, depth, waiting = skeleton.strength, len(given_and_y), 0
+    given, y = given_and_y[: depth - 1], given_and_y[depth - 1]
+    key = set_key(given)
+    for x in neighbours:
+        if strength[y, x] > 1 and not kept[y, x] and _is_new_test(linked, x, y, given):
+            skeleton.tested[waiting] = x
+            waiting += depth == 1 or least_dependence(test, scorer.data.arity, x, y, key) < strength[y, x]
+    if waiting:
+        split(scorer.data, scorer.cells, given_and_y)
+    for turn, x in enumerate(skeleton.tested[:waiting]):
+        count_in_turn(scorer.data, scorer.cells, scorer.crossing, depth, skeleton.tested[:waiting], turn)
+        found = dependence(test, scorer.data, scorer.cells, depth, x, key)
+        strength[x, y] = strength[y, x] = min(strength[y, x], found)
+        for place in range(len(given) if found <= 1 else 0):
+            skeleton.separator[x, y, place] = skeleton.separator[y, x, place] = given[place]
+
+
+@inlined
 def _is_new_test(linked: Bools, x: int, y: int, given: Ints) -> bool:
     """x isn't among the given, and the same test wasn't run from x's side."""
     done = x < y

@@ -36,7 +36,7 @@ class SearchSettings(ScoreSettings):
         description="Moves in a row without a new best before tabu search stops.",
     )
     restarts: int = Field(
-        5,
+        3,
         ge=0,
         le=10_000,
         title="Restarts per variable",

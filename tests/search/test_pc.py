@@ -6,7 +6,8 @@ import pytest
 from scipy.stats import chi2, chi2_contingency
 
 import bnexplore as bx
-from tests.support import random_frame
+from bnexplore.search import independence
+from tests.support import known_network, random_frame
 
 
 def p_value(data, x, y, given):
@@ -47,3 +48,11 @@ def test_forbidding_a_real_link_invents_no_collider_either():
     frame = pd.DataFrame({"x": x, "y": y, "z": rng.random(5000) < 0.1 + 0.4 * x + 0.4 * y})
     net = bx.learn(frame, algorithm="pc", knowledge=bx.Knowledge(forbidden=[("x", "z"), ("z", "x")]))
     assert list(net.links.direction) == ["unsettled", "unsettled"]
+
+
+@pytest.mark.parametrize("network", ["insurance", "hepar2"])
+def test_remembered_sums_change_nothing(network, monkeypatch):
+    data = bx.prepare(known_network(network).sample(3000, 0))
+    remembering = bx.learn(data, algorithm="pc")
+    monkeypatch.setattr(independence, "_MOST_REMEMBERED", 1)
+    assert bx.learn(data, algorithm="pc").arcs == remembering.arcs
