@@ -17,7 +17,7 @@ TILE = 4
 LANES = 64
 MOST_TALLIED = 0xFFFF
 _CACHE_LINE = 64
-_SMALL_BYTES = 1 << 14
+_FEW_ROWS = 1024
 _WORD = ir.IntType(64)
 _BLOCK = ir.VectorType(_WORD, BLOCK_WORDS)
 
@@ -122,10 +122,9 @@ def words_for(n_bits: int) -> int:
     return -(-n_bits // (64 * BLOCK_WORDS)) * BLOCK_WORDS
 
 
-def empty_aligned(shape: tuple[int, ...], dtype: Any = np.uint64) -> Any:
-    """An array that, unless it is small, starts on a cache line, which halves the loads of a vector loop."""
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    if size <= _SMALL_BYTES:
+def empty_aligned(shape: tuple[int, ...], dtype: Any, n_rows: int) -> Any:
+    """An array that starts on a cache line, which halves a vector loop's loads, if the table is long enough to gain."""
+    if n_rows <= _FEW_ROWS:
         return np.empty(shape, dtype)
-    memory = np.empty(size + _CACHE_LINE, np.uint8)
+    memory = np.empty(math.prod(shape) * np.dtype(dtype).itemsize + _CACHE_LINE, np.uint8)
     return np.ndarray(shape, dtype, memory, -memory.ctypes.data % _CACHE_LINE)

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.registry import CPUDispatcher
 
+from bnexplore.jit_inner import InnerDispatcher
 from bnexplore.paths import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -37,26 +37,17 @@ def inner(function: Function) -> Function:
 
     It has no Python wrapper and counts no references, which shortens both the compile and each call.
     """
-    return cast(Function, _InnerDispatcher(function, targetoptions=dict(_INNER_OPTIONS)))
+    return cast(Function, InnerDispatcher(function, dict(_INNER_OPTIONS)))
 
 
 def inlined(function: Function) -> Function:
     """`inner`, for a short step of a hot loop, where passing its tuples of arrays would cost more than its work."""
-    return cast(Function, _InnerDispatcher(function, targetoptions=_INNER_OPTIONS | {"forceinline": True}))
+    return cast(Function, InnerDispatcher(function, _INNER_OPTIONS | {"forceinline": True}))
 
 
 def callback(function: Callable[..., Any], signature: Any) -> Any:
     """Compile a function that kernels call through its `.address`, so that one kernel serves many functions."""
     return _cached(numba.cfunc(signature, cache=True, error_model="numpy", _nrt=False), function)
-
-
-class _InnerDispatcher(CPUDispatcher):
-    def get_call_template(self, args: Any, kws: Any) -> Any:
-        # Numba would compile a separate copy for each constant that is passed.
-        return super().get_call_template(tuple(map(numba.types.unliteral, args)), kws)
-
-    def __call__(self, *args: Any) -> Any:
-        raise TypeError(f"{self.py_func.__name__} can only be called from a kernel")
 
 
 def _cached(compile_: Callable[..., Any], function: Callable[..., Any]) -> Any:

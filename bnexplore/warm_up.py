@@ -18,6 +18,7 @@ from bnexplore.data.examples import cards, example
 from bnexplore.figures.findings import findings_figure
 from bnexplore.figures.network_sheet import network_sheet
 from bnexplore.posterior import warm_up as warm_up_posterior
+from bnexplore.posterior import warm_up_walkers
 from bnexplore.scores.formulas import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.tasks import report
@@ -58,7 +59,7 @@ def compile_the_rest() -> subprocess.Popen[bytes]:
 
 
 def compile_everything() -> None:
-    """What the first page needs comes last, since the process that shows it is compiling that already."""
+    """What the first page needs comes late, since the process that shows it is compiling that already."""
     name, card = next(iter(cards().items()))
     columns = tuple(Variable(name, name, ("no", "yes")) for name in "abcdefghijklmnopqrstuvwxyz")
     wide = Dataset(columns, np.random.default_rng(0).integers(2, size=(len(columns), 50), dtype=np.uint8))
@@ -72,6 +73,7 @@ def compile_everything() -> None:
     predictor(data).query({})
     bootstrap(data, algorithm="hc", resamples=2).consensus()
     network_sheet(findings_figure(assess(data)))
+    warm_up_walkers()
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ def cluster(scheduler: str, timeout: float = 10) -> Iterator[None]:
     The table is sent to the cluster. Each worker needs the same version of bnexplore.
     """
     try:
+        import dask
         from distributed import Client
     except ImportError:
         raise InputError('A cluster needs Dask. In the project\'s folder, run: pip install ".[dask]"') from None
@@ -31,7 +32,8 @@ def cluster(scheduler: str, timeout: float = 10) -> Iterator[None]:
             f"No Dask scheduler answers at “{scheduler}”. Check that it is running, and the address, "
             "which looks like tcp://HOST:8786."
         ) from None
-    with client:
+    # The table travels in the task graph on purpose: see `_Sender`.
+    with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
         _check_workers(client)
         threads = sum(client.nthreads().values())
         with distributing_to(Workers(client.get_executor(pure=False), threads, _BATCH_SECONDS, _Sender(client))):

@@ -42,7 +42,7 @@ def new_cells(data: Packed, n_rows: int, max_depth: int) -> Cells:
         n_cells=np.empty(depths, np.int64),
         sizes=np.empty((depths, most_cells), np.uint32),
         slots=np.empty((depths, most_cells), np.uint32),
-        bitsets=empty_aligned((depths, min(most_cells, BITSET_LIMIT), data.bitsets.shape[1])),
+        bitsets=empty_aligned((depths, min(most_cells, BITSET_LIMIT), data.bitsets.shape[1]), np.uint64, n_rows),
         of_row=np.empty((depths, n_rows), np.uint32),
         table=np.empty(most_cells * widest, np.uint32),
     )

@@ -1,10 +1,11 @@
 """The tables of one split with many variables, counted together.
 
 Neighbouring variables form groups of at most 64 lanes, one lane for each level but a variable's last. With few cells,
-a group is counted by AND and popcount, a stretch of rows at a time so that it stays in the processor's cache. With many,
-each row's levels are the bits of one word, and one vector addition tallies the row for the whole group.
+a group is counted by AND and popcount, a stretch of rows at a time so that it stays in the processor's cache. With
+many, each row's levels are the bits of one word, and one vector addition tallies the row for the whole group.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -36,23 +37,30 @@ class Crossing(NamedTuple):
 
 
 def new_crossing(data: Packed, cells: Cells) -> Crossing:
+    (place, groups), n_rows = _places(data.arity.tobytes()), cells.of_row.shape[1]
+    shape = min(cells.sizes.shape[1], _MOST_CELLS), LANES
+    return Crossing(
+        place=place,
+        state=np.zeros(_WORDS_READY + groups, np.int64),
+        first_lane=np.empty_like(place),
+        wanted=np.empty(LANES, np.int64),
+        sources=np.empty((shape[0], 2), np.uint32),
+        counts=empty_aligned(shape, np.uint32, n_rows),
+        tallies=empty_aligned(shape, np.uint16, n_rows),
+        row_words=np.empty((groups, n_rows), np.uint64),
+    )
+
+
+@lru_cache(maxsize=64)
+def _places(arities: bytes) -> tuple[Ints, int]:
+    """Each variable's place, and the number of groups."""
     places, free = [], 0
-    for arity in data.arity.tolist():
+    for arity in np.frombuffer(arities, np.int64).tolist():
         lanes = min(max(arity - 1, 1), LANES)
         free += -free % LANES if free % LANES + lanes > LANES else 0
         places.append(free)
         free += lanes
-    groups, shape = -(-free // LANES), (min(cells.sizes.shape[1], _MOST_CELLS), LANES)
-    return Crossing(
-        place=np.array(places),
-        state=np.zeros(_WORDS_READY + groups, np.int64),
-        first_lane=np.empty(len(places), np.int64),
-        wanted=np.empty(LANES, np.int64),
-        sources=np.empty((shape[0], 2), np.uint32),
-        counts=empty_aligned(shape, np.uint32),
-        tallies=empty_aligned(shape, np.uint16),
-        row_words=np.empty((groups, cells.of_row.shape[1]), np.uint64),
-    )
+    return np.array(places), -(-free // LANES)
 
 
 @inlined

@@ -35,7 +35,7 @@ def pack(codes: Codes, arity: Ints, names: Sequence[str]) -> Packed:
     padded = np.empty((n, 64 * words), np.uint8)
     padded[:, :n_rows], padded[:, n_rows:] = codes, _PADDING
     ends = arity.cumsum()
-    bitsets, concentration = empty_aligned((ends[-1], words)), np.empty(n)
+    bitsets, concentration = empty_aligned((ends[-1], words), np.uint64, n_rows), np.empty(n)
     _fill_bitsets(padded.view(np.uint64), ends, bitsets, concentration)
     keys = zip(concentration.tolist(), map(str.casefold, names), names, range(n), strict=True)
     order = np.array([key[-1] for key in sorted(keys)], dtype=np.int64)

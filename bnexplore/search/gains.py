@@ -47,7 +47,7 @@ def new_gains(n: int, rows_per_variable: int = 32) -> Gains:
 
 
 def run_stoppably(gains: Gains, scorer: Scorer, search: Callable[..., None], *arguments: Any) -> None:
-    """Call a kernel that uses `gains`. On a large table it gets a thread, so that this one can report and be stopped."""
+    """Call a kernel that uses `gains`. On a large table it gets a thread, so this one can report and be stopped."""
     n = len(gains.candidates)
     if n * n * max(scorer.formula.n_rows, 1000) < _QUICK_PAIR_ROWS:
         search(*arguments)

@@ -34,7 +34,7 @@ class Move(NamedTuple):
 class Walk(NamedTuple):
     graph: Pdag
     gain: Floats  # [child, other], from adding or removing that parent
-    ceiling: Floats  # each child's largest gain from a new parent, so that most children need no look
+    ceiling: Floats  # each child's largest gain from a new link, so that most children need no look
     recent: Ints  # the connections that the last moves did away with
     parents: Ints  # scratch
 
@@ -63,14 +63,12 @@ def _search(walk: Walk, best: Pdag, gains: Gains, scorer: Scorer, constraints: C
         parent, child = move.parent, move.child
         if len(walk.recent):
             walk.recent[step % len(walk.recent)] = _current_connection(walk.graph.arcs, parent, child)
-        reverses = walk.graph.arcs[child, parent]
         if move.linked:
             set_arc(walk.graph, parent, child)
         else:
             disconnect(walk.graph, parent, child)
         for changed in (child, parent):
-            if changed == child or reverses:
-                _rescore(walk, gains, scorer, constraints, changed)
+            _rescore(walk, gains, scorer, constraints, changed)
         below_best, failures, step = below_best - move.gain, failures + 1, step + 1
         if move.gain > record:
             below_best, failures = 0.0, 0
@@ -84,8 +82,8 @@ def _rescore(walk: Walk, gains: Gains, scorer: Scorer, constraints: Constraints,
     walk.ceiling[child] = -np.inf
     for other in range(len(row)):
         walk.gain[child, other] = row[other]
-        if not walk.graph.arcs[other, child]:
-            walk.ceiling[child] = max(walk.ceiling[child], row[other])
+        if row[other] > walk.ceiling[child] and not is_adjacent(walk.graph.arcs, other, child):
+            walk.ceiling[child] = row[other]
 
 
 @inlined
