@@ -48,18 +48,18 @@ def scramble(number: int) -> int:
 
 
 @intrinsic
-def count_shared(typing_context: Any, first: Any, second: Any) -> Any:
-    """The number of bits set in both of two bitsets of `words_for` words.
+def count_shared(typing_context: Any, first: Any, second: Any, third: Any) -> Any:
+    """The number of bits set in all of three bitsets of `words_for` words.
 
     Written on whole blocks, since the loop that the compiler would vectorise spends a short bitset's time on set-up.
     """
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        first, second = _arrays(context, builder, signature, args[:2])
-        (totals,) = _count_blocks(builder, [first.data], [second.data], (_WORD(0), first.nitems))
+        first, second, third = _arrays(context, builder, signature, args)
+        (totals,) = _count_blocks(builder, [first.data, second.data], [third.data], (_WORD(0), first.nitems))
         return _on_block(builder, "vector.reduce.add", _WORD, totals)
 
-    return types.int64(first, second), generate
+    return types.int64(first, second, third), generate
 
 
 @intrinsic

@@ -33,7 +33,7 @@ def kernel(function: Function) -> Function:
 
 
 def inner(function: Function) -> Function:
-    """Compile a function that only kernels call, and that neither allocates nor returns an array.
+    """Compile a function that only kernels call, and that allocates nothing.
 
     It has no Python wrapper and counts no references, which shortens both the compile and each call.
     """

@@ -26,7 +26,7 @@ class Cells(NamedTuple):
     ready: Ints  # the depth down to which the split, its bitsets and its row labels are current
     n_cells: Ints
     sizes: Counts  # [depth, cell]
-    slots: Counts  # [depth, cell]: the cell above × the last variable's arity + its level
+    origins: Counts  # [depth, cell]: the cell above, and the level of the last variable
     bitsets: Words  # [depth, cell, word]
     of_row: Counts  # [depth, row]
     table: Counts  # the result of `count`, [cell × arity + level]
@@ -41,8 +41,8 @@ def new_cells(data: Packed, n_rows: int, max_depth: int) -> Cells:
         ready=np.zeros(3, np.int64),
         n_cells=np.empty(depths, np.int64),
         sizes=np.empty((depths, most_cells), np.uint32),
-        slots=np.empty((depths, most_cells), np.uint32),
-        bitsets=empty_aligned((depths, min(most_cells, BITSET_LIMIT), data.bitsets.shape[1]), np.uint64, n_rows),
+        origins=np.empty((depths, most_cells, 2), np.uint32),
+        bitsets=empty_aligned((max_depth, min(most_cells, BITSET_LIMIT), data.bitsets.shape[1]), np.uint64, n_rows),
         of_row=np.empty((depths, n_rows), np.uint32),
         table=np.empty(most_cells * widest, np.uint32),
     )
@@ -62,12 +62,14 @@ def split(data: Packed, cells: Cells, variables: Ints) -> None:
 @inlined
 def keep_counted(cells: Cells, depth: int, variable: int, arity: int) -> None:
     """Make the non-empty cells of the table just counted the next depth."""
-    sizes, slots = cells.sizes[depth + 1], cells.slots[depth + 1]
-    found = 0
-    for slot in range(cells.n_cells[depth] * arity):
-        if cells.table[slot]:
-            sizes[found], slots[found] = cells.table[slot], slot
-            found += 1
+    sizes, origins = cells.sizes[depth + 1], cells.origins[depth + 1]
+    found = slot = np.uint64(0)
+    for above in range(cells.n_cells[depth]):
+        for level in range(arity):
+            if cells.table[slot]:
+                sizes[found], origins[found, 0], origins[found, 1] = cells.table[slot], above, level
+                found += np.uint64(1)
+            slot += np.uint64(1)
     cells.n_cells[depth + 1] = found
     cells.variables[depth] = variable
     cells.ready[_SPLIT] = depth + 1
@@ -80,12 +82,13 @@ def count(data: Packed, cells: Cells, depth: int, variable: int) -> None:
     """Fill `cells.table` with the size of each cell at `depth` crossed with each level of `variable`."""
     arity, n_cells, table = data.arity[variable], cells.n_cells[depth], cells.table
     if n_cells * max(arity - 1, 1) <= BITSET_LIMIT:
-        need_bitsets(data, cells, depth)
+        need_bitsets(data, cells, depth - 1)
         first = data.first_bitset[variable]
         for cell in range(n_cells):
+            above, last = halves_of(data, cells, depth, cell)
             rest = np.int64(cells.sizes[depth, cell])
             for level in range(arity - 1):
-                shared = count_shared(cells.bitsets[depth, cell], data.bitsets[first + level])
+                shared = count_shared(above, last, data.bitsets[np.uint64(first + level)])
                 table[cell * arity + level] = shared
                 rest -= shared
             table[cell * arity + arity - 1] = rest
@@ -96,6 +99,17 @@ def count(data: Packed, cells: Cells, depth: int, variable: int) -> None:
         of_row, codes = cells.of_row[depth], data.codes[data.column[variable]]
         for row in range(len(of_row)):
             table[of_row[row] * np.uint64(arity) + codes[row]] += 1
+
+
+@inlined
+def halves_of(data: Packed, cells: Cells, depth: int, cell: int) -> tuple[Words, Words]:
+    """Two bitsets whose AND is the cell, so that the deepest and most numerous bitsets are never stored."""
+    if depth == 0:
+        return cells.bitsets[0, 0], cells.bitsets[0, 0]
+    above, level = cells.origins[depth, np.uint64(cell), 0], cells.origins[depth, np.uint64(cell), 1]
+    return cells.bitsets[depth - 1, above], data.bitsets[
+        np.uint64(data.first_bitset[cells.variables[depth - 1]]) + level
+    ]
 
 
 @inlined
@@ -113,11 +127,8 @@ def need_row_labels(data: Packed, cells: Cells, depth: int) -> None:
 @inner
 def _build_bitsets(data: Packed, cells: Cells, depth: int) -> None:
     for above in range(cells.ready[_BITSETS], depth):
-        variable = cells.variables[above]
-        arity = data.arity[variable]
         for cell in range(cells.n_cells[above + 1]):
-            slot = np.int64(cells.slots[above + 1, cell])
-            whole, level = cells.bitsets[above, slot // arity], data.bitsets[data.first_bitset[variable] + slot % arity]
+            whole, level = halves_of(data, cells, above + 1, cell)
             part = cells.bitsets[above + 1, cell]
             for word in range(len(part)):
                 part[word] = whole[word] & level[word]
@@ -128,11 +139,11 @@ def _build_bitsets(data: Packed, cells: Cells, depth: int) -> None:
 def _label_rows(data: Packed, cells: Cells, depth: int) -> None:
     cell_of_slot = cells.table
     for above in range(cells.ready[_ROWS], depth):
-        variable = cells.variables[above]
-        for cell in range(cells.n_cells[above + 1]):
-            cell_of_slot[cells.slots[above + 1, cell]] = cell
-        coarse, fine, codes = cells.of_row[above], cells.of_row[above + 1], data.codes[data.column[variable]]
+        variable, origins = cells.variables[above], cells.origins[above + 1]
         arity = np.uint64(data.arity[variable])
+        for cell in range(cells.n_cells[above + 1]):
+            cell_of_slot[origins[cell, 0] * arity + origins[cell, 1]] = cell
+        coarse, fine, codes = cells.of_row[above], cells.of_row[above + 1], data.codes[data.column[variable]]
         for row in range(len(fine)):
             fine[row] = cell_of_slot[coarse[row] * arity + codes[row]]
     cells.ready[_ROWS] = depth

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from bnexplore.arrays import Counts, Ints, Words
 from bnexplore.bits import LANES, MOST_TALLIED, TILE, count_tile, empty_aligned, tally
 from bnexplore.jit import inlined, inner
-from bnexplore.scores.counting import BITSET_LIMIT, Cells, count, need_bitsets, need_row_labels
+from bnexplore.scores.counting import BITSET_LIMIT, Cells, count, halves_of, need_bitsets, need_row_labels
 from bnexplore.scores.packing import Packed
 
 _MOST_CELLS = 8192
@@ -30,7 +30,6 @@ class Crossing(NamedTuple):
     state: Ints  # where the current run of candidates ends, whether it was counted, and which `row_words` are filled
     first_lane: Ints  # [variable], in `counts`
     wanted: Ints  # [lane]: its bitset
-    sources: Counts  # [cell]: the two bitsets whose AND it is
     counts: Counts  # [cell, lane]
     tallies: NDArray[np.uint16]  # [cell, lane]
     row_words: Words  # [group, row]
@@ -44,7 +43,6 @@ def new_crossing(data: Packed, cells: Cells) -> Crossing:
         state=np.zeros(_WORDS_READY + groups, np.int64),
         first_lane=np.empty_like(place),
         wanted=np.empty(LANES, np.int64),
-        sources=np.empty((shape[0], 2), np.uint32),
         counts=empty_aligned(shape, np.uint32, n_rows),
         tallies=empty_aligned(shape, np.uint16, n_rows),
         row_words=np.empty((groups, n_rows), np.uint64),
@@ -93,9 +91,9 @@ def _count_run(data: Packed, cells: Cells, crossing: Crossing, depth: int, candi
             crossing.wanted[lanes + level] = data.first_bitset[variable] + level
         end, lanes = end + 1, lanes + data.arity[variable] - 1
     n_cells = cells.n_cells[depth]
-    fits = depth > 0 and lanes <= LANES and n_cells <= len(crossing.counts)
+    fits = lanes <= LANES and n_cells <= len(crossing.counts)
     crossing.state[_RUN_END], crossing.state[_TOGETHER] = end, fits
-    if fits and cells.n_cells[depth - 1] <= BITSET_LIMIT and n_cells * -(-lanes // TILE) <= _TILE_LIMIT:
+    if fits and cells.n_cells[max(depth - 1, 0)] <= BITSET_LIMIT and n_cells * -(-lanes // TILE) <= _TILE_LIMIT:
         _intersect(data, cells, crossing, depth, lanes)
     elif fits and end - start > 1:
         _tally_rows(data, cells, crossing, depth, group)
@@ -107,22 +105,16 @@ def _count_run(data: Packed, cells: Cells, crossing: Crossing, depth: int, candi
 
 @inlined
 def _intersect(data: Packed, cells: Cells, crossing: Crossing, depth: int, lanes: int) -> None:
-    """A cell is the one above it AND a level, so the deepest and most numerous bitsets are never stored."""
     need_bitsets(data, cells, depth - 1)
-    last, wanted, n_words = cells.variables[depth - 1], crossing.wanted, data.bitsets.shape[1]
-    arity = np.uint32(data.arity[last])
+    wanted, counts, n_words = crossing.wanted, crossing.counts, data.bitsets.shape[1]
     for spare in range(lanes, lanes + -lanes % TILE):
         wanted[spare] = 0
-    n_cells, counts, sources = np.uint64(cells.n_cells[depth]), crossing.counts, crossing.sources
-    for cell in range(n_cells):
-        slot = cells.slots[depth, cell]
-        sources[cell, 0], sources[cell, 1] = slot // arity, data.first_bitset[last] + slot % arity
     for start in range(0, n_words, _STRETCH_WORDS):
         stretch = start, min(start + _STRETCH_WORDS, n_words)
         for first in range(0, lanes, TILE):
             tile = wanted[first:]
-            for cell in range(n_cells):
-                above, level = cells.bitsets[depth - 1, sources[cell, 0]], data.bitsets[sources[cell, 1]]
+            for cell in range(np.uint64(cells.n_cells[depth])):
+                above, level = halves_of(data, cells, depth, cell)
                 shared = count_tile(above, level, data.bitsets, tile, stretch)
                 for member in range(TILE):
                     lane = np.uint64(first + member)

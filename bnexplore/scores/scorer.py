@@ -115,11 +115,12 @@ def score_additions(scorer: Scorer, child: int, family: Ints, candidates: Ints, 
     current = family_score(scorer, child, family[:size])
     keep_counted(cells, size, child, levels)
     seen, configurations = cells.n_cells[size], _configurations(data.arity, family[:size])
+    origins = cells.origins[size + 1, : cells.n_cells[size + 1]]
     for turn, candidate in enumerate(candidates):
         arity = data.arity[candidate]
         count_in_turn(data, cells, scorer.crossing, size + 1, candidates, turn)
         if arity * seen * levels <= len(regrouped):
-            _regroup(cells.table, cells.slots[size + 1, : cells.n_cells[size + 1]], arity, seen * levels, regrouped)
+            _regroup(cells.table, origins, arity, (seen, levels), regrouped)
             shape = (arity * seen, levels)
             scores[candidate] = _evaluate(scorer.formula, regrouped, shape, configurations * arity, float(levels))
     for candidate in candidates:
@@ -130,15 +131,47 @@ def score_additions(scorer: Scorer, child: int, family: Ints, candidates: Ints, 
     return current
 
 
+@inner
+def score_removal(scorer: Scorer, child: int, family: Ints, removed: int) -> float:
+    """The child's score without the parent at place `removed`. `family`, which is overwritten, holds the parents
+    and one spare place.
+
+    It adds up cells of the family's own split, which `score_additions` left behind, and so reads no rows.
+    """
+    data, cells, table, size = scorer.data, scorer.cells, scorer.regrouped, len(family) - 1
+    levels, configurations = data.arity[child], _configurations(data.arity, family[:size]) / data.arity[family[removed]]
+    if configurations * levels > min(len(table), scorer.formula.n_rows):
+        for place in range(removed, size - 1):
+            family[place] = family[place + 1]
+        return family_score(scorer, child, family[: size - 1])
+    family[size] = child
+    split(data, cells, family)
+    for slot in range(int(configurations) * levels):
+        table[slot] = 0
+    for cell in range(cells.n_cells[size + 1]):
+        slot, stride, above = 0, 1, cell
+        for place in range(size, -1, -1):
+            above, level = cells.origins[place + 1, above, 0], cells.origins[place + 1, above, 1]
+            if place != removed:
+                slot, stride = slot + stride * level, stride * data.arity[family[place]]
+        table[slot] += cells.sizes[size + 1, cell]
+    return _evaluate(scorer.formula, table, (int(configurations), levels), configurations, float(levels))
+
+
 @inlined
-def _regroup(table: Counts, slots: Counts, arity: int, width: int, regrouped: Counts) -> None:
-    """From [(parents, child), candidate] to [(candidate, parents), child]."""
-    if len(slots) < width:
-        for place in range(arity * width):
-            regrouped[place] = 0
+def _regroup(table: Counts, origins: Counts, arity: int, shape: tuple[int, int], regrouped: Counts) -> None:
+    """From [(parents, child), candidate] to [(candidate, parents), child]. `shape` is that of [parents, child]."""
+    width = shape[0] * shape[1]
     for level in range(arity):
-        for cell in range(len(slots)):
-            regrouped[np.uint64(level * width + slots[cell])] = table[np.uint64(cell * arity + level)]
+        part, counts = regrouped[level * width : (level + 1) * width], table[level:]
+        if len(origins) == width:
+            for cell in range(width):
+                part[cell] = counts[np.uint64(cell * arity)]
+        else:
+            for slot in range(width):
+                part[slot] = 0
+            for cell in range(len(origins)):
+                part[origins[cell, 0] * np.uint64(shape[1]) + origins[cell, 1]] = counts[np.uint64(cell * arity)]
 
 
 @inlined

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from bnexplore.arrays import Bools, Floats, Ints
 from bnexplore.graphs.knowledge import Constraints
 from bnexplore.graphs.pdag import list_column
-from bnexplore.jit import inner
+from bnexplore.jit import inlined, inner
 from bnexplore.scores.scorer import Scorer
 from bnexplore.search.gains import Gains, gains_row
 
@@ -53,7 +53,7 @@ def add_family_of(pool: Pool, gains: Gains, scorer: Scorer, constraints: Constra
     _add(pool, child, pool.entry[:size], gains.local_score[row], scorer.formula.tolerance)
 
 
-@inner
+@inlined
 def best_before(pool: Pool, child: int, position: Ints, limit: int, floor: float) -> int:
     """The rank of the best known parent set that lies before `limit` in the order, or −1 if none beats `floor`."""
     parents, scores = pool.parents[child], pool.scores[child]

@@ -10,7 +10,7 @@ from bnexplore.arrays import Floats, Ints
 from bnexplore.bits import scramble
 from bnexplore.graphs.knowledge import Constraints
 from bnexplore.jit import inlined, inner
-from bnexplore.scores.scorer import Scorer, family_score, score_additions
+from bnexplore.scores.scorer import Scorer, score_additions, score_removal
 from bnexplore.tasks import report
 
 _MOST_REMEMBERED = 1 << 24
@@ -129,10 +129,11 @@ def _fill_additions(
 def _fill_removals(gains: Gains, scorer: Scorer, constraints: Constraints, child: int, parents: Ints, row: int) -> None:
     for removed in range(len(parents) - 1, -1, -1):
         if not constraints.required[parents[removed], child]:
-            for place in range(len(parents) - 1):
-                gains.family[place] = parents[place + (place >= removed)]
-            rest = gains.family[: len(parents) - 1]
-            slot = _find_slot(gains.keys, _family_key(child, rest))
-            known = gains.keys[slot] != 0
-            without = gains.local_score[gains.row_of_key[slot]] if known else family_score(scorer, child, rest)
+            slot = _find_slot(gains.keys, _family_key(child, parents) ^ scramble(parents[removed]))
+            if gains.keys[slot]:
+                without = gains.local_score[gains.row_of_key[slot]]
+            else:
+                for place in range(len(parents)):
+                    gains.family[place] = parents[place]
+                without = score_removal(scorer, child, gains.family[: len(parents) + 1], removed)
             gains.rows[row, parents[removed]] = without - gains.local_score[row]

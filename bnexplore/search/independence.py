@@ -59,14 +59,14 @@ def dependence(test: Test, data: Packed, cells: Cells, depth: int, x: int, given
     `cells.table` holds the counts of x.
     """
     y = cells.variables[depth - 1]
-    arity, slots, sizes, margin = np.uint64(data.arity[x]), cells.slots[depth], cells.sizes[depth], test.margin
+    arity, origins, sizes, margin = np.uint64(data.arity[x]), cells.origins[depth], cells.sizes[depth], test.margin
     with_both = with_x = with_y = with_neither = 0.0
     freedom, cells_with_both, cells_with_x, cell = 0, 0, 0, np.uint64(0)
     for stratum in range(cells.n_cells[depth - 1]):
         for level in range(arity):
             margin[level] = 0
         y_seen = x_seen = 0
-        while cell < np.uint64(cells.n_cells[depth]) and slots[cell] < (stratum + 1) * data.arity[y]:
+        while cell < np.uint64(cells.n_cells[depth]) and origins[cell, 0] == stratum:
             for level in range(arity):
                 size = cells.table[cell * arity + level]
                 margin[level] += size

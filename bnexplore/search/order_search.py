@@ -13,7 +13,7 @@ from bnexplore.arrays import Bools, Floats, Ints
 from bnexplore.bits import scramble
 from bnexplore.graphs.knowledge import Constraints
 from bnexplore.graphs.ordering import topological_order
-from bnexplore.jit import inner, kernel
+from bnexplore.jit import inlined, inner, kernel
 from bnexplore.scores.scorer import Scorer
 from bnexplore.search.family_pool import Pool, add_family_of, best_before, explore, explore_near_misses, new_pool
 from bnexplore.search.gains import Gains, new_gains, run_stoppably
@@ -107,7 +107,7 @@ def _descend(context: Context, current: Ordering, agenda: Agenda) -> None:
             agenda.unsettled[node], calm = False, 0
 
 
-@inner
+@inlined
 def _best_place(context: Context, current: Ordering, node: int) -> int:
     """Slides the node to each end, adding up what it and each variable that it passes gain or lose."""
     pool, order, position, tolerance = context.pool, current.order, current.position, context.scorer.formula.tolerance
@@ -140,7 +140,7 @@ def _best_place(context: Context, current: Ordering, node: int) -> int:
     return best_place
 
 
-@inner
+@inlined
 def _choose(context: Context, child: int, position: Ints, limit: int, floor: float) -> int:
     """Like `best_before`, but only once no single change of the answer improves it."""
     while True:
@@ -150,7 +150,7 @@ def _choose(context: Context, child: int, position: Ints, limit: int, floor: flo
         explore(context.pool, context.gains, context.scorer, context.constraints, child, rank)
 
 
-@inner
+@inlined
 def _score(pool: Pool, child: int, rank: int) -> float:
     return pool.scores[child, rank] if rank >= 0 else -_BROKEN_ORDER
 
