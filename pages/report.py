@@ -6,9 +6,11 @@ import streamlit as st
 
 from bnexplore.errors import InputError
 from bnexplore.figures.files import file_stem
+from bnexplore.forecast.plans import whole_report
 from bnexplore.report.bundle import report_zip
 from bnexplore.report.pdf import report_pdf
 from bnexplore.report.study_file import study_bytes
+from bnexplore.ui.progress import expect
 from bnexplore.ui.state import workspace
 from bnexplore.ui.studies import current_study, open_study, report_of
 from bnexplore.ui.text import aside, bullets, finding, say
@@ -26,6 +28,7 @@ with saving:
     open_study(work)
 
 study, stem = current_study(work), file_stem(work.source.title)
+expect(whole_report)
 with save:
     download("Save the study", partial(study_bytes, study), f"{stem}.study.json", "application/json")
 with headline:
@@ -51,6 +54,13 @@ with headline:
     contents = f"{counted(len(report.pictures), 'figure')} and {counted(len(report.tables), 'table')}"
     finding(f"The report is ready, with {contents}, and no patient rows.")
 
-for title, text in (("Methods", report.methods_text), ("Captions", report.captions_text)):
-    st.header(f"{title}, ready to paste")
-    st.code(text, language=None, wrap_lines=True)
+# A code block has the copy button, and shows users' words as typed.
+st.html("<style>.st-key-prose :is(pre, code) { font-family: inherit !important; font-size: 1rem; }</style>")
+prose = partial(st.code, language=None, wrap_lines=True)
+with st.container(key="prose"):
+    st.header("Methods, ready to paste")
+    prose(report.methods_text)
+    with st.expander("Methods in full, for a supplement", type="compact"):
+        prose(report.full_methods_text)
+    with st.expander("Captions of the figures and tables", type="compact"):
+        prose(report.captions_text)

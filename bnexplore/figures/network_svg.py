@@ -51,6 +51,10 @@ class Painter:
             )
         return entries
 
+    def pair_code(self, a: str, b: str) -> str:
+        """The two variables' places among the nodes, such as "2-7", by which the browser knows a link."""
+        return "-".join(map(str, sorted((self._numbers[a], self._numbers[b]))))
+
     def _edge(self, edge: Edge) -> str:
         curve = self.figure.layout.routes[edge.a, edge.b]
         line = self._line(curve, edge.stroke, edge.head)
@@ -58,8 +62,8 @@ class Painter:
             return line
         a, b = self.figure.nodes[edge.a].label, self.figure.nodes[edge.b].label
         tip = f"{a} {'—' if edge.head == 'none' else '→'} {b}" + (f"\n{edge.tooltip}" if edge.tooltip else "")
-        pair = "-".join(map(str, sorted((self._numbers[edge.a], self._numbers[edge.b]))))
         target = f'<path class="target" d="{_path(curve)}"/>'
+        pair = self.pair_code(edge.a, edge.b)
         return f'<g class="link" data-pair="{pair}"><title>{xml_text(tip)}</title>{target}{line}</g>'
 
     def _line(self, curve: Curve, stroke: Stroke, head: Head) -> str:
@@ -100,8 +104,8 @@ class Painter:
         taken, drawn = list(self.figure.layout.boxes.values()), []
         traces = np.array([self._trace(edge.a, edge.b) for edge in panel.edges])
         for number, edge in enumerate(panel.edges):
-            if edge.label:
-                size = complex(text_width(edge.label, EDGE_LABEL_SIZE) + 3, EDGE_LABEL_SIZE + 1)
+            if label := self.figure.label_of(edge):
+                size = complex(text_width(label, EDGE_LABEL_SIZE) + 3, EDGE_LABEL_SIZE + 1)
                 places = traces[number, _LABEL_PLACES]
                 covered = _overlap(
                     places, size, np.array([it.centre for it in taken]), np.array([it.size for it in taken])
@@ -111,7 +115,7 @@ class Painter:
                 taken.append(box)
                 baseline = box.centre + 0.35j * EDGE_LABEL_SIZE
                 drawn.append(_rectangle(box, f'rx="3" fill="{self.palette.paper}" fill-opacity="0.9"'))
-                drawn.append(text_element(edge.label, baseline, EDGE_LABEL_SIZE, self.palette.ink, centred=True))
+                drawn.append(text_element(label, baseline, EDGE_LABEL_SIZE, self.palette.ink, centred=True))
         return f'<g pointer-events="none">{"".join(drawn)}</g>'
 
     def _trace(self, a: str, b: str) -> list[complex]:

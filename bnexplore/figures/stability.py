@@ -8,7 +8,7 @@ import pandas as pd
 from bnexplore.analysis.bootstrap import MAJORITY, Bootstrap, wilson_interval
 from bnexplore.analysis.noise_floor import NoiseFloor
 from bnexplore.analysis.paired import summarise_distances
-from bnexplore.figures.chart import Axis, Bars, Chart, Line, Mark, Plot, Points
+from bnexplore.figures.chart import Axis, Bars, Chart, Line, Mark, Plot, Points, Rule
 from bnexplore.figures.network import Edge, Head, Key, NetworkFigure, Panel, Stroke, width_for, with_labels
 from bnexplore.figures.varying import most_of, nodes_among, pair_label
 from bnexplore.graphs.consensus import Link
@@ -58,7 +58,7 @@ def consensus_figure(run: Bootstrap, floor: NoiseFloor | None) -> NetworkFigure:
         panels,
         lambda: _link_table(run, clear if floor else None),
         keys=[Key("Above noise; thicker is more often", _stroke(0.9, True)), Key(doubtful, _stroke(0.6, False))],
-        caption=f"{run.settings.label}, {counted(run.settings.resamples, 'resample')}. Numbers are percentages. "
+        caption=f"{run.settings.label}, {counted(run.settings.resamples, 'resample')}. "
         "The noise floor is how often links come back by chance, in copies of the table with each column shuffled. "
         "An arrowhead needs most of the resamples that have the link to settle that direction."
         + " Greyed variables were selected only in some resamples, and not from the whole table."
@@ -77,7 +77,7 @@ def _edges(run: Bootstrap, links: Sequence[Link], clear: set[frozenset[str]]) ->
         if selected < 1:
             tooltip += f"; selected but not linked in {selected - share:.0%}; not selected in {1 - selected:.0%}"
         stroke = _stroke(share, frozenset((a, b)) in clear)
-        edges.append(Edge(a, b, head, stroke, f"{100 * share:.0f}", tooltip, share))
+        edges.append(Edge(a, b, head, stroke, f"{share:.0%}", tooltip, share))
     return edges
 
 
@@ -106,7 +106,8 @@ def frequency_chart(runs: Sequence[Bootstrap], floors: Sequence[NoiseFloor]) -> 
         marks.append(Bars(frequency, heights, label, place, hover, True, thickness, interval=interval))
     for place, (run, floor) in enumerate(zip(runs, floors, strict=True)):
         name = f"Noise floor {floor.frequency:.0%}" + f" ({run.settings.label})" * (len(runs) > 1)
-        marks.append(Line([floor.frequency] * 2, [-0.5, len(rows) - 0.5], name, place, [name] * 2))
+        line = Line([floor.frequency] * 2, [-0.5, len(rows) - 0.5], name, place, [name] * 2)
+        marks.append(line if len(runs) > 1 else Rule(floor.frequency, name=name))
     if ((selected := runs[0].selected[a, b]) < 1).any():
         hover = [f"Both selected in {share:.0%}" for share in selected]
         marks.append(Points(selected, rows, "Both variables selected", style=6, hover=hover))
