@@ -8,7 +8,7 @@ from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
 
-from numba.core import types
+import numba
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
@@ -20,7 +20,7 @@ class InnerDispatcher(CPUDispatcher):
 
     def get_call_template(self, args: Any, kws: Any) -> Any:
         # Numba would compile a separate copy for each constant that is passed.
-        return super().get_call_template(tuple(map(types.unliteral, args)), kws)
+        return super().get_call_template(tuple(map(numba.types.unliteral, args)), kws)
 
     def __call__(self, *args: Any) -> Any:
         raise TypeError(f"{self.py_func.__name__} can only be called from a kernel")

@@ -60,7 +60,6 @@ def compile_the_rest() -> subprocess.Popen[bytes]:
 
 def compile_everything() -> None:
     """What the first page needs comes late, since the process that shows it is compiling that already."""
-    name, card = next(iter(cards().items()))
     columns = tuple(Variable(name, name, ("no", "yes")) for name in "abcdefghijklmnopqrstuvwxyz")
     wide = Dataset(columns, np.random.default_rng(0).integers(2, size=(len(columns), 50), dtype=np.uint8))
     for algorithm in reversed(ALGORITHMS):
@@ -69,7 +68,7 @@ def compile_everything() -> None:
         learn(wide, algorithm="hc", score=score)
     warm_up_posterior()
     learn(wide)  # Too many variables for the exact search.
-    data = prepare(example(name), card.outcome)
+    data, *_ = (prepare(example(name), card.outcome) for name, card in cards().items())
     predictor(data).query({})
     bootstrap(data, algorithm="hc", resamples=2).consensus()
     network_sheet(findings_figure(assess(data)))

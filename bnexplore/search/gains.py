@@ -40,7 +40,8 @@ def new_gains(n: int, rows_per_variable: int = 32) -> Gains:
         np.empty(capacity),
         np.zeros(slots, np.int64),
         np.empty(slots, np.int64),
-        *np.zeros((2, 1), np.int64),
+        np.zeros(1, np.int64),
+        np.zeros(1, np.int64),
         np.empty(n + 1, np.int64),
         np.empty(n, np.int64),
     )

@@ -57,7 +57,7 @@ class _Datasets:
     def __init__(self, data: Dataset, seed: int, rows: Ints | None) -> None:
         self._data, self._seed, self._rows = data, seed, rows
         self._prepared: dict[_Items, Dataset] = {}
-        self._ranked: dict[tuple[BinSettings, int, int], tuple[Dataset, Ranking | None]] = {}
+        self._ranked: dict[tuple[BinSettings, int, int | None], tuple[Dataset, Ranking | None]] = {}
 
     def under(self, items: _Items) -> Dataset:
         if (data := self._prepared.get(items)) is None:
