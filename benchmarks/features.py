@@ -14,10 +14,18 @@ from pathlib import Path
 import bnexplore as bx
 from benchmarks.inputs import dataset, table
 from benchmarks.timing import best_time, duration, print_header, print_row
+from bnexplore.data.examples import cards
 from bnexplore.scores.formulas import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
 
 INPUTS = ["breast_cancer", "insurance:5000", "insurance:5000:10", "random-100-3-2:1000", "random-12-20-4:100000"]
+FILES = {"clinic.csv": "insurance:2000:5", "registry.csv": "alarm:1000000", "panel.csv": "random-1000-3-2:1000"}
+COMMANDS = [
+    "--help",
+    *(f"learn {source}" for source in ("heart", *FILES)),
+    *(f"report {source} --out ." for source in ("heart", "clinic.csv")),
+    "reproduce",
+]
 
 
 def timed(run: Callable[[], object]) -> str:
@@ -47,8 +55,8 @@ def searches() -> None:
 def steps(spec: str, folder: Path) -> dict[str, Callable[[], object]]:
     table(spec).to_csv(path := folder / "table.csv", index=False)
     frame = bx.read_table(path)
-    outcome = str(frame.columns[-1])
-    data = bx.prepare(frame, outcome, keep=11 if spec == INPUTS[0] else 1000)
+    outcome = cards()[spec].outcome if spec in cards() else str(frame.columns[-1])
+    data = bx.prepare(frame, outcome, keep=None if spec in cards() else 1000)
     network = bx.learn(data)
     return {
         "`read_table`": partial(bx.read_table, path),
@@ -56,10 +64,17 @@ def steps(spec: str, folder: Path) -> dict[str, Callable[[], object]]:
         "`compare`": partial(bx.compare, data),
         "`bootstrap`, tabu": partial(bx.bootstrap, data, algorithm="tabu"),
         "`sweep` of the score": partial(bx.sweep, data, "score"),
+        "`grid`, tabu": partial(bx.grid, data, algorithm="tabu"),
+        "`rank_choices`, tabu": partial(bx.rank_choices, data, {"score": ["bic", "aic"]}, algorithm="tabu"),
+        "`posterior`": lambda: bx.posterior(data).verdict,
         "`assess`": partial(bx.assess, data),
         "`query`, tabu": partial(bx.query, data, {}, algorithm="tabu"),
+        "`cross_validate`, tabu": partial(bx.cross_validate, data, algorithms=["tabu"], scores=["bic"]),
         "Network as PDF": partial(bx.save_figure, network, folder / "figure.pdf", data),
         "Network as PNG": partial(bx.save_figure, network, folder / "figure.png", data),
+        "Network as HTML": partial(bx.save_network, network, folder / "network.html", data),
+        "Network as BIF": partial(bx.save_network, network, folder / "network.bif", data),
+        "Links as xlsx": partial(bx.save_table, network.links, folder / "links.xlsx"),
     }
 
 
@@ -75,14 +90,15 @@ def analyses() -> None:
 def commands() -> None:
     print_header("Command", "Time", "÷ importing pandas and Numba")
     with tempfile.TemporaryDirectory() as folder:
-        table("alarm:100000").to_csv(Path(folder, "alarm.csv"), index=False)
+        for name, spec in FILES.items():
+            table(spec).to_csv(Path(folder, name), index=False)
 
         def seconds(*arguments: str) -> float:
             run = partial(subprocess.run, [sys.executable, *arguments], cwd=folder, check=True, capture_output=True)
             return best_time(run, budget=2, most=3)[0]
 
         bare = seconds("-c", "import pandas, numba")
-        for command in ("--help", "learn heart", "learn alarm.csv", "report heart --out .", "reproduce"):
+        for command in COMMANDS:
             ours = seconds("-m", "bnexplore", *command.split())
             print_row(f"`bnexplore {command}`", duration(ours), f"{ours / bare:.1f}×")
 

@@ -13,7 +13,12 @@ from tests import naive
 
 NOTHING = bx.Knowledge()
 BELIEFS = bx.Knowledge(beliefs={("v0", "v1"): 0.9, ("v1", "v2"): 0.8, ("v0", "v2"): 0.3, ("v3", "v1"): 0.6})
-EVERYTHING = BELIEFS.replace(tiers=[["v0"], ["v3"]], required=[("v1", "v2")], forbidden=[("v0", "v2")])
+EVERYTHING = bx.Knowledge(
+    beliefs={("v0", "v1"): 0.9, ("v3", "v2"): 0.8, ("v0", "v2"): 0.3, ("v3", "v1"): 0.6},
+    tiers=[["v0"], ["v3"]],
+    required=[("v2", "v1")],
+    forbidden=[("v0", "v2")],
+)
 
 
 @dataclass
