@@ -8,6 +8,7 @@ from bnexplore.paths import DASHBOARD
 from bnexplore.scores.formulas import SCORES
 from bnexplore.search.settings import SearchSettings
 from bnexplore.ui.controls import control, remembered, synced_choice
+from bnexplore.ui.hosting import where_it_runs
 from bnexplore.ui.leaving import ask_before_leaving
 from bnexplore.ui.sheet_editor import table_in_use
 from bnexplore.ui.state import UPLOAD, Workspace
@@ -30,7 +31,8 @@ def sidebar(work: Workspace) -> None:
     groups = _settings_shown(work)
     with st.container():  # So that the expander keeps its place, and stays open, as these come and go.
         if work.source.outcome is not None and "redundancy" not in groups:
-            aside("Every predictor is analysed, so there is no λ to set.")
+            control(DataSettings, "redundancy", place="sidebar", disabled=True)
+            aside("Every predictor is analysed. λ acts once you keep fewer, under More settings.")
         for name in _USUAL:
             if name in groups:
                 control(groups[name], name, place="sidebar")
@@ -39,7 +41,7 @@ def sidebar(work: Workspace) -> None:
         for name, group in groups.items():
             if name not in _USUAL:
                 control(group, name, place="sidebar")
-    aside("Runs on this computer. No data leaves it.")
+    aside(where_it_runs())
     if UPLOAD in work.sources:
         ask_before_leaving()
 
