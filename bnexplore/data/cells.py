@@ -185,7 +185,7 @@ def without_codes(cells: Cells, codes: tuple[str, ...]) -> Cells:
 
 def _spells_numbers(levels: pd.Index) -> bool:
     """Leading zeros mark codes, such as 007."""
-    if len(levels) and levels[0][0].isalpha() and levels[0].lower() not in ("inf", "infinity"):
+    if len(levels) and levels[0][:1].isalpha() and levels[0].lower() not in ("inf", "infinity"):
         return False
     parts = (levels[:GLANCE], levels)
     return all(words_among(part).empty and not part.str.match(r"0\d").any() for part in parts)

@@ -102,7 +102,7 @@ def _read_column(series: pd.Series, heading: Heading) -> tuple[Entry, Column | N
 
 
 def _codes_to_find(cells: Cells, edit: Edit) -> tuple[str, ...]:
-    """None if the user has listed the codes. A value that the user merged is meant as a level."""
+    """Nothing if the user has listed the codes. A value that the user merged is meant as a level."""
     merged = {level for _, members in edit.merge for level in members}
     return tuple(code for code in plain_codes(cells) if code not in merged) if edit.missing_codes is None else ()
 

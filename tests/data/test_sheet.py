@@ -100,3 +100,8 @@ def test_lists_are_read_as_people_type_them():
         split_list("18,5")
     with pytest.raises(bx.InputError, match="“high” is not a number"):
         split_list("25; high", numbers=True)
+
+
+def test_an_empty_text_may_lead_a_column_of_very_many_different_ones():
+    remarks = ["", *(f"remark {number}" for number in range(100_001))]
+    assert bx.prepare(pd.DataFrame({"remark": remarks, "died": np.arange(len(remarks)) % 2})).variables == ["died"]
