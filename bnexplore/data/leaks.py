@@ -1,5 +1,6 @@
 """Columns that would spoil the search for an outcome's links: follow-up times, and exact copies."""
 
+import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -86,9 +87,13 @@ def _copies(columns: Sequence[Column]) -> Iterator[tuple[Column, Column]]:
     alike: dict[tuple[bool, bytes], list[Column]] = defaultdict(list)
     for column in columns:
         alike[column.levels is None, _pattern(column.take(rows)).tobytes()].append(column)
-    for first, *others in alike.values():
-        if others and beyond_coincidence(np.bincount((pattern := _pattern(first)) + 1)[1:], len(columns)):
-            yield from ((first, other) for other in others if np.array_equal(pattern, _pattern(other)))
+    for group in (group for group in alike.values() if len(group) > 1):
+        earliest: dict[bytes, Column] = {}
+        for column in group:
+            pattern = _pattern(column)
+            first = earliest.setdefault(hashlib.sha256(pattern.data).digest(), column)
+            if first is not column and beyond_coincidence(np.bincount(pattern + 1)[1:], len(columns)):
+                yield first, column
 
 
 def _pattern(column: Column) -> Ints:

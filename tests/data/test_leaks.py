@@ -71,3 +71,11 @@ def test_a_near_copy_and_a_chance_copy_stay():
     frame = cohort(3000)
     frame = frame.assign(given=frame["arm"].mask(frame.index == 7, "none"), a=frame.index == 3, b=frame.index == 3)
     assert len(bx.prepare(frame, "died").variables) == frame.shape[1]
+
+
+def test_a_copy_is_found_beside_a_near_copy_whose_name_comes_first():
+    frame = cohort(30_000)
+    frame["treated"] = frame["arm"]
+    for row in range(3):  # Few rows are compared at first, and they may miss this one.
+        frame["allotted"] = frame["arm"].mask(frame.index == row, "none")
+        assert {"allotted", "arm", "treated"} & set(bx.prepare(frame, "died").variables) == {"allotted", "arm"}
