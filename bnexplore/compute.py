@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from bnexplore.analysis.comparison import Comparison, assemble, attempt, with_yardsticks
+from bnexplore.analysis.sweeps.families import families_of
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.settings import DataSettings
 from bnexplore.data.table import Table
@@ -31,6 +32,7 @@ Arguments = TypeVarTuple("Arguments")
 
 _OBJECT_BYTES = 200
 _LARGE_ARRAY = 1 << 14
+_PREPARING = (bin_table, rank_variables, select_variables, families_of)  # Their results are other jobs' arguments.
 
 
 class Job(NamedTuple):
@@ -118,7 +120,7 @@ class Rehearsal(Computations):
             self.jobs.append(job)
 
     def _once(self, job: Job) -> Any:
-        if job.function in (bin_table, rank_variables, select_variables) or self.store.recall(job.key) is not ABSENT:
+        if job.function in _PREPARING or self.store.recall(job.key) is not ABSENT:
             return super()._once(job)
         return self.jobs.append(job)
 

@@ -76,9 +76,10 @@ def test_a_trial_finds_the_computers_speed_and_costs_little(whole, clock, monkey
     assert trials._scaled_trial(None, rough, whole, 24, 0.01) == 0.01 * rough(*whole)  # too quick to try
 
 
-def test_the_reports_plan_lists_the_long_jobs_that_it_runs_in_the_units_that_they_report():
+@pytest.mark.parametrize("keep", [None, 3])
+def test_the_reports_plan_lists_the_long_jobs_that_it_runs_in_the_units_that_they_report(keep):
     frame = random_frame(1, 5, 200).assign(level=np.random.default_rng(0).normal(size=200))
-    values = {"outcome": "v0", "resamples": 5, "ranking.resamples": 5}
+    values = {"outcome": "v0", "keep": keep, "resamples": 5, "ranking.resamples": 5}
     study = new_study(frame, Origin(), values, EMPTY_SHEET, bx.Knowledge())
     planned, run, units = {job.key: job for job in jobs_ahead(whole_report, study)}, [], set()
     with supervising(lambda job: nullcontext(run.append(job))), watching(lambda done, total, unit: units.add(unit)):
