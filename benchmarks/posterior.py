@@ -5,20 +5,19 @@ Run: python -m benchmarks.posterior [speed|reach|accuracy|alarm|blocks|andes|hep
 
 import resource
 import sys
-import time
 from collections.abc import Callable
 from functools import partial
 from itertools import permutations, product
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 import bnexplore as bx
-from benchmarks.inputs import generator
+from benchmarks.inputs import dataset, generator
+from benchmarks.timing import processor_time
 from bnexplore.analysis.simulation.generator import alarm
 from bnexplore.analysis.simulation.settings import SUBSETS
-from bnexplore.data.dataset import Dataset
+from bnexplore.data.examples import cards
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE
 from bnexplore.posterior import warm_up
 from bnexplore.posterior.families import all_families
@@ -29,20 +28,6 @@ from bnexplore.posterior.sums import sum_backward, sum_forward
 
 # Stated baselines at 12 variables × 569 rows; neither peer is run here.
 BIDAG_SECONDS, BIDAG_STEPS_A_SECOND, SUMU_SECONDS = 26, 10_000, 0.19
-OUTCOMES = {"breast_cancer": "diagnosis", "heart": "target", "pima": "Outcome"}
-
-
-def timed(work: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
-    """The least processor time, summed over threads, and the result."""
-    best = np.inf
-    for _ in range(repeats):
-        started, result = time.process_time(), work()
-        best = min(best, time.process_time() - started)
-    return best, result
-
-
-def example(name: str) -> Dataset:
-    return bx.prepare(bx.example(name), OUTCOMES[name])
 
 
 def gap(first: Posterior, second: Posterior) -> float:
@@ -50,26 +35,27 @@ def gap(first: Posterior, second: Posterior) -> float:
 
 
 def speed() -> bool:
-    data = example("breast_cancer")
+    data = dataset("breast_cancer")
     run = partial(bx.posterior, data, method="random", weighting="order", max_parents=11, stop_early=False, chains=1)
-    total, _ = timed(partial(run, steps=105_000), 5)
-    seconds, result = timed(partial(run, steps=1_000_000), 2)
+    total, _ = processor_time(partial(run, steps=105_000), 5)
+    seconds, result = processor_time(partial(run, steps=1_000_000), 2)
     rate = result.diagnostics.steps / seconds
     problem = new_problem(data, PosteriorSettings(), NO_KNOWLEDGE)
     families = all_families(problem.scorer, problem.constraints, problem.before)
-    summing, _ = timed(lambda: sum_backward(families, sum_forward(families, by_dag=True)), 5)
+    summing, _ = processor_time(lambda: sum_backward(families, sum_forward(families, by_dag=True)), 5)
     ratios = BIDAG_SECONDS / total, rate / BIDAG_STEPS_A_SECOND, SUMU_SECONDS / summing
     print(f"100,000 order steps with their score tables: {1000 * total:.0f} ms, {ratios[0]:.0f}× BiDAG")
     print(f"Order steps a second: {rate:,.0f}, {ratios[1]:.0f}× BiDAG")
     print(f"Exact dag sum: {1000 * summing:.1f} ms, {ratios[2]:.0f}× sumu")
-    print(f"Exact dag posterior from the data: {1000 * timed(lambda: bx.posterior(data).links, 5)[0]:.0f} ms")
+    whole, _ = processor_time(lambda: bx.posterior(data).links, 5)
+    print(f"Exact dag posterior from the data: {1000 * whole:.0f} ms")
     return min(ratios[:2]) >= 200 and ratios[2] >= 2
 
 
 def reach() -> bool:
     for weighting, n in (("dag", 16), ("order", 20)):
         data = bx.prepare(alarm().sample(1000, 0).iloc[:, :n])
-        seconds, _ = timed(partial(bx.posterior, data, method="exact", weighting=weighting))
+        seconds, _ = processor_time(partial(bx.posterior, data, method="exact", weighting=weighting))
         print(f"Exact {weighting}, {n} variables: {seconds:.1f} s")
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     print(f"Peak memory of this process: {peak / 1e9:.2f} GB")
@@ -77,14 +63,14 @@ def reach() -> bool:
 
 
 def accuracy() -> bool:
-    tables, worst = {name: example(name) for name in OUTCOMES}, 0.0
+    tables, worst = {name: dataset(name) for name in cards()}, 0.0
     for title, names in SUBSETS.items():
         tables |= {f"{title}, {rows}": bx.prepare(alarm().sample(rows, 0)[list(names)]) for rows in (50, 1000)}
     for title, data in tables.items():
         for weighting, methods in (("dag", ["prior", "preprior", "partition"]), ("order", ["prior", "preprior"])):
             exact, cells = bx.posterior(data, weighting=weighting), []
             for method in methods:  # With no beliefs, random and prior are the same chain.
-                seconds, result = timed(partial(bx.posterior, data, method=method, weighting=weighting))
+                seconds, result = processor_time(partial(bx.posterior, data, method=method, weighting=weighting))
                 worst = max(worst, gap(result, exact) if result.converged else 1)
                 cells.append(f"{method} {gap(result, exact):.3f} in {seconds:.1f} s")
             print(f"{title:16}{weighting:7}", *cells, sep="   ", flush=True)
@@ -95,7 +81,7 @@ def two_seeds_on(name: str) -> bool:
     data, fine = bx.prepare(generator(name).sample(1000, 0).iloc[:, :100]), True
     for weighting in ("dag", "order"):
         (seconds, first), (_, second) = (
-            timed(partial(bx.posterior, data, weighting=weighting, seed=seed)) for seed in (0, 1)
+            processor_time(partial(bx.posterior, data, weighting=weighting, seed=seed)) for seed in (0, 1)
         )
         apart = gap(first, second)
         print(f"{name}, {weighting}: seeds {apart:.3f} apart, {seconds:.0f} s.", first.verdict, flush=True)
@@ -114,7 +100,7 @@ def ten_blocks() -> bool:
     apart = [(a, b) for first, second in permutations(frames, 2) for a, b in product(first, second)]
     run, fine = partial(bx.posterior, pd.concat(frames, axis=1), knowledge=bx.Knowledge(forbidden=apart)), True
     for weighting in ("dag", "order"):
-        seconds, result = timed(partial(run, weighting=weighting))
+        seconds, result = processor_time(partial(run, weighting=weighting))
         arcs = result.estimates.arcs
         worst = max((arcs - bx.posterior(it, weighting=weighting).arcs).abs().max(axis=None) for it in frames)
         print(f"Ten blocks, {weighting}: {worst:.3f} from exact, {seconds:.0f} s.", result.verdict, flush=True)

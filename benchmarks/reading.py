@@ -7,9 +7,6 @@ Run: python -m benchmarks.reading [ROWS]
 
 import io
 import sys
-import time
-import timeit
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -18,7 +15,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from benchmarks.timing import best_seconds
+from benchmarks.timing import best_seconds, processor_time
 from bnexplore.api.tables import prepare
 from bnexplore.data.reading import read_table
 
@@ -44,10 +41,6 @@ def wide(n_columns: int) -> pd.DataFrame:
     return pd.DataFrame(np.hstack(parts)[:, :n_columns]).add_prefix("v")
 
 
-def cpu_seconds(task: Callable[[], object]) -> float:
-    return min(timeit.repeat(task, timer=time.process_time, number=1, repeat=4))
-
-
 def bare_read(data: bytes, options: dict[str, Any]) -> object:
     return pd.read_csv(io.BytesIO(data), **options)
 
@@ -70,8 +63,8 @@ def main(n_rows: int) -> None:
         print(f"{name:34} pandas {bare:5.2f} s   read_table {ours:5.2f} s   ratio {ours / bare:.2f}")
     for n_columns in (100, 1000):
         data = wide(n_columns).to_csv(index=False).encode()
-        bare, reading = cpu_seconds(partial(bare_read, data, {})), cpu_seconds(partial(read_table, data))
-        preparing = cpu_seconds(partial(prepare, read_table(data)))
+        runs = partial(bare_read, data, {}), partial(read_table, data), partial(prepare, read_table(data))
+        bare, reading, preparing = (processor_time(run, 4)[0] for run in runs)
         times = f"pandas {bare:.3f} s   read_table {reading:.3f} s   prepare {preparing:.3f} s"
         print(f"{n_columns:,} columns   {times}   ratios {reading / bare:.1f} and {preparing / bare:.1f}")
 

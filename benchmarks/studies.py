@@ -6,14 +6,12 @@ whole tables. Our time covers those too, and reading and preparing the tables.
 """
 
 import sys
-import time
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
 from benchmarks.peers import time_peer
-from benchmarks.timing import best_time, duration, print_header, print_row
+from benchmarks.timing import duration, print_header, print_row, wall_and_processor
 from bnexplore.analysis.resampling import draw_rows
 from bnexplore.analysis.studies.order_search import run_order_study
 from bnexplore.analysis.studies.sensitivity import run_sensitivity_study
@@ -38,18 +36,6 @@ def pgmpy_seconds(data: Dataset, algorithm: str, count: int) -> float:
     return float(np.mean(times))
 
 
-def wall_and_processor(run: Callable[[], object], most: int) -> tuple[float, float]:
-    """The best of each over several runs. The processor's time is that of all threads together."""
-    processor = []
-
-    def counted() -> None:
-        started = time.process_time()
-        run()
-        processor.append(time.process_time() - started)
-
-    return best_time(counted, budget=60, most=most)[0], min(processor)
-
-
 def main(count: int) -> None:
     total = 0.0
     print_header("Table", "Algorithm", f"pgmpy, mean of {count} resamples", f"× {SETTINGS.resamples}")
@@ -60,9 +46,10 @@ def main(count: int) -> None:
             print_row(name, method, duration(seconds), duration(seconds * SETTINGS.resamples))
     print_header("Run", f"Wall, {WORKERS} cores", "Processor", f"pgmpy's {duration(total)} over each")
     for label, run in (("The paper's searches", paper_searches), ("With all that we add", run_sensitivity_study)):
-        times = wall_and_processor(partial(run, SETTINGS), most=5)
+        times = wall_and_processor(partial(run, SETTINGS), 5, budget=60)
         print_row(label, *map(duration, times), " / ".join(f"{total / seconds:,.0f}×" for seconds in times))
-    print_row("The order-search study", *map(duration, wall_and_processor(partial(run_order_study, SETTINGS), 2)), "")
+    times = wall_and_processor(partial(run_order_study, SETTINGS), 2, budget=60)
+    print_row("The order-search study", *map(duration, times), "")
 
 
 if __name__ == "__main__":

@@ -7,19 +7,32 @@ from typing import TypeVar
 Result = TypeVar("Result")
 
 
-def best_time(run: Callable[[], Result], budget: float = 1.0, most: int = 20) -> tuple[float, Result]:
+def best_time(
+    run: Callable[[], Result], budget: float = 1.0, most: int = 20, clock: Callable[[], float] = time.perf_counter
+) -> tuple[float, Result]:
     """The shortest of as many runs as fit in `budget` seconds, and the last result."""
     times: list[float] = []
     while not times or (sum(times) < budget and len(times) < most):
-        started = time.perf_counter()
+        started = clock()
         result = run()
-        times.append(time.perf_counter() - started)
+        times.append(clock() - started)
     return min(times), result
 
 
 def best_seconds(run: Callable[[], object]) -> float:
     """The shortest of three runs."""
     return best_time(run, budget=float("inf"), most=3)[0]
+
+
+def processor_time(run: Callable[[], Result], repeats: int = 1) -> tuple[float, Result]:
+    """The least processor time, summed over threads, and the last result."""
+    return best_time(run, float("inf"), repeats, time.process_time)
+
+
+def wall_and_processor(run: Callable[[], object], most: int, budget: float = float("inf")) -> tuple[float, float]:
+    """The best of each over several runs."""
+    processor: list[float] = []
+    return best_time(lambda: processor.append(processor_time(run)[0]), budget, most)[0], min(processor)
 
 
 def duration(seconds: float) -> str:
