@@ -36,6 +36,15 @@ class Table:
     def n_rows(self) -> int:
         return len(self.file_rows)
 
+    @property
+    def n_gaps(self) -> int:
+        """In the columns that are used. A sample gives the whole table's."""
+        return sum(entry.n_gaps for entry in self.entries if entry.used)
+
+    @property
+    def has_automatic_bins(self) -> bool:
+        return any(column.levels is None and not column.cuts for column in self.columns)
+
     @cached_property
     def digest(self) -> str:
         digest = hashlib.sha256(repr((self.entries, self.remarks)).encode())

@@ -6,6 +6,9 @@ from pydantic import Field
 
 from bnexplore.scores.formulas import SCORES
 from bnexplore.settings import OneOf, Settings, Slider
+from bnexplore.wording import listed
+
+ESS_USERS = listed(score.label for score in SCORES.values() if score.uses_ess)
 
 ScoreName = Annotated[
     str,
@@ -18,7 +21,7 @@ Ess = Annotated[
         ge=1e-6,
         le=1e6,
         title="Equivalent sample size",
-        description="The weight of the prior of BDeu and BDs, in patients. Higher values give more links.",
+        description=f"The weight of the prior of {ESS_USERS}, in patients. Higher values give more links.",
     ),
 ]
 MaxParents = Annotated[

@@ -42,7 +42,9 @@ def test_real_links_are_kept_even_if_chance_ones_reach_every_resample(score):
     frame["x1"] = frame["x1"].where(np.arange(400) % 2 == 0, frame["x0"])
     run = bx.bootstrap(frame, algorithm="hc", score=score, resamples=10)
     assert [{link.a, link.b} for link in run.consensus()] == [{"x0", "x1"}]
-    assert score == "bic" or (run.floor.frequency == 1 and "more resamples" in run.advice(run.floor)[0])
+    if score in ("aic", "bdeu", "k2"):
+        assert run.floor.frequency == 1
+        assert "more resamples" in run.advice(run.floor)[0]
 
 
 def test_screening_finds_nearly_the_floor_of_resampling_every_copy(monkeypatch):

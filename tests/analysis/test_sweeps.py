@@ -93,7 +93,7 @@ def test_a_value_that_cannot_run_is_explained_and_not_counted():
 
 def test_a_choice_that_changes_nothing_says_why():
     assert bx.sweep(prepared("breast_cancer"), "missing").summary.endswith("The table has no empty cells.")
-    assert "Only BDeu and BDs" in bx.sweep(prepared("heart"), "ess").summary
+    assert "use it, and the score is BIC" in bx.sweep(prepared("heart"), "ess").summary
     assert list(bx.grid(random_frame(0)).axes) == ["algorithm", "score"]
 
 

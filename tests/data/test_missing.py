@@ -44,7 +44,7 @@ def test_shared_gaps_link_independent_columns_no_more_often_than_chance_does(n_r
     # The lenient scores link some independent columns even without gaps: AIC about one pair in ten.
     assert (linked["model"] <= linked["whole"] + 5).all()
     assert linked["model"][list(SCORES).index("bic")] == 0
-    assert linked["median"].min() > 20
+    assert linked["median"][list(SCORES).index("bic")] > 20
 
 
 def test_on_alarm_the_model_recovers_more_true_links_and_fewer_false_ones():

@@ -10,10 +10,10 @@ from bnexplore.data.missing import MISSING_RULES
 from bnexplore.data.settings import DataSettings, number_kept
 from bnexplore.errors import InputError, unknown_name
 from bnexplore.scores.formulas import SCORES
+from bnexplore.scores.settings import ESS_USERS
 from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.search.settings import TIES, SearchSettings
 from bnexplore.settings import OneOf, annotation_of
-from bnexplore.wording import listed
 
 Value = Any  # a number or a name
 
@@ -162,13 +162,12 @@ def _without_selection(data: Dataset, search: SearchSettings) -> str | None:
 
 
 def _without_measurements(data: Dataset, search: SearchSettings) -> str | None:
-    binned = data.raw and any(column.levels is None and not column.cuts for column in data.raw.columns)
+    binned = data.raw and data.raw.has_automatic_bins
     return None if binned else "No variable is a measurement that is binned automatically."
 
 
 def _without_gaps(data: Dataset, search: SearchSettings) -> str | None:
-    gaps = data.raw and any(entry.used and entry.n_gaps for entry in data.raw.entries)
-    return None if gaps else "The table has no empty cells."
+    return None if data.raw and data.raw.n_gaps else "The table has no empty cells."
 
 
 def _without_score(data: Dataset, search: SearchSettings) -> str | None:
@@ -177,8 +176,8 @@ def _without_score(data: Dataset, search: SearchSettings) -> str | None:
 
 
 def _without_prior(data: Dataset, search: SearchSettings) -> str | None:
-    score, users = SCORES[search.score], listed(other.label for other in SCORES.values() if other.uses_ess)
-    unused = None if score.uses_ess else f"Only {users} use it, and the score is {score.label}."
+    score = SCORES[search.score]
+    unused = None if score.uses_ess else f"Only {ESS_USERS} use it, and the score is {score.label}."
     return _without_score(data, search) or unused
 
 
