@@ -12,7 +12,7 @@ import pandas as pd
 
 from bnexplore.data.examples import cards, example
 from bnexplore.data.reading import ReadSettings, read_table
-from bnexplore.data.sheet import EMPTY_SHEET, Sheet
+from bnexplore.data.sheet import EMPTY_SHEET, Sheet, as_sheet
 from bnexplore.errors import InputError
 from bnexplore.graphs.knowledge import Knowledge, as_knowledge
 from bnexplore.report.assembly import build_report
@@ -52,8 +52,7 @@ def study(
     frame, origin = _load(table, ReadSettings(**reading))
     if outcome is None and origin.example and isinstance(table, str):
         outcome = cards()[origin.example].outcome
-    sheet = variables if isinstance(variables, Sheet) else EMPTY_SHEET.replace(variables=variables)
-    return new_study(frame, origin, values | {"outcome": outcome}, sheet, as_knowledge(knowledge))
+    return new_study(frame, origin, values | {"outcome": outcome}, as_sheet(variables), as_knowledge(knowledge))
 
 
 def save_study(study: Study, path: FilePath) -> Path:

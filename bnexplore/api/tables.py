@@ -7,7 +7,7 @@ import pandas as pd
 
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.settings import DataSettings
-from bnexplore.data.sheet import EMPTY_SHEET, Sheet
+from bnexplore.data.sheet import EMPTY_SHEET, Sheet, as_sheet
 from bnexplore.data.table import table_from_frame
 from bnexplore.preparation.stages import prepare_table
 
@@ -28,8 +28,7 @@ def prepare(
     >>> prepare(example("breast_cancer"), outcome="diagnosis", bins=3).n_rows
     569
     """
-    sheet = variables if isinstance(variables, Sheet) else EMPTY_SHEET.replace(variables=variables)
-    return prepare_table(table_from_frame(frame, sheet), DataSettings(outcome=outcome, **settings))
+    return prepare_table(table_from_frame(frame, as_sheet(variables)), DataSettings(outcome=outcome, **settings))
 
 
 def as_dataset(data: Dataset | pd.DataFrame) -> Dataset:

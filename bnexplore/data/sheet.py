@@ -121,3 +121,7 @@ class Sheet(Settings):
 
 
 EMPTY_SHEET = Sheet()
+
+
+def as_sheet(variables: Sheet | Mapping[str, Mapping[str, Any]]) -> Sheet:
+    return variables if isinstance(variables, Sheet) else EMPTY_SHEET.replace(variables=variables)

@@ -72,7 +72,7 @@ def preparation_seconds(data: Dataset, times: float) -> float:
     """Of one core, for filling, binning and selecting that many times."""
     if (table := data.raw) is None or (settings := data.settings) is None:
         return 0
-    gaps = any(entry.used and entry.n_gaps for entry in table.entries)
+    gaps = table.n_gaps
     outcome_first = sorted(table.columns, key=lambda column: column.name != data.outcome)
 
     def rough(rows: int, n: int) -> float:

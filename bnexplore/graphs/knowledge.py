@@ -108,6 +108,11 @@ class Knowledge(Settings):
         return bool(self.names)
 
     @property
+    def constrains(self) -> bool:
+        """Whether it rules any network out, which beliefs don't."""
+        return bool(self.tiers or self.required or self.forbidden)
+
+    @property
     def names(self) -> list[str]:
         """Every variable mentioned."""
         groups = (*self.tiers, *self.required, *self.forbidden, *dict(self.beliefs))

@@ -80,7 +80,7 @@ def _recoding(data: Dataset, sheet: Sheet) -> Iterator[str]:
 
 def _gaps(data: Dataset) -> Iterator[str]:
     assert data.source is not None and data.settings is not None
-    empty, rule, account = sum(it.n_gaps for it in data.source.entries if it.used), data.settings.missing, data.account
+    empty, rule, account = data.source.n_gaps, data.settings.missing, data.account
     values = counted(empty, "missing value was", "missing values were")
     if not empty:
         yield "No value was missing."
@@ -189,7 +189,7 @@ def on_comparison(comparison: Comparison) -> str:
 
 
 def on_distance(kind: str, data: Dataset, knowledge: Knowledge) -> str:
-    constrained = bool(knowledge.tiers or knowledge.required or knowledge.forbidden) and kind == "class"
+    constrained = knowledge.constrains and kind == "class"
     return (
         f"Networks were compared by the structural Hamming distance, SHD{cite('shd')}: the number of pairs of "
         f"variables that are connected differently, counted {_DISTANCES[kind]}"
@@ -200,9 +200,8 @@ def on_distance(kind: str, data: Dataset, knowledge: Knowledge) -> str:
 def on_resampling(run: Bootstrap, floor: NoiseFloor) -> str:
     data, settings = run.data, run.settings
     assert data.source is not None
-    binned = any(column.levels is None and not column.cuts for column in data.source.columns)
+    binned, gaps = data.source.has_automatic_bins, bool(data.source.n_gaps)
     refilled = bool(data.gaps and data.gaps.fillings)
-    gaps = any(it.n_gaps for it in data.source.entries if it.used)
     steps = {"the handling of missing values": gaps, "binning": binned, "selection": bool(data.selection)}
     if settings.reprepare:
         redone = f", {listed(name for name, done in steps.items() if done) or 'preparation'} being redone in each"

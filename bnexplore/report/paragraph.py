@@ -17,7 +17,7 @@ def manuscript_paragraph(study: Study) -> str:
     if len(data.columns) > 1:
         program = f"bnexplore {version('bnexplore')}"
         sentences.append(f"Links between the variables were learned as discrete Bayesian networks with {program}.")
-        if knowledge.tiers or knowledge.required or knowledge.forbidden:
+        if knowledge.constrains:
             sentences.append(methods.on_knowledge(knowledge, data))
         sentences += [_how_judged(study), _NOT_CAUSAL]
     return " ".join(filter(None, sentences))

@@ -84,7 +84,7 @@ def _by_score(figure: NetworkFigure, cells: list[SearchSettings]) -> list[Networ
 
 
 def knowledge(study: Study) -> Part:
-    if not (study.knowledge.tiers or study.knowledge.required or study.knowledge.forbidden):
+    if not study.knowledge.constrains:
         return Part([])
     informed, free = study.network, study.network_without_knowledge
     figure = knowledge_figure(study.data, informed, free)

@@ -56,5 +56,5 @@ def _seconds(data: Dataset, axes: Axes, resamples: int) -> float:
     preparations = np.prod([len(values) for name, values in axes if name in ("bins", "binning", "missing")]) - 1
     search = len(data.columns) ** 2 * (_SECONDS_A_PAIR + _SECONDS_A_PAIR_AND_ROW * data.n_rows)
     cells = data.n_rows * len(data.raw.columns if data.raw else data.columns)
-    gaps = data.raw and any(entry.used and entry.n_gaps for entry in data.raw.entries)
+    gaps = data.raw and data.raw.n_gaps
     return float(searches * search + preparations * cells * (_SECONDS_A_CELL_WITH_GAPS if gaps else _SECONDS_A_CELL))
