@@ -1,5 +1,6 @@
 """The examples in the docs run, and their links lead somewhere."""
 
+import ast
 import json
 import re
 from pathlib import Path
@@ -8,10 +9,39 @@ import pytest
 from IPython.core.interactiveshell import InteractiveShell
 
 import bnexplore as bx
+from bnexplore.analysis.prediction.fit import FitSettings, PredictionSettings
+from bnexplore.analysis.prediction.validation import ValidationSettings
+from bnexplore.analysis.resampling import BootstrapSettings
+from bnexplore.analysis.simulation.settings import SimulationSettings
+from bnexplore.analysis.studies.study import StudySettings
+from bnexplore.analysis.sweeps.ranking import RankingSettings
+from bnexplore.analysis.verdicts.settings import VerdictSettings
+from bnexplore.data.reading import ReadSettings
+from bnexplore.data.settings import DataSettings
+from bnexplore.figures.export_settings import ExportSettings
+from bnexplore.posterior.settings import PosteriorSettings
+from bnexplore.scores.settings import ScoreSettings
+from bnexplore.search.settings import SearchSettings
 
 ROOT = Path(__file__).parent.parent
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
 EXAMPLES = {name: re.findall(r"```python\n(.*?)```", path.read_text("utf-8"), re.S) for name, path in PAGES.items()}
+SETTINGS = {
+    "read_table": ReadSettings,
+    "prepare": DataSettings,
+    "score": ScoreSettings,
+    "learn": SearchSettings,
+    "bootstrap": BootstrapSettings,
+    "rank_choices": RankingSettings,
+    "assess": VerdictSettings,
+    "posterior": PosteriorSettings,
+    "fit": FitSettings,
+    "predictor": PredictionSettings,
+    "cross_validate": ValidationSettings,
+    "save_figure": ExportSettings,
+    "simulate": SimulationSettings,
+    "reproduce": StudySettings,
+}
 
 
 @pytest.fixture(autouse=True)
@@ -50,3 +80,21 @@ def test_links_lead_to_files(page):
 def test_the_library_page_names_every_call():
     text = PAGES["library.md"].read_text("utf-8")
     assert [name for name in bx.__all__ if not re.search(rf"`(bx\.)?{name}\b", text)] == []
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_to_headings(page):
+    for target, anchor in re.findall(r"\]\(([\w./-]*)#([\w-]+)\)", PAGES[page].read_text("utf-8")):
+        headings = re.findall(r"^#+ (.*)", (PAGES[page].parent / (target or page)).read_text("utf-8"), re.M)
+        assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_library_page_gives_every_setting_with_its_default():
+    section, stated = PAGES["library.md"].read_text("utf-8").partition("## Settings")[2], {}
+    for call, cell in re.findall(r"^\| `(\w+)`[^|]*\|([^|]*)\|[^|\n]*\|$", section, re.M):
+        stated[call] = {name: value for other in re.findall(r"`(\w+)`", cell) for name, value in stated[other].items()}
+        stated[call] |= {name: ast.literal_eval(value) for name, value in re.findall(r"`(\w+)=(.*?)`", cell)}
+    assert stated == {
+        call: {name: field.default for name, field in group.model_fields.items() if name != "outcome"}
+        for call, group in SETTINGS.items()
+    }
