@@ -8,7 +8,6 @@ from operator import attrgetter
 from bnexplore.analysis.bootstrap import BootstrapSettings
 from bnexplore.compute import Job, Rehearsal
 from bnexplore.errors import InputError
-from bnexplore.posterior.result import compute_posterior
 from bnexplore.posterior.settings import PosteriorSettings
 from bnexplore.report import assembly, result_parts
 from bnexplore.report.study import Study, with_other_methods
@@ -26,7 +25,7 @@ def resampling(methods: Sequence[BootstrapSettings]) -> Plan:
 
 
 def posteriors(each: Sequence[PosteriorSettings]) -> Plan:
-    return lambda study: [study.computations.learned(compute_posterior, study.data, it, study.knowledge) for it in each]
+    return lambda study: [study.posterior(settings) for settings in each if not settings.objection]
 
 
 def whole_report(study: Study) -> None:

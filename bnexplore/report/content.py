@@ -11,7 +11,7 @@ from bnexplore.figures.export_settings import USUAL_PAGE, ExportSettings
 from bnexplore.figures.files import Drawing, Figure, draw
 from bnexplore.figures.neighbourhood import MOST_NODES_AT_ONCE, by_prominence, neighbourhood
 from bnexplore.figures.network import NetworkFigure
-from bnexplore.report.references import references_in, with_references
+from bnexplore.report.references import with_references
 from bnexplore.report.study import Study
 
 
@@ -89,10 +89,6 @@ class Report:
         if isinstance(item, Picture):
             return f"Figure {self.pictures.index(item) + 1}"
         return f"Table {self.tables.index(item) + 1}"
-
-    @property
-    def references(self) -> list[str]:
-        return references_in(self.paragraph, *self.methods)
 
     @property
     def methods_text(self) -> str:

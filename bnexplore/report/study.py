@@ -46,7 +46,7 @@ class Origin(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Study:
-    """Each result is asked of `computations` as its page asks for it, so that the two share one cache."""
+    """The pages and the report both take their results from here, and so share one cache."""
 
     frame: pd.DataFrame
     origin: Origin
@@ -86,10 +86,13 @@ class Study:
         return Assessment(self.data, evidence, network, settings, self.knowledge)
 
     @property
-    def comparison(self) -> Comparison:
+    def compared_methods(self) -> tuple[SearchSettings, ...]:
         view = self.group(CompareView)
-        grid = with_other_methods(self.search, view.algorithms, view.scores)
-        return self.computations.comparison(self.data, grid, self.knowledge)
+        return with_other_methods(self.search, view.algorithms, view.scores)
+
+    @property
+    def comparison(self) -> Comparison:
+        return self.computations.comparison(self.data, self.compared_methods, self.knowledge)
 
     @property
     def bootstrap(self) -> Bootstrap:
@@ -107,14 +110,22 @@ class Study:
     def posteriors(self) -> list[Posterior]:
         """One for each weighting that the method allows, `dag` first."""
         each = [self.group(PosteriorSettings).replace(weighting=weighting) for weighting in WEIGHTINGS]
-        learned = self.computations.learned
-        return [learned(compute_posterior, self.data, it, self.knowledge) for it in each if not it.objection]
+        return [self.posterior(settings) for settings in each if not settings.objection]
+
+    def posterior(self, settings: PosteriorSettings, knowledge: Knowledge | None = None) -> Posterior:
+        """With the study's own knowledge, unless another is to be tried."""
+        known = self.knowledge if knowledge is None else knowledge
+        return self.computations.learned(compute_posterior, self.data, settings, known)
+
+    @property
+    def swept_choice(self) -> str:
+        """The one asked for if it makes a difference, or else the first that does."""
+        data, search, wanted = self.data, self.search, filter(None, (self.group(SensitivityView).choice, *CHOICES))
+        return next(name for name in wanted if not CHOICES[name].idle(data, search))
 
     @property
     def sweep(self) -> Sweep:
-        data, search, cached = self.data, self.search, self.computations.get
-        wanted = filter(None, (self.group(SensitivityView).choice, *CHOICES))
-        name = next(name for name in wanted if not CHOICES[name].idle(data, search))
+        data, search, name, cached = self.data, self.search, self.swept_choice, self.computations.get
         families = cached(families_of, data) if name in SELECTING and data.outcome else None
         return cached(run_sweep, data, name, search, self.knowledge, None, families)
 

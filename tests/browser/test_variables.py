@@ -5,7 +5,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 USE, COLUMN, LABEL, STATUS, KIND, MISSING_CODES, CUTS, ALWAYS_KEEP, EMPTY, LEVELS = range(10)
-AGE, CHEST_PAIN, CHOLESTEROL = 0, 2, 4
+AGE, CHOLESTEROL = 0, 4
 
 
 def grid(tab):

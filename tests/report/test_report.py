@@ -55,7 +55,7 @@ def test_the_pdf_has_every_section_name_and_caption_as_typed(awkward):
         *report.sections,
         *AWKWARD.values(),
         *captions,
-        *report.references,
+        *references_in(report.paragraph, *report.methods),
         report.study.assessment.summary,
     ]:
         assert squeezed(expected) in text
