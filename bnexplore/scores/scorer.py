@@ -11,6 +11,7 @@ from bnexplore.graphs.dag import Dag
 from bnexplore.graphs.pdag import list_column
 from bnexplore.jit import inlined, inner, kernel
 from bnexplore.scores.counting import Cells, count, keep_counted, new_cells, split
+from bnexplore.scores.crossing import Crossing, count_in_turn, new_crossing
 from bnexplore.scores.formula import Family, as_counts, call_formula
 from bnexplore.scores.formulas import SCORES
 from bnexplore.scores.packing import Packed, pack, with_random_ties
@@ -33,6 +34,7 @@ class Scorer(NamedTuple):
 
     data: Packed
     cells: Cells
+    crossing: Crossing
     formula: Formula
     regrouped: Counts  # scratch
 
@@ -42,7 +44,6 @@ def new_scorer(data: Dataset, settings: ScoreSettings, max_parents: int, tie_see
         packed = _packed[data] = pack(data.codes, data.arity, data.variables)
     if tie_seed is not None:
         packed = with_random_ties(packed, tie_seed)
-    cells = new_cells(packed, data.n_rows, max_parents + 1)
     score = SCORES[settings.score]
     formula = Formula(
         address=score.compiled.address,
@@ -52,7 +53,12 @@ def new_scorer(data: Dataset, settings: ScoreSettings, max_parents: int, tie_see
         equivalent=score.equivalent,
         tolerance=1e-9 + 1e-11 * data.n_rows,
     )
-    return Scorer(packed, cells, formula, np.empty_like(cells.table))
+    return scorer_of(packed, formula, max_parents)
+
+
+def scorer_of(data: Packed, formula: Formula, max_parents: int) -> Scorer:
+    cells = new_cells(data, int(formula.n_rows), max_parents + 1)
+    return Scorer(data, cells, new_crossing(data, cells), formula, np.empty_like(cells.table))
 
 
 def in_data_order(scorer: Scorer, matrix: Any) -> Any:
@@ -109,11 +115,12 @@ def score_additions(scorer: Scorer, child: int, family: Ints, candidates: Ints, 
     current = family_score(scorer, child, family[:size])
     keep_counted(cells, size, child, levels)
     seen, configurations = cells.n_cells[size], _configurations(data.arity, family[:size])
-    for candidate in candidates:
+    origins = cells.origins[size + 1, : cells.n_cells[size + 1]]
+    for turn, candidate in enumerate(candidates):
         arity = data.arity[candidate]
+        count_in_turn(data, cells, scorer.crossing, size + 1, candidates, turn)
         if arity * seen * levels <= len(regrouped):
-            count(data, cells, size + 1, candidate)
-            _regroup(cells.table, cells.slots[size + 1, : cells.n_cells[size + 1]], arity, seen * levels, regrouped)
+            _regroup(cells.table, origins, arity, (seen, levels), regrouped)
             shape = (arity * seen, levels)
             scores[candidate] = _evaluate(scorer.formula, regrouped, shape, configurations * arity, float(levels))
     for candidate in candidates:
@@ -124,15 +131,47 @@ def score_additions(scorer: Scorer, child: int, family: Ints, candidates: Ints, 
     return current
 
 
+@inner
+def score_removal(scorer: Scorer, child: int, family: Ints, removed: int) -> float:
+    """The child's score without the parent at place `removed`. `family`, which is overwritten, holds the parents
+    and one spare place.
+
+    It adds up cells of the family's own split, which `score_additions` left behind, and so reads no rows.
+    """
+    data, cells, table, size = scorer.data, scorer.cells, scorer.regrouped, len(family) - 1
+    levels, configurations = data.arity[child], _configurations(data.arity, family[:size]) / data.arity[family[removed]]
+    if configurations * levels > min(len(table), scorer.formula.n_rows):
+        for place in range(removed, size - 1):
+            family[place] = family[place + 1]
+        return family_score(scorer, child, family[: size - 1])
+    family[size] = child
+    split(data, cells, family)
+    for slot in range(int(configurations) * levels):
+        table[slot] = 0
+    for cell in range(cells.n_cells[size + 1]):
+        slot, stride, above = 0, 1, cell
+        for place in range(size, -1, -1):
+            above, level = cells.origins[place + 1, above, 0], cells.origins[place + 1, above, 1]
+            if place != removed:
+                slot, stride = slot + stride * level, stride * data.arity[family[place]]
+        table[slot] += cells.sizes[size + 1, cell]
+    return _evaluate(scorer.formula, table, (int(configurations), levels), configurations, float(levels))
+
+
 @inlined
-def _regroup(table: Counts, slots: Counts, arity: int, width: int, regrouped: Counts) -> None:
-    """From [(parents, child), candidate] to [(candidate, parents), child]."""
-    if len(slots) < width:
-        for place in range(arity * width):
-            regrouped[place] = 0
+def _regroup(table: Counts, origins: Counts, arity: int, shape: tuple[int, int], regrouped: Counts) -> None:
+    """From [(parents, child), candidate] to [(candidate, parents), child]. `shape` is that of [parents, child]."""
+    width = shape[0] * shape[1]
     for level in range(arity):
-        for cell in range(len(slots)):
-            regrouped[np.uint64(level * width + slots[cell])] = table[np.uint64(cell * arity + level)]
+        part, counts = regrouped[level * width : (level + 1) * width], table[level:]
+        if len(origins) == width:
+            for cell in range(width):
+                part[cell] = counts[np.uint64(cell * arity)]
+        else:
+            for slot in range(width):
+                part[slot] = 0
+            for cell in range(len(origins)):
+                part[origins[cell, 0] * np.uint64(shape[1]) + origins[cell, 1]] = counts[np.uint64(cell * arity)]
 
 
 @inlined

@@ -1,6 +1,8 @@
 """What a child gains from each change of one parent, remembered so that no search counts a family twice."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -8,9 +10,13 @@ from bnexplore.arrays import Floats, Ints
 from bnexplore.bits import scramble
 from bnexplore.graphs.knowledge import Constraints
 from bnexplore.jit import inlined, inner
-from bnexplore.scores.scorer import Scorer, family_score, score_additions
+from bnexplore.scores.scorer import Scorer, score_additions, score_removal
+from bnexplore.tasks import report
 
 _MOST_REMEMBERED = 1 << 24
+_QUICK_PAIR_ROWS = 1e9  # A search of a table this small ends within half a second.
+_REPORT_SECONDS = 0.25
+_USUAL_FAMILIES = 3  # that a search scores for each variable
 
 
 class Gains(NamedTuple):
@@ -21,6 +27,7 @@ class Gains(NamedTuple):
     keys: Ints  # an open-addressed table of 64-bit family hashes; 0 is free
     row_of_key: Ints
     used: Ints
+    halted: Ints  # once set, no parent can be added, so any search soon ends
     family: Ints  # scratch
     candidates: Ints  # scratch
 
@@ -34,9 +41,27 @@ def new_gains(n: int, rows_per_variable: int = 32) -> Gains:
         np.zeros(slots, np.int64),
         np.empty(slots, np.int64),
         np.zeros(1, np.int64),
+        np.zeros(1, np.int64),
         np.empty(n + 1, np.int64),
         np.empty(n, np.int64),
     )
+
+
+def run_stoppably(gains: Gains, scorer: Scorer, search: Callable[..., None], *arguments: Any) -> None:
+    """Call a kernel that uses `gains`. On a large table it gets a thread, so this one can report and be stopped."""
+    n = len(gains.candidates)
+    if n * n * max(scorer.formula.n_rows, 1000) < _QUICK_PAIR_ROWS:
+        search(*arguments)
+        return
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(search, *arguments)
+        try:
+            while not wait([running], _REPORT_SECONDS).done:
+                done = int(gains.used[0])
+                report(done, max(_USUAL_FAMILIES * n, done + 1), "families")
+        finally:
+            gains.halted[0] = not running.done()
+    running.result()
 
 
 @inner
@@ -85,7 +110,7 @@ def _fill_additions(
     for place in range(len(parents)):
         gains.family[place], entries[parents[place]] = parents[place], -np.inf
     for other in range(len(entries)):
-        if len(parents) >= constraints.max_parents:
+        if len(parents) >= constraints.max_parents or gains.halted[0]:
             entries[other] = -np.inf
         elif np.isnan(entries[other]) and len(parents) == 0 and scorer.formula.equivalent:
             # Between two variables without parents, an equivalent score gains the same either way.
@@ -105,10 +130,11 @@ def _fill_additions(
 def _fill_removals(gains: Gains, scorer: Scorer, constraints: Constraints, child: int, parents: Ints, row: int) -> None:
     for removed in range(len(parents) - 1, -1, -1):
         if not constraints.required[parents[removed], child]:
-            for place in range(len(parents) - 1):
-                gains.family[place] = parents[place + (place >= removed)]
-            rest = gains.family[: len(parents) - 1]
-            slot = _find_slot(gains.keys, _family_key(child, rest))
-            known = gains.keys[slot] != 0
-            without = gains.local_score[gains.row_of_key[slot]] if known else family_score(scorer, child, rest)
+            slot = _find_slot(gains.keys, _family_key(child, parents) ^ scramble(parents[removed]))
+            if gains.keys[slot]:
+                without = gains.local_score[gains.row_of_key[slot]]
+            else:
+                for place in range(len(parents)):
+                    gains.family[place] = parents[place]
+                without = score_removal(scorer, child, gains.family[: len(parents) + 1], removed)
             gains.rows[row, parents[removed]] = without - gains.local_score[row]

@@ -18,7 +18,7 @@ from bnexplore.graphs.pdag import (
 )
 from bnexplore.jit import inlined, inner, kernel
 from bnexplore.scores.scorer import Scorer
-from bnexplore.search.gains import Gains, gains_row, new_gains
+from bnexplore.search.gains import Gains, gains_row, new_gains, run_stoppably
 from bnexplore.search.problem import Problem
 
 
@@ -34,7 +34,7 @@ class Move(NamedTuple):
 class Walk(NamedTuple):
     graph: Pdag
     gain: Floats  # [child, other], from adding or removing that parent
-    ceiling: Floats  # each child's largest gain from a new parent, so that most children need no look
+    ceiling: Floats  # each child's largest gain from a new link, so that most children need no look
     recent: Ints  # the connections that the last moves did away with
     parents: Ints  # scratch
 
@@ -44,8 +44,8 @@ def local_search(problem: Problem, memory: int, patience: int) -> Bools:
     n = len(problem.names)
     start = problem.constraints.required
     walk = Walk(pdag_from(start), np.empty((n, n)), np.empty(n), np.full(memory, -1), np.empty(n, np.int64))
-    best = pdag_from(start)
-    _search(walk, best, new_gains(n), problem.scorer, problem.constraints, patience)
+    best, gains = pdag_from(start), new_gains(n)
+    run_stoppably(gains, problem.scorer, _search, walk, best, gains, problem.scorer, problem.constraints, patience)
     return best.arcs
 
 
@@ -63,14 +63,12 @@ def _search(walk: Walk, best: Pdag, gains: Gains, scorer: Scorer, constraints: C
         parent, child = move.parent, move.child
         if len(walk.recent):
             walk.recent[step % len(walk.recent)] = _current_connection(walk.graph.arcs, parent, child)
-        reverses = walk.graph.arcs[child, parent]
         if move.linked:
             set_arc(walk.graph, parent, child)
         else:
             disconnect(walk.graph, parent, child)
         for changed in (child, parent):
-            if changed == child or reverses:
-                _rescore(walk, gains, scorer, constraints, changed)
+            _rescore(walk, gains, scorer, constraints, changed)
         below_best, failures, step = below_best - move.gain, failures + 1, step + 1
         if move.gain > record:
             below_best, failures = 0.0, 0
@@ -84,8 +82,8 @@ def _rescore(walk: Walk, gains: Gains, scorer: Scorer, constraints: Constraints,
     walk.ceiling[child] = -np.inf
     for other in range(len(row)):
         walk.gain[child, other] = row[other]
-        if not walk.graph.arcs[other, child]:
-            walk.ceiling[child] = max(walk.ceiling[child], row[other])
+        if row[other] > walk.ceiling[child] and not is_adjacent(walk.graph.arcs, other, child):
+            walk.ceiling[child] = row[other]
 
 
 @inlined
