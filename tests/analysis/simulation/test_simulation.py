@@ -103,7 +103,7 @@ def test_figures_grey_the_hidden_and_flag_the_unconverged(experiment):
     assert {name for name, node in nodes.items() if node.role != "muted"} == set(FIVE)
     once = run_once(experiment.truth, experiment.settings, "weak_correct")
     for panel, outcome in zip(learned_figure(once).panels[1:], once.outcomes.values(), strict=True):
-        assert ("not converged" in panel.subtitle) == (outcome.converged is False)
+        assert ("not yet settled" in panel.subtitle) == (outcome.converged is False)
     assert len(distance_chart(experiment, "blanket").plots) == 3
 
 
