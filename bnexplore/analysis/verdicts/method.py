@@ -33,8 +33,8 @@ def method_paragraph(evidence: Evidence, has_required: bool) -> str:
     outcome = f", and for the outcome also Bonferroni over {counted(predictors_tried(data), 'predictor')}"
     passed_over = (
         " A link that met the rule was called sensitive instead if its posterior probability was at most "
-        f"{RULE.probability:.0%} among {NEIGHBOURHOOD} variables or fewer that included the unselected predictors "
-        "most associated with both of its ends."
+        f"{RULE.rechecked_probability:.0%} among {NEIGHBOURHOOD} variables or fewer that included the unselected "
+        "predictors most associated with both of its ends."
     ) * bool(data.selection and data.raw)
     return (
         f"A link was called robust if it was found under more than {RULE.settings:.0%} of "

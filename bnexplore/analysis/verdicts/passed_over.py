@@ -36,7 +36,7 @@ class Inquiry(NamedTuple):
 def explaining_variables(
     data: Dataset, pairs: Sequence[Arc], max_parents: int, knowledge: Knowledge
 ) -> list[str | None]:
-    """For each pair, the likeliest of the passed-over variables beside which its link is improbable, if any."""
+    """For each pair, the likeliest of the passed-over variables beside which its link is in doubt, if any."""
     if not (pairs and data.selection and data.source and data.settings):
         return [None] * len(pairs)
     everything = bin_table(data.source, data.settings)
@@ -67,6 +67,6 @@ def _explaining(inquiry: Inquiry, pair: Arc) -> str | None:
     arcs = arcs_among((everything, settings, knowledge), group)
     linked = arcs + arcs.T
     a, b, *places = (group.index(everything.position(name)) for name in (*pair, *suspects))
-    if linked[a, b] > RULE.probability:
+    if linked[a, b] > RULE.rechecked_probability:
         return None
     return suspects[int((linked[a, places] + linked[b, places]).round(6).argmax())]

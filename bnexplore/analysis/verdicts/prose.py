@@ -102,7 +102,7 @@ def why(link: Row, grid: Grid) -> str:
     if pd.notna(link.explained_by):
         return (
             f"It depends on {cause(link.depends_on)}: with “{link.explained_by_label}”, which selection passed over, "
-            "no direct link is needed. Keep more predictors to see it."
+            "a direct link is in doubt. Keep more predictors to see it."
         )
     if link.depends_on == SAMPLE:
         return f"It depends on {cause(SAMPLE)}, and not on any one choice. More patients could settle it."

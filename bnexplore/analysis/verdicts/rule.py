@@ -22,6 +22,7 @@ class Rule(NamedTuple):
     sensitive_p_value: float = 0.05
     direction: float = 0.9
     sensitive_direction: float = 0.5
+    rechecked_probability: float = 0.75  # beside the predictors that selection passed over
 
 
 RULE = Rule()
