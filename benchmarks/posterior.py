@@ -39,6 +39,7 @@ def speed() -> bool:
     run = partial(bx.posterior, data, method="random", weighting="order", max_parents=11, stop_early=False, chains=1)
     total, _ = processor_time(partial(run, steps=105_000), 5)
     seconds, result = processor_time(partial(run, steps=1_000_000), 2)
+    assert result.diagnostics is not None
     rate = result.diagnostics.steps / seconds
     problem = new_problem(data, PosteriorSettings(), NO_KNOWLEDGE)
     families = all_families(problem.scorer, problem.constraints, problem.before)
@@ -102,7 +103,8 @@ def ten_blocks() -> bool:
     for weighting in ("dag", "order"):
         seconds, result = processor_time(partial(run, weighting=weighting))
         arcs = result.estimates.arcs
-        worst = max((arcs - bx.posterior(it, weighting=weighting).arcs).abs().max(axis=None) for it in frames)
+        errors = (arcs - bx.posterior(it, weighting=weighting).arcs for it in frames)
+        worst = max(float(np.nanmax(error.abs().to_numpy())) for error in errors)
         print(f"Ten blocks, {weighting}: {worst:.3f} from exact, {seconds:.0f} s.", result.verdict, flush=True)
         fine &= result.converged and worst <= 0.03
     return fine
