@@ -4,16 +4,17 @@ from functools import partial
 
 import streamlit as st
 
-from bnexplore.analysis.comparison import USUAL_ALGORITHMS, USUAL_SCORES, method_grid
+from bnexplore.analysis.comparison import USUAL_ALGORITHMS, USUAL_SCORES
 from bnexplore.figures.comparison import comparison_figure, distance_heatmap
 from bnexplore.graphs.distance import DistanceSettings
 from bnexplore.scores.formulas import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
-from bnexplore.ui.controls import choose_several, control, remembered, several_chosen
+from bnexplore.ui.controls import choose_several, control, remembered
 from bnexplore.ui.figures import show_chart, show_network
 from bnexplore.ui.folds import folded
 from bnexplore.ui.links import association_dialog, choose_link, show_association
 from bnexplore.ui.state import workspace
+from bnexplore.ui.studies import current_study
 from bnexplore.ui.text import aside, bullets, finding
 
 EVERY_ARROW = "compare.every_arrow"
@@ -21,8 +22,6 @@ EVERY_ARROW = "compare.every_arrow"
 work = workspace()
 data, search = work.data, work.search
 headline = st.container()
-algorithms = several_chosen("compare.algorithms", ALGORITHMS, USUAL_ALGORITHMS)
-scores = several_chosen("compare.scores", SCORES, USUAL_SCORES)
 
 
 def choose_methods() -> None:
@@ -39,8 +38,7 @@ def choose_methods() -> None:
 methods, links = st.columns([3, 2])
 with methods:
     folded("Choose the algorithms and scores to compare", "compare", choose_methods)
-grid = method_grid(search, [search.algorithm, *algorithms], [search.score, *scores])
-comparison = work.computations.comparison(data, grid, work.knowledge)
+comparison = current_study(work).comparison
 with headline:
     finding(comparison.summary)
     bullets(work.knowledge.notes(data.variables, work.labels))

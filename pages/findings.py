@@ -17,6 +17,7 @@ from bnexplore.ui.picked import picked_link
 from bnexplore.ui.progress import expect
 from bnexplore.ui.sheet_editor import offer_suggestions
 from bnexplore.ui.state import workspace
+from bnexplore.ui.studies import current_study
 from bnexplore.ui.text import aside, bullets, finding, say
 from bnexplore.ui.verdicts import (
     assessment,
@@ -25,29 +26,28 @@ from bnexplore.ui.verdicts import (
     is_assessed,
     show_cautions,
     show_verdicts,
-    single_network,
 )
 from bnexplore.wording import listed
 
 MOST_TO_OFFER = 60  # variables: more would be a long wait for one click
 
 work = workspace()
-data = work.data
+data, study = work.data, current_study(work)
 labels = data.all_labels
 headline = st.container(gap="xsmall")
 drawing, card = st.columns([2.1, 1])
 
-if not is_assessed(work):
+if not is_assessed(study):
     expect(VERDICTS)
-    network = single_network(work)
+    network = study.network
     with headline:
         finding("Checking which of these links hold…")
     with drawing:
         show_network(first_figure(data, network), "findings")
-    assessment(work)
+    assessment(study)
     st.rerun()
 
-result = assessment(work)
+result = assessment(study)
 with headline:
     finding(result.summary)
     say(" ".join(result.lead))

@@ -15,9 +15,10 @@ from bnexplore.ui.figures import show_network
 from bnexplore.ui.folds import choose_view, inside
 from bnexplore.ui.links import association_dialog, stop_if_nothing_to_link
 from bnexplore.ui.next_steps import page_link
-from bnexplore.ui.posterior_sections import SECTIONS, computed, show_chains, show_disagreement
+from bnexplore.ui.posterior_sections import SECTIONS, show_chains, show_disagreement
 from bnexplore.ui.progress import expect
 from bnexplore.ui.state import workspace
+from bnexplore.ui.studies import current_study
 from bnexplore.ui.text import aside, bullets, finding, say
 
 PREFIX = "posterior."  # The posterior has its own score and parent limit, apart from the sidebar's.
@@ -50,7 +51,7 @@ with st.container(horizontal=True, vertical_alignment="center", gap="large"):
 settings = work.settings(PosteriorSettings, PREFIX)
 each = [settings.replace(weighting=weighting) for weighting in (WEIGHTINGS if view == DIRECTIONS else ["dag"])]
 expect(posteriors(each))
-results = [computed(work, settings) for settings in each if not settings.objection]
+results = [current_study(work).posterior(settings) for settings in each if not settings.objection]
 trusted = [result for result in results if result.converged]
 with headline:
     if trusted:

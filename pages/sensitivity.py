@@ -4,11 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from bnexplore.analysis.sweeps.choices import CHOICES, SELECTING
-from bnexplore.analysis.sweeps.families import families_of
-from bnexplore.analysis.sweeps.grid import USUAL_CHOICES, grid_axes, run_grid
-from bnexplore.analysis.sweeps.ranking import RankingSettings, rank_choices
-from bnexplore.analysis.sweeps.sweep import run_sweep
+from bnexplore.analysis.sweeps.choices import CHOICES
+from bnexplore.analysis.sweeps.grid import USUAL_CHOICES
+from bnexplore.analysis.sweeps.ranking import RankingSettings
 from bnexplore.data.settings import DataSettings
 from bnexplore.figures.specification import grid_table, ranking_chart, specification_curve
 from bnexplore.figures.sweep import (
@@ -26,12 +24,13 @@ from bnexplore.ui.figures import Scrubber, show_chart, show_network
 from bnexplore.ui.folds import choose_view, folded
 from bnexplore.ui.links import association_dialog, choose_link, stop_if_nothing_to_link
 from bnexplore.ui.state import workspace
+from bnexplore.ui.studies import current_study
 from bnexplore.ui.text import aside, bullets, finding, say, show_table
 
 CHOICE = "sensitivity.choice"
 
 work = workspace()
-data, search, knowledge, cached = work.data, work.search, work.knowledge, work.computations.get
+data, search, study = work.data, work.search, current_study(work)
 unselected = work.computations.binned(work.settings(DataSettings))
 stop_if_nothing_to_link(unselected)
 headline, tools = st.container(gap="xsmall"), st.container(horizontal=True, vertical_alignment="center")
@@ -39,11 +38,10 @@ headline, tools = st.container(gap="xsmall"), st.container(horizontal=True, vert
 
 def one_choice() -> None:
     texts = {name: choice.label for name, choice in CHOICES.items() if not choice.idle(data, search)}
-    name = next(name for name in (work.values.get(CHOICE), *texts) if name in texts)
+    name = study.swept_choice
     box = synced_choice(CHOICE, texts, name, lambda name: work.values.update({CHOICE: name}))
     tools.selectbox("Choice to vary", label_visibility="collapsed", width=250, **box)
-    families = cached(families_of, data) if name in SELECTING and data.outcome else None
-    sweep, kind = cached(run_sweep, data, name, search, knowledge, None, families), work.settings(DistanceSettings).kind
+    sweep, kind = study.sweep, work.settings(DistanceSettings).kind
     with headline:
         finding(sweep.summary)
         aside(f"{sweep.choice.description} Drag the slider to watch the network change.")
@@ -63,8 +61,7 @@ def one_choice() -> None:
 def all_together() -> None:
     with st.expander("Choose what to vary", type="compact"):
         names = choose_several("Every combination of these is tried", "sensitivity.choices", CHOICES, USUAL_CHOICES)
-    axes = grid_axes(data, search, names)
-    grid = cached(run_grid, data, search, knowledge, axes)
+    grid = study.grid
     with headline:
         finding(grid.summary)
     links = grid.links.sort_values("depends_on", key=lambda choice: choice.isna(), kind="stable")  # Varying ones first.
@@ -76,7 +73,7 @@ def all_together() -> None:
         table = partial(grid_table, grid, unselected.labels)
         show_table(table())
         table_download("Links under every setting", table, "grid")
-    idle = {CHOICES[name].label: CHOICES[name].idle(data, search) for name in names if name not in dict(axes)}
+    idle = {CHOICES[name].label: CHOICES[name].idle(data, search) for name in names if name not in grid.axes}
     bullets([*(f"{label} is not varied. {reason}" for label, reason in idle.items() if reason), *grid.notes])
 
 
@@ -85,7 +82,7 @@ def what_matters_most() -> None:
         control(RankingSettings, "resamples", "ranking.")
         control(RankingSettings, "scheme", "ranking.")
         kind = control(DistanceSettings, "kind")
-    ranking = cached(rank_choices, data, work.settings(RankingSettings, "ranking.").replace(**dict(search)), knowledge)
+    ranking = study.ranking
     with headline:
         finding(ranking.describe(kind))
     show_chart(ranking_chart(ranking, kind), "ranking")

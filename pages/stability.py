@@ -5,22 +5,24 @@ from functools import partial
 import streamlit as st
 
 from bnexplore.analysis.bootstrap import BootstrapSettings
-from bnexplore.analysis.comparison import USUAL_ALGORITHMS, method_grid
+from bnexplore.analysis.comparison import USUAL_ALGORITHMS
 from bnexplore.analysis.paired import paired_distances
 from bnexplore.data.settings import DataSettings
 from bnexplore.errors import InputError
 from bnexplore.figures.stability import DEFAULT_CUT, consensus_figure, cuts, distance_distributions, frequency_chart
 from bnexplore.forecast.plans import resampling
 from bnexplore.graphs.distance import DistanceSettings
+from bnexplore.report.study import with_other_methods
 from bnexplore.scores.formulas import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.ui.controls import choose_several, control
 from bnexplore.ui.figures import Scrubber, show_chart, show_network
 from bnexplore.ui.folds import choose_view, folded
 from bnexplore.ui.links import association_dialog, stop_if_nothing_to_link
-from bnexplore.ui.noise import floor_if_measured, measure_floor, resampled
+from bnexplore.ui.noise import floor_if_measured, measure_floor
 from bnexplore.ui.progress import expect
 from bnexplore.ui.state import workspace
+from bnexplore.ui.studies import current_study
 from bnexplore.ui.text import aside, bullets, finding, say
 
 METHODS = "Does the method matter?"
@@ -38,9 +40,9 @@ def change_resampling() -> None:
 
 
 folded("Change the resampling", "stability", change_resampling)
-settings = work.settings(BootstrapSettings)
+study, settings = current_study(work), work.settings(BootstrapSettings)
 expect(resampling([settings]))
-run, floor = resampled(work, settings), floor_if_measured(work, settings)
+run, floor = study.resampled(settings), floor_if_measured(study, settings)
 with headline:
     finding(run.describe(floor))
     aside(
@@ -56,7 +58,7 @@ show_network(
     Scrubber("Least frequency shown", stops, stops.index(DEFAULT_CUT)),
 )
 if floor is None:
-    measure_floor(work, settings)
+    measure_floor(study, settings)
     st.rerun()
 
 st.header("A closer look")
@@ -65,16 +67,17 @@ if comparing := choose_view("Topic", ["Each link's frequency", METHODS], "stabil
     algorithms = choose_several("Other algorithms", "stability.algorithms", ALGORITHMS, USUAL_ALGORITHMS[::2])
     scores = choose_several("Other scores", "stability.scores", SCORES, [])
 runs, refusals = {}, {}
-methods = method_grid(settings, [settings.algorithm, *algorithms], [settings.score, *scores])
+methods = with_other_methods(settings, algorithms, scores)
 expect(resampling(methods))
 for method in methods:
     try:
         if method.label not in runs:
-            runs[method.label] = resampled(work, method)
+            runs[method.label] = study.resampled(method)
     except InputError as error:
         refusals[method.label] = f"{method.label} is left out. {error}"
 bullets(refusals.values())
-show_chart(frequency_chart([*runs.values()], [measure_floor(work, it.settings) for it in runs.values()]), "frequencies")
+floors = [measure_floor(study, it.settings) for it in runs.values()]
+show_chart(frequency_chart([*runs.values()], floors), "frequencies")
 if not any(it.frequency.any() for it in runs.values()):
     say("No method finds a link in any resample.")
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from bnexplore.analysis.comparison import USUAL_ALGORITHMS, USUAL_SCORES, method_grid
+from bnexplore.analysis.comparison import USUAL_ALGORITHMS, USUAL_SCORES
 from bnexplore.analysis.prediction.fit import FitSettings, PredictionSettings
 from bnexplore.analysis.prediction.predictor import build_predictor, learn_and_fit
 from bnexplore.analysis.prediction.validation import ValidationSettings, run_validation
@@ -10,15 +10,15 @@ from bnexplore.errors import InputError
 from bnexplore.figures.prediction import accuracy_chart, calibration_chart, marginals_chart, outcome_chart
 from bnexplore.scores.formulas import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
-from bnexplore.ui.controls import choose_several, control, several_chosen
+from bnexplore.ui.controls import choose_several, control
 from bnexplore.ui.downloads import table_download
 from bnexplore.ui.figures import show_chart
 from bnexplore.ui.folds import choose_view, folded
 from bnexplore.ui.patient import choose_event, choose_variable, chosen_event, enter_findings
 from bnexplore.ui.sidebar import choose_outcome
 from bnexplore.ui.state import workspace
+from bnexplore.ui.studies import current_study
 from bnexplore.ui.text import aside, bullets, finding, problem, say, show_table
-from bnexplore.ui.verdicts import single_network
 
 PATIENT, TABLES, ACCURACY = VIEWS = ("One patient", "Probability tables", "How well it predicts")
 
@@ -46,15 +46,14 @@ def change_methods() -> None:
 
 folded("Change the outcome level, the smoothing or the methods", "what_if", change_methods)
 event = chosen_event(data)
-algorithms = several_chosen("compare.algorithms", ALGORITHMS, USUAL_ALGORITHMS)
-scores = several_chosen("compare.scores", SCORES, USUAL_SCORES)
-others = method_grid(search, [search.algorithm, *algorithms], [search.score, *scores])
+study = current_study(work)
+others = study.compared_methods
 
 
 def one_patient() -> None:
     left, right = st.columns([4, 5], gap="medium")
     with left:
-        findings = enter_findings(data, single_network(work))
+        findings = enter_findings(data, study.network)
         aside("This describes patients like those in the table. It doesn't say what a treatment would do.")
         if data.selection:
             aside("Only the selected predictors are offered. For more, raise “Predictors to keep” under More settings.")

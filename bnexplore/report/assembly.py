@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from bnexplore.analysis.verdicts.plan import plan_work
-from bnexplore.analysis.verdicts.settings import VerdictSettings
 from bnexplore.data.examples import cards
 from bnexplore.errors import InputError
 from bnexplore.graphs.distance import DistanceSettings
@@ -35,7 +34,7 @@ def _too_wide(study: Study) -> str:
 def _too_large(study: Study) -> str:
     """By the measure that cuts down the verdicts' work, which depends on the table's size and not on the clock."""
     large = "It would take long on a table of this size. Try its page in the dashboard."
-    return _too_wide(study) or large * plan_work(study.data, VerdictSettings(**dict(study.search)).evidence).reduced
+    return _too_wide(study) or large * plan_work(study.data, study.verdict_settings.evidence).reduced
 
 
 class _Analysis(NamedTuple):

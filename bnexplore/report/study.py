@@ -80,8 +80,13 @@ class Study:
         return self.computations.learned(learn_network, self.data, self.search, NO_KNOWLEDGE)
 
     @property
+    def verdict_settings(self) -> VerdictSettings:
+        return VerdictSettings(**dict(self.search))
+
+    @property
     def assessment(self) -> Assessment:
-        settings, network = VerdictSettings(**dict(self.search)), self.network
+        """The evidence is cached by itself, so another algorithm or score costs only one search."""
+        settings, network = self.verdict_settings, self.network
         evidence = self.computations.get(gather_evidence, self.data, settings.evidence, self.knowledge)
         return Assessment(self.data, evidence, network, settings, self.knowledge)
 

@@ -72,11 +72,6 @@ def choose_several(label: str, name: str, options: Mapping[str, Described], defa
         help=_help_with_options("", options),
         **remembered(name, list(default)),
     )
-    return several_chosen(name, options, default)
-
-
-def several_chosen(name: str, options: Mapping[str, Described], default: Sequence[str]) -> list[str]:
-    """What `choose_several` would return, for when its widget is folded away."""
     return [key for key in options if key in workspace().values.get(name, default)]
 
 

@@ -4,34 +4,25 @@ from collections.abc import Hashable
 
 import streamlit as st
 
-from bnexplore.analysis.bootstrap import Bootstrap, BootstrapSettings, run_bootstrap
-from bnexplore.analysis.noise_floor import NoiseFloor, before_redundancy, noise_floor
-from bnexplore.data.dataset import Dataset
+from bnexplore.analysis.bootstrap import BootstrapSettings
+from bnexplore.analysis.noise_floor import NoiseFloor, before_redundancy
 from bnexplore.data.settings import DataSettings
-from bnexplore.ui.state import Workspace
+from bnexplore.report.study import Study
 
 
-def resampled(work: Workspace, settings: BootstrapSettings) -> Bootstrap:
-    remember = work.computations.get if settings.reprepare else work.computations.learned
-    return remember(run_bootstrap, work.data, settings, work.knowledge)
-
-
-def measure_floor(work: Workspace, settings: BootstrapSettings) -> NoiseFloor:
-    floor = work.computations.get(noise_floor, _at_any_redundancy(work), settings, work.knowledge)
-    _measured().add(_key(work, settings))
+def measure_floor(study: Study, settings: BootstrapSettings) -> NoiseFloor:
+    floor = study.floor(settings)
+    _measured().add(_key(study, settings))
     return floor
 
 
-def floor_if_measured(work: Workspace, settings: BootstrapSettings) -> NoiseFloor | None:
-    return measure_floor(work, settings) if _key(work, settings) in _measured() else None
+def floor_if_measured(study: Study, settings: BootstrapSettings) -> NoiseFloor | None:
+    return study.floor(settings) if _key(study, settings) in _measured() else None
 
 
-def _at_any_redundancy(work: Workspace) -> Dataset:
-    return work.computations.dataset(before_redundancy(work.settings(DataSettings)))
-
-
-def _key(work: Workspace, settings: BootstrapSettings) -> Hashable:
-    return hash((_at_any_redundancy(work).digest, settings, work.knowledge))
+def _key(study: Study, settings: BootstrapSettings) -> Hashable:
+    preparation = before_redundancy(study.group(DataSettings))
+    return hash((study.computations.table.digest, preparation, settings, study.knowledge))
 
 
 def _measured() -> set[Hashable]:

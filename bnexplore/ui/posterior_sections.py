@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
-from bnexplore.analysis.bootstrap import BootstrapSettings
 from bnexplore.analysis.simulation.weightings import HINT_ON_ALARM
 from bnexplore.figures.posterior import DEFAULT_CUT, belief_figure, disagreement_table
 from bnexplore.figures.posterior_chains import agreement_chart, describe_mixing, trace_chart
@@ -17,28 +16,21 @@ from bnexplore.figures.posterior_charts import (
     position_chart,
     top_dags_figure,
 )
-from bnexplore.graphs.knowledge import Knowledge
 from bnexplore.posterior.exact import DRAWS, MAX_VARIABLES_FOR_RELATIVES, beyond_reach
 from bnexplore.posterior.reading import DISAGREEMENT, with_belief
-from bnexplore.posterior.result import Posterior, compute_posterior
-from bnexplore.posterior.settings import WEIGHTINGS, PosteriorSettings
+from bnexplore.posterior.result import Posterior
+from bnexplore.posterior.settings import WEIGHTINGS
 from bnexplore.ui.controls import remembered, synced_choice
 from bnexplore.ui.downloads import table_download
 from bnexplore.ui.figures import Scrubber, show_chart, show_network
-from bnexplore.ui.noise import resampled
 from bnexplore.ui.state import Workspace
+from bnexplore.ui.studies import current_study
 from bnexplore.ui.text import aside, bullets, say, show_table
 from bnexplore.wording import counted
 
 _STRENGTHS = (0.01, 0.1, 0.25, 0.4, 0.5, 0.6, 0.75, 0.9, 0.99)
 _STRONG = 0.9
 _MOST_VARIABLES_TO_SCRUB = 14
-
-
-def computed(work: Workspace, settings: PosteriorSettings, knowledge: Knowledge | None = None) -> Posterior:
-    return work.computations.learned(
-        compute_posterior, work.data, settings, work.knowledge if knowledge is None else knowledge
-    )
 
 
 def show_disagreement(work: Workspace, by_dag: Posterior, by_order: Posterior) -> None:
@@ -67,7 +59,7 @@ def show_chains(work: Workspace, results: Sequence[Posterior]) -> None:
             exact = None
             if not beyond_reach(len(result.variables), settings.max_parents, settings.weighting):
                 knowledge = work.knowledge.replace(beliefs=()) if result.method == "random" else work.knowledge
-                exact = computed(work, settings.replace(method="exact"), knowledge)
+                exact = current_study(work).posterior(settings.replace(method="exact"), knowledge)
             show_chart(agreement_chart(work.data, result, exact), f"{key}-agreement")
 
 
@@ -80,7 +72,7 @@ def _blanket(work: Workspace, results: Sequence[Posterior]) -> None:
 
 
 def _bootstrap(work: Workspace, results: Sequence[Posterior]) -> None:
-    show_chart(bootstrap_chart(work.data, results[0], resampled(work, work.settings(BootstrapSettings))), "bootstrap")
+    show_chart(bootstrap_chart(work.data, results[0], current_study(work).bootstrap), "bootstrap")
 
 
 def _belief(work: Workspace, results: Sequence[Posterior]) -> None:
@@ -107,7 +99,8 @@ def _belief(work: Workspace, results: Sequence[Posterior]) -> None:
     else:
         chosen = st.select_slider(label, strengths, format_func="{:.0%}".format, **remembered("posterior.belief", 0.5))
         strengths = list(dict.fromkeys([0.5, chosen]))
-    believed = {it: computed(work, settings, with_belief(work.knowledge, a, b, it)) for it in strengths}
+    study = current_study(work)
+    believed = {it: study.posterior(settings, with_belief(work.knowledge, a, b, it)) for it in strengths}
     figure = belief_figure(data, a, b, believed, DEFAULT_CUT)
     show_network(figure if scrubber else figure.only(len(strengths) - 1), "belief", scrubber=scrubber)
     aside("This is a trial and changes nothing else. To keep a belief, enter it on the Knowledge page.")
@@ -126,7 +119,7 @@ def _mention_draws(result: Posterior) -> None:
 
 def _orders(work: Workspace, results: Sequence[Posterior]) -> None:
     settings = results[0].settings.replace(weighting="order")
-    result = computed(work, settings.replace(method="auto") if settings.objection else settings)
+    result = current_study(work).posterior(settings.replace(method="auto") if settings.objection else settings)
     show_chart(position_chart(work.data, result), "positions")
     orders = describe_orders(work.data, result)
     say("The most probable orders:" if orders else "No single order is probable enough to estimate its share.")

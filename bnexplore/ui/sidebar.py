@@ -49,8 +49,7 @@ def sidebar(work: Workspace) -> None:
 def _settings_shown(work: Workspace) -> dict[str, type[DataSettings] | type[SearchSettings]]:
     """Those that bear on this table and method, and any that was changed: other pages' methods may still use it."""
     table, data, search = table_in_use(work), work.settings(DataSettings), work.search
-    measured = any(column.levels is None and not column.cuts for column in table.columns)
-    gaps = any(entry.used and entry.n_gaps for entry in table.entries)
+    measured, gaps = table.has_automatic_bins, table.n_gaps > 0
     predictors = _n_predictors(work)
     selects = data.outcome is not None and number_kept(data.keep, predictors) < predictors
     applies = {

@@ -1,4 +1,4 @@
-"""The verdicts on a page: their cache, the choice of a link, and the card of its evidence."""
+"""The verdicts on a page: whether they are ready, the choice of a link, and the card of its evidence."""
 
 from collections.abc import Hashable
 from html import escape
@@ -9,15 +9,13 @@ import streamlit as st
 from bnexplore.analysis.association import associate
 from bnexplore.analysis.verdicts.assessment import Assessment
 from bnexplore.analysis.verdicts.chance import pairs_searched
-from bnexplore.analysis.verdicts.evidence import gather_evidence
 from bnexplore.analysis.verdicts.prose import Row, on_direction, p_value_text, why
-from bnexplore.analysis.verdicts.settings import VerdictSettings
 from bnexplore.data.dataset import Dataset
 from bnexplore.figures.findings import SHARE_HEADERS, findings_table
 from bnexplore.paths import ASSETS
-from bnexplore.search.network import Network, learn_network
+from bnexplore.report.study import Study
 from bnexplore.ui.picked import link_box, pick_link
-from bnexplore.ui.state import Workspace, workspace
+from bnexplore.ui.state import workspace
 from bnexplore.ui.text import problem
 from bnexplore.wording import percent
 
@@ -25,24 +23,14 @@ _MOST_CAUTIONS = 2
 _STYLE = (ASSETS / "verdicts.css").read_text("utf-8")
 
 
-def verdict_settings(work: Workspace) -> VerdictSettings:
-    return VerdictSettings(**dict(work.search))
+def assessment(study: Study) -> Assessment:
+    result = study.assessment
+    _assessed().add(_key(study))
+    return result
 
 
-def single_network(work: Workspace) -> Network:
-    return work.computations.learned(learn_network, work.data, work.search, work.knowledge)
-
-
-def assessment(work: Workspace) -> Assessment:
-    """The evidence is cached by itself, so another algorithm or score costs only one search."""
-    settings, network = verdict_settings(work), single_network(work)
-    evidence = work.computations.get(gather_evidence, work.data, settings.evidence, work.knowledge)
-    _assessed().add(_key(work))
-    return Assessment(work.data, evidence, network, settings, work.knowledge)
-
-
-def is_assessed(work: Workspace) -> bool:
-    return _key(work) in _assessed()
+def is_assessed(study: Study) -> bool:
+    return _key(study) in _assessed()
 
 
 def choose_judged_link(result: Assessment) -> tuple[str, str] | None:
@@ -105,8 +93,8 @@ def show_verdicts(result: Assessment) -> None:
     st.dataframe(table, hide_index=True, column_config=config, placeholder="", **picking)
 
 
-def _key(work: Workspace) -> Hashable:
-    return hash((work.data.digest, verdict_settings(work).evidence, work.knowledge))
+def _key(study: Study) -> Hashable:
+    return hash((study.data.digest, study.verdict_settings.evidence, study.knowledge))
 
 
 def _assessed() -> set[Hashable]:
