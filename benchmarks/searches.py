@@ -49,7 +49,7 @@ def compare_speed(spec: str, method: str, peers: list[str], limit: float) -> Non
         )
 
     fastest = min((timed.seconds for timed in results.values() if isinstance(timed, Timed)), default=None)
-    ratio = f"{fastest / ours:,.0f}×" if fastest else ""
+    ratio = f"{fastest / ours:,.0f}×" if fastest else f"over {limit / ours:,.0f}×" * any(results.values())
     print_row(spec, method, cell(Timed(ours, getattr(result, "arcs", []))), *map(cell, results.values()), ratio)
 
 

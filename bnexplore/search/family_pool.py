@@ -4,9 +4,12 @@ When a parent set is first the best that an order allows, its one-parent changes
 the pool. So the pool grows towards the orders that are visited, and never holds all parent sets.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from bnexplore.arrays import Bools, Floats, Ints
@@ -150,12 +153,25 @@ def _add(pool: Pool, child: int, parents: Ints, score: float, tolerance: float) 
         return
     # A full pool drops its worst entry but the required parents.
     end = size if size < len(scores) else size - 2
-    for later in range(end, rank, -1):
-        scores[later], pool.explored[child, later] = scores[later - 1], pool.explored[child, later - 1]
-        for place in range(entries.shape[1]):
-            entries[later, place] = entries[later - 1, place]
+    _shift_down(scores, rank, end)
+    _shift_down(pool.explored[child], rank, end)
+    _shift_down(entries, rank, end)
     scores[rank], pool.explored[child, rank], pool.size[child] = score, False, min(size + 1, len(scores))
     for place in range(entries.shape[1]):
         entries[rank, place] = parents[place] if place < len(parents) else n
     for parent in parents:
         pool.wanted[parent, child] = True
+
+
+@intrinsic
+def _shift_down(typing_context: Any, rows: Any, start: Any, end: Any) -> Any:
+    """`rows[start + 1 : end + 1] = rows[start:end]`, which Numba would do through a temporary copy."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        array = context.make_array(rows)(context, builder, args[0])
+        size = builder.extract_value(array.strides, 0)
+        source = cgutils.pointer_add(builder, array.data, builder.mul(args[1], size))
+        target = cgutils.pointer_add(builder, source, size)
+        cgutils.raw_memmove(builder, target, source, builder.sub(args[2], args[1]), size)
+
+    return types.void(rows, types.int64, types.int64), generate

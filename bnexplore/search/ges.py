@@ -52,7 +52,7 @@ class Phase(NamedTuple):
 def ges(problem: Problem) -> Found:
     n, constraints = len(problem.names), problem.constraints
     constrained = bool(np.count_nonzero(constraints.allowed) < n * (n - 1))
-    graph, trial, gains = pdag_from(constraints.required), empty_pdag(n), new_gains(n)
+    graph, trial, gains = pdag_from(constraints.required), empty_pdag(n), problem.gains or new_gains(n)
     complete(graph)
     for forward in (True, False):
         phase = Phase(forward, constrained, np.full(n, np.inf), *np.zeros((5, n), np.int64))

@@ -44,7 +44,7 @@ def local_search(problem: Problem, memory: int, patience: int) -> Bools:
     n = len(problem.names)
     start = problem.constraints.required
     walk = Walk(pdag_from(start), np.empty((n, n)), np.empty(n), np.full(memory, -1), np.empty(n, np.int64))
-    best, gains = pdag_from(start), new_gains(n)
+    best, gains = pdag_from(start), problem.gains or new_gains(n)
     run_stoppably(gains, problem.scorer, _search, walk, best, gains, problem.scorer, problem.constraints, patience)
     return best.arcs
 

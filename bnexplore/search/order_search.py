@@ -49,7 +49,7 @@ class Agenda(NamedTuple):
 def order_search(problem: Problem, starts: list[Bools], restarts: int) -> Bools:
     """A DAG at least as good as `starts[0]`. The families of the other starts are known from the outset."""
     n, limit = len(problem.names), problem.constraints.max_parents
-    context = Context(new_pool(n, limit), new_gains(n, rows_per_variable=2), problem.scorer, problem.constraints)
+    context = Context(new_pool(n, limit), problem.gains or new_gains(n), problem.scorer, problem.constraints)
     order = topological_order(starts[0])
     best = Ordering(order, np.append(order.argsort(), -1), np.full((n, limit), n), np.full(n, -np.inf))
     current = deepcopy(best)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from bnexplore.arrays import Bools
 from bnexplore.graphs.knowledge import Constraints
 from bnexplore.scores.scorer import Scorer
+from bnexplore.search.gains import Gains
 
 if TYPE_CHECKING:
     from bnexplore.search.settings import SearchSettings
@@ -19,6 +20,7 @@ class Problem(NamedTuple):
     constraints: Constraints
     names: list[str]
     settings: "SearchSettings"
+    gains: Gains | None = None  # from earlier searches under the same constraints
 
 
 class Found(NamedTuple):
