@@ -97,6 +97,7 @@ def installed_peers() -> list[str]:
 def time_peer(peer: str, method: str, data: Dataset, limit: float) -> Timed | str:
     """The peer's best time and its arcs, or why there are none."""
     codes = pd.DataFrame(data.codes.T, columns=data.variables).astype("int64")
+    codes = codes.loc[:, codes.nunique() > 1]  # Some peers refuse a constant, which has no links anyway.
     try:
         if peer == "bnlearn":
             return _time_bnlearn(codes, method, limit)

@@ -79,10 +79,11 @@ def dependence(test: Test, data: Packed, cells: Cells, depth: int, x: int, given
             with_x += test.n_log_n[np.uint64(margin[level])]
             x_seen += margin[level] > 0
         freedom, cells_with_x = freedom + (x_seen - 1) * (y_seen - 1), cells_with_x + x_seen
-    _remember(test, given_key, with_neither, cells.n_cells[depth - 1])
-    _remember(test, given_key ^ scramble(x), with_x, cells_with_x)
-    _remember(test, given_key ^ scramble(y), with_y, cells.n_cells[depth])
-    _remember(test, given_key ^ scramble(x) ^ scramble(y), with_both, cells_with_both)
+    if depth > 1:  # Most pairs are never tested again.
+        _remember(test, given_key, with_neither, cells.n_cells[depth - 1])
+        _remember(test, given_key ^ scramble(x), with_x, cells_with_x)
+        _remember(test, given_key ^ scramble(y), with_y, cells.n_cells[depth])
+        _remember(test, given_key ^ scramble(x) ^ scramble(y), with_both, cells_with_both)
     return 2 * ((with_both - with_x) - (with_y - with_neither)) / _critical_value(test, freedom)
 
 
