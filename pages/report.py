@@ -7,6 +7,7 @@ import streamlit as st
 from bnexplore.errors import InputError
 from bnexplore.figures.files import file_stem
 from bnexplore.forecast.plans import whole_report
+from bnexplore.report.assembly import too_large_for
 from bnexplore.report.bundle import report_zip
 from bnexplore.report.pdf import report_pdf
 from bnexplore.report.study_file import study_bytes
@@ -14,7 +15,7 @@ from bnexplore.ui.progress import expect
 from bnexplore.ui.state import workspace
 from bnexplore.ui.studies import current_study, open_study, report_of
 from bnexplore.ui.text import aside, bullets, finding, say
-from bnexplore.wording import counted
+from bnexplore.wording import counted, listed
 
 download = partial(st.download_button, on_click="ignore", icon=":material/download:")
 
@@ -36,6 +37,8 @@ with headline:
 with reporting:
     st.header("Report")
     say("Findings, data account, cut points, networks, stability, posterior, sensitivity and limits, as set now.")
+    if left_out := too_large_for(study):
+        aside(f"On a table this large it leaves out {listed(left_out)}. Try their pages.")
     try:
         report = report_of(study)
         notes = report.notes

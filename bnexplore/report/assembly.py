@@ -98,6 +98,12 @@ def parts_of(study: Study) -> list[Callable[[Study], Part]]:
     return [it.make for analyses in _PARAGRAPHS for it in analyses if not it.obstacle(study)]
 
 
+def too_large_for(study: Study) -> list[str]:
+    """The analyses that the report leaves out for the table's size."""
+    obstacles = {it.name: it.obstacle(study) for analyses in _PARAGRAPHS for it in analyses}
+    return [name.lower() for name, obstacle in obstacles.items() if obstacle not in ("", _ONE_VARIABLE)]
+
+
 def _attempt(analysis: _Analysis, study: Study) -> Part:
     try:
         if not (reason := analysis.obstacle(study)):

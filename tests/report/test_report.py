@@ -162,4 +162,5 @@ def test_what_is_too_large_gets_a_sentence_and_no_method(monkeypatch):
     monkeypatch.setattr(assembly, "MOST_VARIABLES", 3)
     report = build_report(bx.study(cohort(), "died"))
     assert report.sections["Posterior"][0].startswith("The posterior was not computed. It is left out")
+    assert "the posterior" in assembly.too_large_for(report.study)
     assert not any(word in report.full_methods_text for word in ("Posterior probabilities", "noise floor", "SHD"))
