@@ -32,7 +32,6 @@ Arguments = TypeVarTuple("Arguments")
 
 _OBJECT_BYTES = 200
 _LARGE_ARRAY = 1 << 14
-_PREPARING = (bin_table, rank_variables, select_variables, families_of)  # Their results are other jobs' arguments.
 
 
 class Job(NamedTuple):
@@ -120,7 +119,8 @@ class Rehearsal(Computations):
             self.jobs.append(job)
 
     def _once(self, job: Job) -> Any:
-        if job.function in _PREPARING or self.store.recall(job.key) is not ABSENT:
+        preparing = (bin_table, rank_variables, select_variables, families_of)  # Other jobs take their results.
+        if job.function in preparing or self.store.recall(job.key) is not ABSENT:
             return super()._once(job)
         return self.jobs.append(job)
 
