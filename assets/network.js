@@ -160,6 +160,9 @@ function connectLinks(root, data, setTriggerValue) {
 
 export default function ({ parentElement, data, setStateValue, setTriggerValue }) {
   const root = parentElement.querySelector(".figure");
+  // Streamlit loads this module before each call, and does not cancel an outdated call.
+  if (data.version < root.version) return;
+  root.version = data.version;
   const show = () => showPanels(root, data, setTriggerValue);
   const titles = data.panels.map((panel) => panel.title).join();
   if (root.view?.titles !== titles) root.view = { titles, only: null };

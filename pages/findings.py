@@ -43,7 +43,8 @@ if not is_assessed(study):
     with headline:
         finding("Checking which of these links hold…")
     with drawing:
-        show_network(first_figure(data, network), "findings")
+        # Under the verdicts' key, a busy browser could keep this drawing when they follow at once.
+        show_network(first_figure(data, network), "single-network")
     assessment(study)
     st.rerun()
 

@@ -101,7 +101,7 @@ def show_network(
 
     component = st.components.v2.component("bnexplore_network", html=_HTML, css=_CSS, js=_JS)
     events: dict[str, Any] = {f"on_{event}_change": lambda: None for event in ("drag", "value")}
-    result = component(key=key, data=data, on_pick_change=remember_pick, **events)
+    result = component(key=key, data=data | {"version": _version(key, data)}, on_pick_change=remember_pick, **events)
     st.session_state[_PAINTED_BY] = time.monotonic() + _PAINT_SECONDS
     _footer(figure.only(at) if scrubber else figure, key)
     if result.drag is not None and result.drag < len(figure.panels):
@@ -133,6 +133,15 @@ def _choose_part(figure: NetworkFigure, key: str, chosen: Pair | None) -> Networ
         st.selectbox("Show the variables around", width=280, label_visibility="collapsed", **box)
         whole = st.toggle(f"Show all {len(texts):,} variables", key=f"{key}-whole")
     return figure if whole else neighbourhood(figure, centre, chosen if chosen and centre in chosen else ())
+
+
+def _version(key: str, data: dict[str, Any]) -> float:
+    """Rises whenever the figure changes, so that the browser can drop a drawing that arrives late."""
+    digest, version = st.session_state.get(f"{key}.sent", (None, 0.0))
+    if digest != (now := hash(repr(data))):
+        version = max(time.time(), version + 1)
+        st.session_state[f"{key}.sent"] = now, version
+    return version
 
 
 def _panel_data(painter: Painter, panel: Panel) -> dict[str, Any]:
