@@ -23,9 +23,8 @@ import pandas as pd
 import bnexplore as bx
 from benchmarks.known_truth import draw
 from bnexplore.analysis.association import associate
-from bnexplore.analysis.verdicts.chance import corrected, pairs_searched, predictors_tried
-from bnexplore.analysis.verdicts.judging import judge
-from bnexplore.analysis.verdicts.rule import RULE, Rule, direction_verdicts, link_verdicts
+from bnexplore.analysis.verdicts.multiple_testing import corrected, pairs_searched, predictors_tried
+from bnexplore.analysis.verdicts.rule import RULE, VerdictRule, direction_verdicts, judge, link_verdicts
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.examples import cards
 from bnexplore.data.independence import dependence
@@ -64,7 +63,7 @@ def _count_true(a: pd.Series, b: pd.Series, arcs: set[tuple[str, str]]) -> int:
     return len(set(map(frozenset, zip(a, b, strict=True))) & set(map(frozenset, arcs)))
 
 
-def counts(evidence: pd.DataFrame, rule: Rule = RULE) -> pd.DataFrame:
+def counts(evidence: pd.DataFrame, rule: VerdictRule = RULE) -> pd.DataFrame:
     """One row a sample: its true links, and the links and true links that are robust or in the averaged network."""
     robust = link_verdicts(evidence, rule) == "robust"
     samples = evidence.assign(robust=robust, robust_true=robust & evidence["linked"]).groupby(

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 import bnexplore as bx
-from bnexplore.analysis.simulation.generator import Generator, Node, parse_bif
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.examples import cards
+from bnexplore.replication.simulation.generator import Generator, Node, parse_bif
 
 
 @cache

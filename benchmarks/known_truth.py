@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from bnexplore.analysis.simulation.generator import Generator, Node
 from bnexplore.graphs.dag import Dag, dag_from_arcs
+from bnexplore.replication.simulation.generator import Generator, Node
 
 sys.path.append(str(Path(__file__).parents[1]))
 from tests.support import known_network

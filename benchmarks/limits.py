@@ -24,17 +24,17 @@ from xlsxwriter.utility import xl_col_to_name
 import bnexplore as bx
 from benchmarks.inputs import random_network
 from benchmarks.timing import duration, print_header, print_row
-from bnexplore.analysis.prediction.fit import MAX_TABLE_CELLS
-from bnexplore.analysis.prediction.inference import MAX_CLUSTER_CELLS, infer
-from bnexplore.analysis.simulation import bif, generator
 from bnexplore.analysis.sweeps.grid import MOST_SETTINGS
 from bnexplore.data import cautions
-from bnexplore.data.reading import limits
-from bnexplore.data.variable import GAP, MAX_LEVELS
-from bnexplore.figures.export_settings import WIDTHS
+from bnexplore.data.codes import GAP, MAX_LEVELS
 from bnexplore.figures.files import MOST_PIXELS, Drawing
+from bnexplore.models.fit import MAX_TABLE_CELLS
+from bnexplore.models.inference import MAX_CLUSTER_CELLS, infer
 from bnexplore.posterior import exact, sampling
-from bnexplore.report import study_file
+from bnexplore.reading import limits
+from bnexplore.replication.simulation import bif, generator
+from bnexplore.study import file as study_file
+from bnexplore.study.export_settings import WIDTHS
 
 _CAP_BYTES, _CAP_SECONDS = 8 << 30, 300
 _PAST_NOTES = limits.SPARE_ROWS + 1  # Fewer rows too many could be a title and footnotes, so the file is read.

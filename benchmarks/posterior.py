@@ -15,8 +15,6 @@ import pandas as pd
 import bnexplore as bx
 from benchmarks.inputs import dataset, generator
 from benchmarks.timing import processor_time
-from bnexplore.analysis.simulation.generator import alarm
-from bnexplore.analysis.simulation.settings import SUBSETS
 from bnexplore.data.examples import cards
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE
 from bnexplore.posterior import warm_up
@@ -25,6 +23,8 @@ from bnexplore.posterior.problem import new_problem
 from bnexplore.posterior.result import Posterior
 from bnexplore.posterior.settings import PosteriorSettings
 from bnexplore.posterior.sums import sum_backward, sum_forward
+from bnexplore.replication.simulation.generator import alarm
+from bnexplore.replication.simulation.settings import SUBSETS
 
 # Stated baselines at 12 variables × 569 rows; neither peer is run here.
 BIDAG_SECONDS, BIDAG_STEPS_A_SECOND, SUMU_SECONDS = 26, 10_000, 0.19

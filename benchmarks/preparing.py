@@ -15,10 +15,10 @@ import pyarrow.csv
 import bnexplore as bx
 from benchmarks.reading import bare_read, cohort
 from benchmarks.timing import best_seconds
-from bnexplore.analysis.simulation.generator import alarm
 from bnexplore.data.dataset import Dataset
-from bnexplore.data.reading import read_table
-from bnexplore.scores.formulas import SCORES
+from bnexplore.reading import read_table
+from bnexplore.replication.simulation.generator import alarm
+from bnexplore.scores.tables.formulas import SCORES
 
 MOST_RATIO = 3.0  # for reading and preparing together
 

@@ -17,7 +17,7 @@ import pyarrow.csv
 
 from benchmarks.timing import best_seconds, processor_time
 from bnexplore.api.tables import prepare
-from bnexplore.data.reading import read_table
+from bnexplore.reading import read_table
 
 
 def cohort(n_rows: int) -> pd.DataFrame:

@@ -13,15 +13,15 @@ import numpy as np
 from benchmarks.peers import time_peer
 from benchmarks.timing import duration, print_header, print_row, wall_and_processor
 from bnexplore.analysis.resampling import draw_rows
-from bnexplore.analysis.studies.order_search import run_order_study
-from bnexplore.analysis.studies.sensitivity import run_sensitivity_study
-from bnexplore.analysis.studies.sensitivity_published import ALGORITHMS, METHODS
-from bnexplore.analysis.studies.sensitivity_searches import paper_searches
-from bnexplore.analysis.studies.study import StudySettings
+from bnexplore.core.tasks import WORKERS
 from bnexplore.data.dataset import Dataset
-from bnexplore.tasks import WORKERS
+from bnexplore.replication.papers.order_search import run_order_study
+from bnexplore.replication.papers.replication import ReplicationSettings
+from bnexplore.replication.papers.sensitivity import run_sensitivity_study
+from bnexplore.replication.papers.sensitivity_published import ALGORITHMS, METHODS
+from bnexplore.replication.papers.sensitivity_searches import paper_searches
 
-SETTINGS = StudySettings()
+SETTINGS = ReplicationSettings()
 
 
 def pgmpy_seconds(data: Dataset, algorithm: str, count: int) -> float:

@@ -18,12 +18,12 @@ from sklearn.metrics import roc_auc_score
 
 import bnexplore as bx
 from benchmarks.timing import best_time
-from bnexplore.analysis.prediction.inference import infer
-from bnexplore.analysis.simulation.generator import alarm
 from bnexplore.api.prediction import cross_validate, fit, predictor
+from bnexplore.data.codes import GAP
 from bnexplore.data.examples import cards
 from bnexplore.data.table import table_from_frame
-from bnexplore.data.variable import GAP
+from bnexplore.models.inference import infer
+from bnexplore.replication.simulation.generator import alarm
 from bnexplore.report.fitted_formats import xmlbif_text
 
 LEAST_RATIO = 25

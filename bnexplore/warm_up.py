@@ -8,20 +8,19 @@ from typing import Any
 import numpy as np
 from numba.core import event
 
-from bnexplore.api.networks import learn
+from bnexplore.api.analyses import assess, bootstrap, learn
 from bnexplore.api.prediction import predictor
-from bnexplore.api.stability import bootstrap
 from bnexplore.api.tables import prepare
-from bnexplore.api.verdicts import assess
-from bnexplore.data.dataset import Dataset, Variable
+from bnexplore.core.tasks import report
+from bnexplore.data.column import Variable
+from bnexplore.data.dataset import Dataset
 from bnexplore.data.examples import cards, example
-from bnexplore.figures.findings import findings_figure
-from bnexplore.figures.network_sheet import network_sheet
+from bnexplore.figures.network.sheet import network_sheet
+from bnexplore.figures.results.findings import findings_figure
 from bnexplore.posterior import warm_up as warm_up_posterior
 from bnexplore.posterior import warm_up_walkers
-from bnexplore.scores.formulas import SCORES
+from bnexplore.scores.tables.formulas import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
-from bnexplore.tasks import report
 
 COMPILING = "compiling"
 NOTICE = "First start: compiling the engine for this computer. It takes about half a minute, and happens only once."

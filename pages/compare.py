@@ -5,13 +5,13 @@ from functools import partial
 import streamlit as st
 
 from bnexplore.analysis.comparison import USUAL_ALGORITHMS, USUAL_SCORES
-from bnexplore.figures.comparison import comparison_figure, distance_heatmap
+from bnexplore.figures.results.comparison import comparison_figure, distance_heatmap
 from bnexplore.graphs.distance import DistanceSettings
-from bnexplore.scores.formulas import SCORES
+from bnexplore.scores.tables.formulas import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.ui.controls import choose_several, control, remembered
+from bnexplore.ui.expanders import folded
 from bnexplore.ui.figures import show_chart, show_network
-from bnexplore.ui.folds import folded
 from bnexplore.ui.links import association_dialog, choose_link, show_association
 from bnexplore.ui.state import workspace
 from bnexplore.ui.studies import current_study

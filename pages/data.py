@@ -2,16 +2,16 @@
 
 import streamlit as st
 
-from bnexplore.data.settings import DataSettings
-from bnexplore.figures.variables import distribution_chart, selection_chart, selection_summary
+from bnexplore.figures.results.variables import distribution_chart, selection_chart, selection_summary
 from bnexplore.ui.figures import show_chart
 from bnexplore.ui.state import workspace
+from bnexplore.ui.studies import current_study
 from bnexplore.ui.text import aside, bullets, finding, first_bullets, problem, say
 
 PLOTS_AT_ONCE, ROWS_SHOWN, COLUMNS_SHOWN = 15, 1000, 200
 
 work = workspace()
-data, binned = work.data, work.computations.binned(work.settings(DataSettings))
+data, binned = work.data, current_study(work).binned
 finding(selection_summary(data, len(binned.columns)))
 if card := work.source.card:
     say(card.summary)

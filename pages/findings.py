@@ -5,16 +5,15 @@ from functools import partial
 import streamlit as st
 
 from bnexplore.analysis.association import associate
-from bnexplore.figures.association import association_chart
-from bnexplore.figures.findings import findings_figure, findings_table, first_figure
-from bnexplore.figures.specification import verdict_curve
-from bnexplore.forecast.plans import VERDICTS
+from bnexplore.core.wording import listed
+from bnexplore.figures.results.association import association_chart
+from bnexplore.figures.results.findings import findings_figure, findings_table, first_figure
+from bnexplore.figures.results.specification import verdict_curve
 from bnexplore.ui.downloads import table_download
+from bnexplore.ui.expanders import folded
 from bnexplore.ui.figures import show_chart, show_network
-from bnexplore.ui.folds import folded
 from bnexplore.ui.next_steps import page_link
 from bnexplore.ui.picked import picked_link
-from bnexplore.ui.progress import expect
 from bnexplore.ui.sheet_editor import offer_suggestions
 from bnexplore.ui.state import workspace
 from bnexplore.ui.studies import current_study
@@ -27,7 +26,6 @@ from bnexplore.ui.verdicts import (
     show_cautions,
     show_verdicts,
 )
-from bnexplore.wording import listed
 
 MOST_TO_OFFER = 60  # variables: more would be a long wait for one click
 
@@ -38,7 +36,6 @@ headline = st.container(gap="xsmall")
 drawing, card = st.columns([2.1, 1])
 
 if not is_assessed(study):
-    expect(VERDICTS)
     network = study.network
     with headline:
         finding("Checking which of these links hold…")

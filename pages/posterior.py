@@ -4,19 +4,18 @@ from functools import partial
 
 import streamlit as st
 
-from bnexplore.figures.posterior import CUTS, DEFAULT_CUT, links_figure, weightings_figure
-from bnexplore.figures.posterior_chains import describe_reliability
-from bnexplore.forecast.plans import posteriors
+from bnexplore.figures.results.posterior import links_figure, weightings_figure
+from bnexplore.figures.results.posterior_chains import describe_reliability
 from bnexplore.posterior.reading import describe
 from bnexplore.posterior.sampling import MAX_VARIABLES
 from bnexplore.posterior.settings import WEIGHTINGS, PosteriorSettings
+from bnexplore.study.settings import CUTS, DEFAULT_CUT
 from bnexplore.ui.controls import control, remembered
+from bnexplore.ui.expanders import choose_view, inside
 from bnexplore.ui.figures import show_network
-from bnexplore.ui.folds import choose_view, inside
 from bnexplore.ui.links import association_dialog, stop_if_nothing_to_link
 from bnexplore.ui.next_steps import page_link
 from bnexplore.ui.posterior_sections import SECTIONS, show_chains, show_disagreement
-from bnexplore.ui.progress import expect
 from bnexplore.ui.state import workspace
 from bnexplore.ui.studies import current_study
 from bnexplore.ui.text import aside, bullets, finding, say
@@ -50,7 +49,6 @@ with st.container(horizontal=True, vertical_alignment="center", gap="large"):
 
 settings = work.settings(PosteriorSettings, PREFIX)
 each = [settings.replace(weighting=weighting) for weighting in (WEIGHTINGS if view == DIRECTIONS else ["dag"])]
-expect(posteriors(each))
 results = [current_study(work).posterior(settings) for settings in each if not settings.objection]
 trusted = [result for result in results if result.converged]
 with headline:

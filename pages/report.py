@@ -4,18 +4,16 @@ from functools import partial
 
 import streamlit as st
 
-from bnexplore.errors import InputError
+from bnexplore.core.errors import InputError
+from bnexplore.core.wording import counted, listed
 from bnexplore.figures.files import file_stem
-from bnexplore.forecast.plans import whole_report
 from bnexplore.report.assembly import too_large_for
 from bnexplore.report.bundle import report_zip
 from bnexplore.report.pdf import report_pdf
-from bnexplore.report.study_file import study_bytes
-from bnexplore.ui.progress import expect
+from bnexplore.study.file import study_bytes
 from bnexplore.ui.state import workspace
 from bnexplore.ui.studies import current_study, open_study, report_of
 from bnexplore.ui.text import aside, bullets, finding, say
-from bnexplore.wording import counted, listed
 
 download = partial(st.download_button, on_click="ignore", icon=":material/download:")
 
@@ -29,7 +27,6 @@ with saving:
     open_study(work)
 
 study, stem = current_study(work), file_stem(work.source.title)
-expect(whole_report)
 with save:
     download("Save the study", partial(study_bytes, study), f"{stem}.study.json", "application/json")
 with headline:

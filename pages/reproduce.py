@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from bnexplore.analysis.studies import STUDIES
-from bnexplore.analysis.studies.study import StudySettings
-from bnexplore.figures.chart import Chart
-from bnexplore.figures.studies import study_figures
+from bnexplore.figures.chart.figure import Chart
+from bnexplore.replication.papers import STUDIES
+from bnexplore.replication.papers.figures import study_figures
+from bnexplore.replication.papers.replication import ReplicationSettings
 from bnexplore.ui.controls import control, remembered
 from bnexplore.ui.downloads import table_download
+from bnexplore.ui.expanders import inside
 from bnexplore.ui.figures import show_chart, show_network
-from bnexplore.ui.folds import inside
 from bnexplore.ui.glossary import explain_terms
 from bnexplore.ui.published import show_conclusions, show_counterpart
 from bnexplore.ui.state import workspace
@@ -36,10 +36,10 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     )
     part = st.segmented_control("Show", PARTS, required=True, **remembered(PREFIX + "part", PARTS[0]))
     with inside(st.popover("Other random numbers"), "seed"):
-        control(StudySettings, "seed", PREFIX)
+        control(ReplicationSettings, "seed", PREFIX)
 
 with st.spinner("Running the study again…"):
-    study = work.computations.get(STUDIES[name].run, work.settings(StudySettings, PREFIX))
+    study = work.computations.cache.get(STUDIES[name].run, work.settings(ReplicationSettings, PREFIX))
 with headline:
     finding(study.summary)
     say(QUESTIONS[name])
@@ -56,7 +56,7 @@ elif part == "Tables":
     for table in study.tables:
         show_counterpart(table)
 else:
-    for number, figure in enumerate(work.computations.get(study_figures, study)):
+    for number, figure in enumerate(work.computations.cache.get(study_figures, study)):
         st.subheader(figure.title)
         if isinstance(figure, Chart):
             show_chart(figure, f"{name}-{number}")

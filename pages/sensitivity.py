@@ -7,9 +7,8 @@ import streamlit as st
 from bnexplore.analysis.sweeps.choices import CHOICES
 from bnexplore.analysis.sweeps.grid import USUAL_CHOICES
 from bnexplore.analysis.sweeps.ranking import RankingSettings
-from bnexplore.data.settings import DataSettings
-from bnexplore.figures.specification import grid_table, ranking_chart, specification_curve
-from bnexplore.figures.sweep import (
+from bnexplore.figures.results.specification import grid_table, ranking_chart, specification_curve
+from bnexplore.figures.results.sweep import (
     links_chart,
     measures_chart,
     sweep_figure,
@@ -20,8 +19,8 @@ from bnexplore.figures.sweep import (
 from bnexplore.graphs.distance import DistanceSettings
 from bnexplore.ui.controls import choose_several, control, synced_choice
 from bnexplore.ui.downloads import table_download
+from bnexplore.ui.expanders import choose_view, folded
 from bnexplore.ui.figures import Scrubber, show_chart, show_network
-from bnexplore.ui.folds import choose_view, folded
 from bnexplore.ui.links import association_dialog, choose_link, stop_if_nothing_to_link
 from bnexplore.ui.state import workspace
 from bnexplore.ui.studies import current_study
@@ -31,7 +30,7 @@ CHOICE = "sensitivity.choice"
 
 work = workspace()
 data, search, study = work.data, work.search, current_study(work)
-unselected = work.computations.binned(work.settings(DataSettings))
+unselected = current_study(work).binned
 stop_if_nothing_to_link(unselected)
 headline, tools = st.container(gap="xsmall"), st.container(horizontal=True, vertical_alignment="center")
 

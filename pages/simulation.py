@@ -2,12 +2,9 @@
 
 import streamlit as st
 
-from bnexplore.analysis.simulation.experiment import Experiment, run_experiment, run_once
-from bnexplore.analysis.simulation.methods import has_exact_answer, is_quick
-from bnexplore.analysis.simulation.settings import BeliefSettings, HintSettings, SimulationSettings
-from bnexplore.analysis.simulation.truth import Truth
-from bnexplore.analysis.simulation.weightings import compare_weightings
-from bnexplore.figures.simulation import (
+from bnexplore.core.wording import counted
+from bnexplore.replication.simulation.experiment import Experiment, run_experiment, run_once
+from bnexplore.replication.simulation.figures import (
     distance_chart,
     generating_figure,
     hint_chart,
@@ -15,14 +12,17 @@ from bnexplore.figures.simulation import (
     pair_answers,
     pair_types,
 )
+from bnexplore.replication.simulation.methods import has_exact_answer, is_quick
+from bnexplore.replication.simulation.settings import BeliefSettings, HintSettings, SimulationSettings
+from bnexplore.replication.simulation.truth import Truth
+from bnexplore.replication.simulation.weightings import compare_weightings
 from bnexplore.ui.controls import control, remembered
 from bnexplore.ui.downloads import table_download
+from bnexplore.ui.expanders import choose_view, folded, inside
 from bnexplore.ui.figures import show_chart, show_network
-from bnexplore.ui.folds import choose_view, folded, inside
 from bnexplore.ui.simulation import PREFIX, choose_source, choose_truth
 from bnexplore.ui.state import workspace
 from bnexplore.ui.text import aside, finding, say, show_table
-from bnexplore.wording import counted
 
 VIEWS = {False: "Mean probability", True: "Share as the likeliest answer"}
 JUDGED = {"structure": "Paths of arrows (structure)", "blanket": "What bears on each variable (Markov blanket)"}
@@ -44,7 +44,7 @@ if truth is None:
     st.stop()
 
 show_network(generating_figure(truth), "generating")
-once = work.computations.get(run_once, truth, settings, beliefs)
+once = work.computations.cache.get(run_once, truth, settings, beliefs)
 with headline:
     finding(once.summary)
     aside(
@@ -62,7 +62,7 @@ def whole_experiment(truth: Truth) -> Experiment:
         **remembered(PREFIX + "whole", False),
     ):
         st.stop()
-    return work.computations.get(run_experiment, truth, settings)
+    return work.computations.cache.get(run_experiment, truth, settings)
 
 
 def nearness(truth: Truth) -> None:
@@ -102,7 +102,7 @@ def hidden_causes(truth: Truth) -> None:
         "which they disagree to have a hidden common cause. Here, where the truth is known, that can be checked."
     )
     if has_exact_answer(truth, "dag"):
-        weightings = work.computations.get(compare_weightings, truth, work.settings(HintSettings, PREFIX))
+        weightings = work.computations.cache.get(compare_weightings, truth, work.settings(HintSettings, PREFIX))
         say(weightings.hint.sentence)
         show_chart(hint_chart(weightings), "hint")
     else:

@@ -4,23 +4,26 @@ from functools import partial
 
 import streamlit as st
 
-from bnexplore.analysis.bootstrap import BootstrapSettings
+from bnexplore.analysis.bootstrap import paired_distances
 from bnexplore.analysis.comparison import USUAL_ALGORITHMS
-from bnexplore.analysis.paired import paired_distances
-from bnexplore.data.settings import DataSettings
-from bnexplore.errors import InputError
-from bnexplore.figures.stability import DEFAULT_CUT, consensus_figure, cuts, distance_distributions, frequency_chart
-from bnexplore.forecast.plans import resampling
+from bnexplore.analysis.resampling import BootstrapSettings
+from bnexplore.core.errors import InputError
+from bnexplore.figures.results.stability import (
+    DEFAULT_CUT,
+    consensus_figure,
+    cuts,
+    distance_distributions,
+    frequency_chart,
+)
 from bnexplore.graphs.distance import DistanceSettings
-from bnexplore.report.study import with_other_methods
-from bnexplore.scores.formulas import SCORES
+from bnexplore.scores.tables.formulas import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
+from bnexplore.study.study import with_other_methods
 from bnexplore.ui.controls import choose_several, control
+from bnexplore.ui.expanders import choose_view, folded
 from bnexplore.ui.figures import Scrubber, show_chart, show_network
-from bnexplore.ui.folds import choose_view, folded
 from bnexplore.ui.links import association_dialog, stop_if_nothing_to_link
 from bnexplore.ui.noise import floor_if_measured, measure_floor
-from bnexplore.ui.progress import expect
 from bnexplore.ui.state import workspace
 from bnexplore.ui.studies import current_study
 from bnexplore.ui.text import aside, bullets, finding, say
@@ -41,7 +44,6 @@ def change_resampling() -> None:
 
 folded("Change the resampling", "stability", change_resampling)
 study, settings = current_study(work), work.settings(BootstrapSettings)
-expect(resampling([settings]))
 run, floor = study.resampled(settings), floor_if_measured(study, settings)
 with headline:
     finding(run.describe(floor))
@@ -54,7 +56,7 @@ stops = list(cuts(floor))
 show_network(
     consensus_figure(run, floor),
     "consensus",
-    partial(association_dialog, work.computations.binned(work.settings(DataSettings))),
+    partial(association_dialog, current_study(work).binned),
     Scrubber("Least frequency shown", stops, stops.index(DEFAULT_CUT)),
 )
 if floor is None:
@@ -68,7 +70,6 @@ if comparing := choose_view("Topic", ["Each link's frequency", METHODS], "stabil
     scores = choose_several("Other scores", "stability.scores", SCORES, [])
 runs, refusals = {}, {}
 methods = with_other_methods(settings, algorithms, scores)
-expect(resampling(methods))
 for method in methods:
     try:
         if method.label not in runs:

@@ -6,9 +6,10 @@ from typing import Any
 
 import streamlit as st
 
-from bnexplore.data.cautions import MAX_VARIABLES, objection
-from bnexplore.data.reading import ReadSettings, limits
-from bnexplore.data.reading.settings import DATE_ORDERS, DECIMAL_MARKS, ENCODINGS
+from bnexplore.core.wording import counted
+from bnexplore.data.cautions import MAX_VARIABLES, objection, table_cautions
+from bnexplore.reading import ReadSettings, limits
+from bnexplore.reading.settings import DATE_ORDERS, DECIMAL_MARKS, ENCODINGS
 from bnexplore.ui.controls import synced
 from bnexplore.ui.hosting import where_it_runs
 from bnexplore.ui.opened_file import OpenedFile, uploads
@@ -17,7 +18,6 @@ from bnexplore.ui.shell import page_path
 from bnexplore.ui.sidebar import choose_outcome
 from bnexplore.ui.state import UPLOAD, workspace
 from bnexplore.ui.text import aside, finding, first_bullets, problem, say
-from bnexplore.wording import counted
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 200
 work, files = workspace(), uploads()
@@ -100,7 +100,7 @@ elif files.in_use:
             if reason := objection(table):
                 problem(reason)
             else:
-                first_bullets([caution.text for caution in table.cautions], 3, "to look at")
+                first_bullets([caution.text for caution in table_cautions(table)], 3, "to look at")
                 offer_suggestions(work)
                 offer_reversals(work)
 else:

@@ -2,14 +2,15 @@
 
 import streamlit as st
 
-from bnexplore.data.cautions import left_out, sheet_summary
-from bnexplore.data.missing import MISSING_RULES
-from bnexplore.data.settings import DataSettings
-from bnexplore.errors import InputError
+from bnexplore.core.errors import InputError
+from bnexplore.data.cautions import left_out, table_cautions
+from bnexplore.data.settings import MISSING_RULES, DataSettings
+from bnexplore.figures.results.variables import sheet_summary
 from bnexplore.ui.controls import control
 from bnexplore.ui.downloads import table_download
 from bnexplore.ui.sheet_editor import offer_reversals, offer_suggestions, show_levels_panel, show_sheet, table_in_use
 from bnexplore.ui.state import workspace
+from bnexplore.ui.studies import current_study
 from bnexplore.ui.text import aside, bullets, finding, first_bullets, problem, say, show_table
 
 work = workspace()
@@ -19,10 +20,10 @@ settings = work.settings(DataSettings)
 # The sheet is where a table that allows no analysis gets mended, so it shows even then.
 binned = data = refusal = None
 try:
-    binned, data = work.computations.binned(settings), work.data
+    binned, data = current_study(work).binned, work.data
 except InputError as error:
     refusal = str(error)
-cautions = data.cautions if data else table.cautions
+cautions = data.cautions if data else table_cautions(table)
 
 finding(sheet_summary(table, data))
 with st.container():
@@ -50,7 +51,7 @@ show_levels_panel(work)
 if data:
     st.header("Account of rows and gaps")
     account = data.account
-    tables = {"Rows and cells": account.totals, "Gaps": account.gaps_table, "Outcome rates": account.rates_table}
+    tables = {"Rows and cells": account.totals, "Gaps": account.missing_table, "Outcome rates": account.rates_table}
     for title, numbers in tables.items():
         if numbers is not None and len(numbers):
             show_table(numbers)

@@ -3,17 +3,16 @@
 import streamlit as st
 
 from bnexplore.analysis.comparison import USUAL_ALGORITHMS, USUAL_SCORES
-from bnexplore.analysis.prediction.fit import FitSettings, PredictionSettings
-from bnexplore.analysis.prediction.predictor import build_predictor, learn_and_fit
-from bnexplore.analysis.prediction.validation import ValidationSettings, run_validation
-from bnexplore.errors import InputError
-from bnexplore.figures.prediction import accuracy_chart, calibration_chart, marginals_chart, outcome_chart
-from bnexplore.scores.formulas import SCORES
+from bnexplore.core.errors import InputError
+from bnexplore.figures.results.prediction import accuracy_chart, calibration_chart, marginals_chart, outcome_chart
+from bnexplore.models.fit import FitSettings, PredictionSettings
+from bnexplore.models.validation import ValidationSettings
+from bnexplore.scores.tables.formulas import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.ui.controls import choose_several, control
 from bnexplore.ui.downloads import table_download
+from bnexplore.ui.expanders import choose_view, folded
 from bnexplore.ui.figures import show_chart
-from bnexplore.ui.folds import choose_view, folded
 from bnexplore.ui.patient import choose_event, choose_variable, chosen_event, enter_findings
 from bnexplore.ui.sidebar import choose_outcome
 from bnexplore.ui.state import workspace
@@ -58,7 +57,7 @@ def one_patient() -> None:
         if data.selection:
             aside("Only the selected predictors are offered. For more, raise “Predictors to keep” under More settings.")
     settings = work.settings(PredictionSettings)
-    predictor = work.computations.learned(build_predictor, data, settings, others, work.knowledge)
+    predictor = study.predictor(settings, others)
     try:
         answer = predictor.query(findings, event)
     except InputError as error:
@@ -77,7 +76,7 @@ def one_patient() -> None:
 
 
 def probability_tables() -> None:
-    fitted = work.computations.learned(learn_and_fit, data, search, work.settings(FitSettings), work.knowledge)
+    fitted = study.fitted(work.settings(FitSettings))
     name = choose_variable(data)
     with headline:
         finding(fitted.describe(name))
@@ -91,9 +90,7 @@ def probability_tables() -> None:
 
 
 def accuracy() -> None:
-    validation = work.computations.get(
-        run_validation, data, work.settings(ValidationSettings), others, work.knowledge, event
-    )
+    validation = study.validation(work.settings(ValidationSettings), others, event)
     with headline:
         finding(validation.summary)
     bullets(validation.notes)

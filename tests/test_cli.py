@@ -10,11 +10,11 @@ import pytest
 from rich.console import Console
 
 import bnexplore as bx
-from bnexplore.analysis.bootstrap import BootstrapSettings
+from bnexplore.analysis.resampling import BootstrapSettings
 from bnexplore.cli import main, progress
 from bnexplore.cli.commands import COMMANDS
 from bnexplore.data.settings import DataSettings
-from bnexplore.figures.export_settings import ExportSettings
+from bnexplore.study.export_settings import ExportSettings
 
 
 @pytest.fixture

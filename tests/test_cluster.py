@@ -9,7 +9,7 @@ from distributed import Client, LocalCluster
 from pandas.testing import assert_frame_equal
 
 import bnexplore as bx
-from bnexplore.tasks import watching
+from bnexplore.core.tasks import watching
 
 DATA = bx.prepare(bx.example("heart"), "target")
 ANALYSES = {

@@ -9,19 +9,19 @@ import pytest
 from IPython.core.interactiveshell import InteractiveShell
 
 import bnexplore as bx
-from bnexplore.analysis.prediction.fit import FitSettings, PredictionSettings
-from bnexplore.analysis.prediction.validation import ValidationSettings
 from bnexplore.analysis.resampling import BootstrapSettings
-from bnexplore.analysis.simulation.settings import SimulationSettings
-from bnexplore.analysis.studies.study import StudySettings
 from bnexplore.analysis.sweeps.ranking import RankingSettings
 from bnexplore.analysis.verdicts.settings import VerdictSettings
-from bnexplore.data.reading import ReadSettings
 from bnexplore.data.settings import DataSettings
-from bnexplore.figures.export_settings import ExportSettings
+from bnexplore.models.fit import FitSettings, PredictionSettings
+from bnexplore.models.validation import ValidationSettings
 from bnexplore.posterior.settings import PosteriorSettings
+from bnexplore.reading import ReadSettings
+from bnexplore.replication.papers.replication import ReplicationSettings
+from bnexplore.replication.simulation.settings import SimulationSettings
 from bnexplore.scores.settings import ScoreSettings
 from bnexplore.search.settings import SearchSettings
+from bnexplore.study.export_settings import ExportSettings
 
 ROOT = Path(__file__).parent.parent
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
@@ -40,7 +40,7 @@ SETTINGS = {
     "cross_validate": ValidationSettings,
     "save_figure": ExportSettings,
     "simulate": SimulationSettings,
-    "reproduce": StudySettings,
+    "reproduce": ReplicationSettings,
 }
 
 

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import bnexplore as bx
-from bnexplore.data.missing import MISSING_RULES
+from bnexplore.data.settings import MISSING_RULES
 from bnexplore.graphs.knowledge import find_cycle
-from bnexplore.scores.formulas import SCORES
+from bnexplore.scores.tables.formulas import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
 from tests.support import random_knowledge
 

@@ -10,12 +10,12 @@ import pandas as pd
 import pytest
 
 import bnexplore as bx
+from bnexplore.core.settings import OneOf, annotation_of
 from bnexplore.graphs.knowledge import find_cycle
 from bnexplore.report.assembly import build_report
 from bnexplore.report.pdf import report_pdf
-from bnexplore.report.study_file import study_bytes
-from bnexplore.report.study_settings import DEFAULTS, PREFIXES
-from bnexplore.settings import OneOf, annotation_of
+from bnexplore.study.file import study_bytes
+from bnexplore.study.settings import DEFAULTS, PREFIXES
 from tests.support import random_knowledge
 from tests.test_generated import KINDS, are_shares
 

@@ -3,13 +3,19 @@
 import ast
 import subprocess
 import sys
+from collections import Counter
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parent.parent
-LAYERS = ["graphs", "data", "scores", "search", "preparation", "posterior", "analysis", "compute"]
-LAYERS += ["figures", "report", "forecast", "api", "warm_up", "ui", "cli", "__main__", "__init__"]
+LAYERS = ["core", "tasks", "graphs", "reading", "data", "scores", "search", "preparation", "posterior", "analysis"]
+LAYERS += ["models", "study", "figures", "replication", "report", "api", "warm_up", "ui", "cli", "__main__", "__init__"]
+SOURCES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in (ROOT / "bnexplore").rglob("*.py")
+}
 
 
 def imported(path):
@@ -19,7 +25,7 @@ def imported(path):
 
 
 def rank(name):
-    return LAYERS.index(name) if name in LAYERS else -1
+    return LAYERS.index(name)
 
 
 @pytest.mark.parametrize(
@@ -31,6 +37,25 @@ def test_a_folder_imports_only_from_those_above_it(top):
         for package, *inside in imported(path):
             assert package != "streamlit" or top in ("ui", "cli"), path
             assert package != "bnexplore" or (inside and rank(inside[0]) <= rank(place.stem)), (path, inside)
+
+
+def nodes_of(path, kind):
+    return [node for node in ast.walk(ast.parse(path.read_text("utf-8"))) if isinstance(node, kind)]
+
+
+def test_no_files_import_each_other_in_a_circle():
+    def imports_of(path):
+        for node in nodes_of(path, ast.ImportFrom):
+            named = (f"{node.module}.{alias.name}" for alias in node.names)
+            yield from (name if name in SOURCES else node.module for name in named)
+
+    graph = {module: set(imports_of(path)) & SOURCES.keys() for module, path in SOURCES.items()}
+    assert set(TopologicalSorter(graph).static_order()) == SOURCES.keys()
+
+
+def test_no_class_name_is_defined_twice():
+    names = Counter(node.name for path in SOURCES.values() for node in nodes_of(path, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_importing_the_library_loads_nothing_heavy():

@@ -9,8 +9,8 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from bnexplore.data.reading.limits import MAX_BYTES, MEGABYTE
-from bnexplore.paths import cache_folder
+from bnexplore.core.paths import cache_folder
+from bnexplore.reading.limits import MAX_BYTES, MEGABYTE
 from tests.test_layers import imported
 
 ROOT = Path(__file__).parent.parent

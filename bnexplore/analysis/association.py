@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from bnexplore.arrays import Floats
+from bnexplore.core.arrays import Floats
 from bnexplore.data.codes import cross_tabulate
-from bnexplore.data.dataset import Dataset, Variable
+from bnexplore.data.column import Variable
+from bnexplore.data.dataset import Dataset
 
 _CLEAR_TREND = 0.15  # of Goodman and Kruskal's gamma
 _FEWEST_TO_QUOTE = 10  # patients behind a percentage
@@ -56,7 +57,7 @@ class Association:
 
     @property
     def _trend(self) -> str:
-        if not all(variable.ordered and not variable.gap_level for variable in (self.across, self.within)):
+        if not all(variable.ordered and not variable.missing_level for variable in (self.across, self.within)):
             return ""
         if abs(self.gamma) < _CLEAR_TREND:
             return "There is no steady trend. "

@@ -1,28 +1,29 @@
 """How often each link comes back when the patients are resampled (Friedman, Goldszmidt and Wyner, 1999)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from numbers import Real
 
 import numpy as np
 import pandas as pd
 
 from bnexplore.analysis.ensemble import BACKWARD, FORWARD, Ensemble
-from bnexplore.analysis.noise_floor import NoiseFloor, noise_floor
 from bnexplore.analysis.pair_strength import pair_strengths
-from bnexplore.analysis.resampling import BootstrapSettings, Resampler, draw_rows, learn_resample
-from bnexplore.arrays import Bools, Floats
+from bnexplore.analysis.permutation_null import PermutationNull, permutation_null
+from bnexplore.analysis.resampling import BootstrapSettings, Resampler, learn_resample
+from bnexplore.core.arrays import Bools, Floats
+from bnexplore.core.display import results_html
+from bnexplore.core.errors import InputError
+from bnexplore.core.tasks import distribute
+from bnexplore.core.wording import counted, listed
 from bnexplore.data.cautions import check_one_row_a_patient
 from bnexplore.data.dataset import Dataset
-from bnexplore.display import results_html
-from bnexplore.errors import InputError
 from bnexplore.graphs.consensus import Link, consensus_links
+from bnexplore.graphs.distance import DistanceSettings
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Knowledge, arc_matrix
 from bnexplore.preparation.stages import bin_table
-from bnexplore.tasks import distribute
-from bnexplore.wording import counted, listed
-
-__all__ = ["MAJORITY", "Bootstrap", "BootstrapSettings", "draw_rows", "run_bootstrap", "wilson_interval"]
 
 MAJORITY = 0.5
 _LENIENT, _FEW_RESAMPLES = 0.95, 50
@@ -83,11 +84,11 @@ class Bootstrap:
         return table.sort_values("frequency", ascending=False, kind="stable", ignore_index=True)
 
     @cached_property
-    def floor(self) -> NoiseFloor:
+    def floor(self) -> PermutationNull:
         """Measured when first asked for."""
-        return noise_floor(self.data, self.settings, self.knowledge)
+        return permutation_null(self.data, self.settings, self.knowledge)
 
-    def above_noise(self, floor: NoiseFloor | None = None) -> Bools:
+    def above_noise(self, floor: PermutationNull | None = None) -> Bools:
         """The links that clear the floor, and those that the knowledge requires.
 
         A link must reach the floor's frequency, and its two variables must go together more strongly than any two did
@@ -101,7 +102,7 @@ class Bootstrap:
             clear |= reaching & (self._association > floor.association)
         return clear & (self.frequency > 0)
 
-    def consensus(self, threshold: float | None = None, floor: NoiseFloor | None = None) -> list[Link]:
+    def consensus(self, threshold: float | None = None, floor: PermutationNull | None = None) -> list[Link]:
         """The links found in most resamples and above the noise floor, or else those at or above `threshold`.
 
         A link is directed if most of the resamples that have it settle that direction, and no cycle results.
@@ -115,7 +116,7 @@ class Bootstrap:
             raise InputError(f"The threshold can't be {threshold!r}. Give a share of the resamples, from 0 to 1.")
         return consensus_links(self.variables, frequency, self.direction > MAJORITY, threshold)
 
-    def describe(self, floor: NoiseFloor | None) -> str:
+    def describe(self, floor: PermutationNull | None) -> str:
         """The finding in one sentence. Without a floor it says nothing of chance."""
         if len(self.variables) < 2:
             return "There is only one variable, so there is nothing to link."
@@ -125,7 +126,7 @@ class Bootstrap:
             return finding
         return f"Apart from the {counted(required, 'link')} that you required, {finding[0].lower()}{finding[1:]}"
 
-    def _describe_free_links(self, floor: NoiseFloor | None) -> str:
+    def _describe_free_links(self, floor: PermutationNull | None) -> str:
         """A required link is in every resample whatever the data say, so its frequency is no finding."""
         often = (self.frequency > MAJORITY) & ~self._required
         if not (majority := int(np.count_nonzero(often)) // 2):
@@ -141,7 +142,7 @@ class Bootstrap:
         )
         return f"{come_back} in resamples more often than chance links do{doubtful}."
 
-    def advice(self, floor: NoiseFloor) -> tuple[str, ...]:
+    def advice(self, floor: PermutationNull) -> tuple[str, ...]:
         if floor.frequency < _LENIENT:
             return ()
         remedies = {
@@ -175,9 +176,11 @@ class Bootstrap:
 
 
 def run_bootstrap(data: Dataset, settings: BootstrapSettings, knowledge: Knowledge = NO_KNOWLEDGE) -> Bootstrap:
-    check_one_row_a_patient(data)
-    sketches = distribute(learn_resample, Resampler(data, settings, knowledge), range(settings.resamples), "resamples")
-    return Bootstrap(data, Ensemble(sketches, data.known_names), settings, knowledge)
+    check_one_row_a_patient(data.source)
+    edge_lists = distribute(
+        learn_resample, Resampler(data, settings, knowledge), range(settings.resamples), "resamples"
+    )
+    return Bootstrap(data, Ensemble(edge_lists, data.known_names), settings, knowledge)
 
 
 def wilson_interval(share: Floats, trials: int) -> tuple[Floats, Floats]:
@@ -185,3 +188,33 @@ def wilson_interval(share: Floats, trials: int) -> tuple[Floats, Floats]:
     centre = (share + pull / 2) / (1 + pull)
     reach = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
     return np.clip(centre - reach, 0, share), np.clip(centre + reach, share, 1)
+
+
+def paired_distances(runs: Sequence[Bootstrap], kind: str = "class") -> pd.DataFrame:
+    """The SHD between every two methods on each resample: columns `first`, `second`, `resample` and `shd`."""
+    kind = DistanceSettings(kind=kind).kind
+    draws = {(run.data.n_rows, run.settings.resamples, run.settings.scheme, run.settings.seed) for run in runs}
+    if len(runs) < 2 or len(draws) > 1:
+        raise InputError("Give two or more bootstraps of one table, with the same resamples, scheme and seed.")
+    size = runs[0].settings.resamples
+    together = Ensemble([member for run in runs for member in run.networks.members], runs[0].networks.order)
+    places, labels = np.arange(len(runs) * size).reshape(len(runs), size), _distinct_labels(runs)
+    tables = [
+        pd.DataFrame({"first": labels[i], "second": labels[j], "resample": places[0]}).assign(
+            shd=together.distances(places[i], places[j], kind)
+        )
+        for i, j in combinations(range(len(runs)), 2)
+    ]
+    return pd.concat(tables, ignore_index=True)
+
+
+def summarise_distances(distances: pd.DataFrame) -> pd.DataFrame:
+    """For each two methods, the mean and median SHD and the range that holds 95% of the resamples."""
+    shd = distances.groupby(["first", "second"], sort=False)["shd"]
+    columns = {"mean": shd.mean(), "median": shd.median(), "low": shd.quantile(0.025), "high": shd.quantile(0.975)}
+    return pd.DataFrame(columns).reset_index()
+
+
+def _distinct_labels(runs: Sequence[Bootstrap]) -> list[str]:
+    labels = [run.settings.label for run in runs]
+    return [label if labels.count(label) == 1 else f"{label} ({i + 1})" for i, label in enumerate(labels)]

@@ -8,16 +8,17 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from bnexplore.arrays import Ints
+from bnexplore.core.arrays import Ints
+from bnexplore.core.cache import NO_CACHE, Cache
+from bnexplore.core.display import results_html
+from bnexplore.core.errors import InputError
+from bnexplore.core.tasks import run_tasks
+from bnexplore.core.wording import counted
 from bnexplore.data.dataset import Dataset
-from bnexplore.display import results_html
-from bnexplore.errors import InputError
 from bnexplore.graphs.distance import DistanceSettings, connections, count_differences
 from bnexplore.graphs.knowledge import Knowledge
 from bnexplore.search.network import Network, learn_network
 from bnexplore.search.settings import SearchSettings
-from bnexplore.tasks import run_tasks
-from bnexplore.wording import counted
 
 Method = TypeVar("Method", bound=SearchSettings)
 
@@ -63,7 +64,7 @@ class Comparison:
         """One row for each pair that some network links: `found_by` how many, then each network's connection."""
         a, b = np.nonzero(np.triu(self.support))
         names, signs = np.array(self.networks[0].variables, dtype=object), np.array(["", "→", "←", "—"])
-        each = {net.settings.label: signs[net.pattern[a, b] + 2 * net.pattern[b, a]] for net in self.networks}
+        each = {net.settings.label: signs[net.cpdag[a, b] + 2 * net.cpdag[b, a]] for net in self.networks}
         table = pd.DataFrame({"a": names[a], "b": names[b], "found_by": self.support[a, b], **each})
         return table.sort_values("found_by", ascending=False, kind="stable", ignore_index=True)
 
@@ -102,23 +103,14 @@ def method_grid(base: Method, algorithms: Sequence[str], scores: Sequence[str]) 
     return tuple(dict.fromkeys(grid))
 
 
-def with_yardsticks(grid: Sequence[SearchSettings]) -> list[SearchSettings]:
-    """All the searches that a comparison needs."""
-    return list(dict.fromkeys([*(settings.replace(algorithm="best") for settings in grid), *grid]))
-
-
-def attempt(shared: tuple[Dataset, Knowledge], settings: SearchSettings) -> Network | str:
-    """The network, or why this method can't give one."""
-    try:
-        return learn_network(shared[0], settings, shared[1])
-    except InputError as error:
-        return str(error)
-
-
-def assemble(grid: Sequence[SearchSettings], results: dict[SearchSettings, Network | str]) -> Comparison:
-    """`results` holds the outcome of `attempt` for each of `with_yardsticks(grid)`."""
+def compare_methods(
+    data: Dataset, grid: Sequence[SearchSettings], knowledge: Knowledge, cache: Cache = NO_CACHE
+) -> Comparison:
+    """Each score's best network is learned too, as the yardstick of the others."""
     if not grid:
         raise InputError("Choose at least one algorithm and one score.")
+    searches = list(dict.fromkeys([*(settings.replace(algorithm="best") for settings in grid), *grid]))
+    results = dict(zip(searches, run_tasks(attempt, (data, knowledge, cache), searches, "networks"), strict=True))
     cells = {settings: results[settings] for settings in grid}
     if all(isinstance(cell, str) for cell in cells.values()):
         raise InputError(str(cells[grid[0]]))
@@ -127,7 +119,12 @@ def assemble(grid: Sequence[SearchSettings], results: dict[SearchSettings, Netwo
     return Comparison(cells, {network.settings.score: network for network in learned})
 
 
-def compare_methods(data: Dataset, grid: Sequence[SearchSettings], knowledge: Knowledge) -> Comparison:
-    searches = with_yardsticks(grid)
-    results = run_tasks(attempt, (data, knowledge), searches, "networks")
-    return assemble(grid, dict(zip(searches, results, strict=True)))
+def attempt(shared: tuple[Dataset, Knowledge, Cache], settings: SearchSettings) -> Network | str:
+    """The network, or why this method can't give one."""
+    data, knowledge, cache = shared
+    try:
+        return cache.once(
+            (learn_network, data.content_digest, settings, knowledge), learn_network, data, settings, knowledge
+        )
+    except InputError as error:
+        return str(error)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bnexplore.arrays import Bools, Floats, Ints
-from bnexplore.errors import InputError, unknown_name
+from bnexplore.core.arrays import Bools, Floats, Ints
+from bnexplore.core.errors import InputError, unknown_name
 from bnexplore.graphs.dag import Dag
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Knowledge
 
@@ -18,12 +18,12 @@ Connections = NDArray[np.int8]
 NOT_SELECTED, NOT_LINKED, FORWARD, BACKWARD, UNSETTLED = -1, 0, 1, 2, 3
 
 
-class Sketch(NamedTuple):
+class EdgeList(NamedTuple):
     """A network as places in its flattened [parent, child] matrix, which stay small however wide the table."""
 
     variables: Sequence[str]
     dag: Ints
-    pattern: Ints
+    cpdag: Ints
 
     def as_dag(self, knowledge: Knowledge = NO_KNOWLEDGE) -> Dag:
         matrix = np.zeros((len(self.variables),) * 2, np.bool_)
@@ -31,18 +31,18 @@ class Sketch(NamedTuple):
         return Dag(self.variables, matrix, knowledge)
 
 
-NO_NETWORK = Sketch((), np.empty(0, np.int64), np.empty(0, np.int64))
+NO_NETWORK = EdgeList((), np.empty(0, np.int64), np.empty(0, np.int64))
 
 
-def sketch_of(dag: Dag) -> Sketch:
-    return Sketch(dag.variables, np.flatnonzero(dag.matrix), np.flatnonzero(dag.pattern))
+def edge_list_of(dag: Dag) -> EdgeList:
+    return EdgeList(dag.variables, np.flatnonzero(dag.matrix), np.flatnonzero(dag.cpdag))
 
 
 @dataclass(frozen=True, eq=False)
 class Ensemble:
     """Its pairs are those that some member links, each as (a, b) with a before b in `variables`."""
 
-    members: Sequence[Sketch]
+    members: Sequence[EdgeList]
     order: Sequence[str]  # in which to list the variables; it may name more than the members have
 
     @cached_property
@@ -112,7 +112,7 @@ class Ensemble:
 
     @cached_property
     def _classes(self) -> Connections:
-        return self._connections("pattern")
+        return self._connections("cpdag")
 
     def _connections(self, matrix: str) -> Connections:
         (a, b), (member, parent, child) = self.pairs, self._arcs(matrix)

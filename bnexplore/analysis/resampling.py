@@ -8,14 +8,14 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from bnexplore.analysis.ensemble import Sketch, sketch_of
-from bnexplore.arrays import Ints
+from bnexplore.analysis.ensemble import EdgeList, edge_list_of
+from bnexplore.core.arrays import Ints
+from bnexplore.core.settings import OneOf, Option
 from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.knowledge import Knowledge
 from bnexplore.preparation.stages import prepare_table
 from bnexplore.search.network import learn_network
 from bnexplore.search.settings import SearchSettings
-from bnexplore.settings import OneOf, Option
 
 SCHEMES = {
     "bootstrap": Option("Bootstrap", "Draws as many patients as there are, with repeats."),
@@ -52,7 +52,7 @@ def draw_rows(n_rows: int, scheme: str, rng: np.random.Generator) -> Ints:
     return rng.integers(n_rows, size=n_rows) if scheme == "bootstrap" else rng.permutation(n_rows)[: (n_rows + 1) // 2]
 
 
-def learn_resample(resampler: Resampler, index: int) -> Sketch:
+def learn_resample(resampler: Resampler, index: int) -> EdgeList:
     data, settings, knowledge = resampler
     rng = np.random.default_rng([settings.seed, index])
     rows = draw_rows(data.n_rows, settings.scheme, rng)
@@ -63,4 +63,4 @@ def learn_resample(resampler: Resampler, index: int) -> Sketch:
         resample = data.resample(rows, rng)
     if settings.ties == "random":
         settings = settings.replace(seed=int(rng.integers(2**32)))
-    return sketch_of(learn_network(resample, settings, knowledge))
+    return edge_list_of(learn_network(resample, settings, knowledge))

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from importlib.metadata import version
 from typing import Any
 
-from bnexplore.errors import InputError
-from bnexplore.tasks import Workers, distributing_to
+from bnexplore.core.errors import InputError
+from bnexplore.core.tasks import Workers, distributing_to
 
 _BATCH_SECONDS = 0.3
 _KEPT_ON_WORKERS = 4

@@ -10,26 +10,34 @@ import pandas as pd
 
 from bnexplore.analysis.bootstrap import Bootstrap
 from bnexplore.analysis.comparison import Comparison
-from bnexplore.analysis.prediction.answer import Answer
-from bnexplore.analysis.prediction.fit import FitSettings
-from bnexplore.analysis.prediction.validation import Validation
 from bnexplore.analysis.sweeps.ranking import ChoiceRanking
 from bnexplore.analysis.sweeps.sweep import Sweep
 from bnexplore.analysis.verdicts.assessment import Assessment
-from bnexplore.api.tables import as_dataset
+from bnexplore.core.errors import InputError, check_names, unknown_name
 from bnexplore.data.dataset import Dataset
-from bnexplore.errors import InputError, check_names, unknown_name
-from bnexplore.figures import comparison, findings, posterior, posterior_charts, prediction, specification, stability
-from bnexplore.figures import sweep as sweeps
-from bnexplore.figures.chart import Chart
-from bnexplore.figures.export_settings import ExportSettings
+from bnexplore.figures.chart.figure import Chart
 from bnexplore.figures.files import FORMATS, Figure, draw
-from bnexplore.figures.network import NO_LINKS, Key, NetworkFigure, Node, Panel, edges_of, nodes_of
+from bnexplore.figures.network.figure import NO_LINKS, Key, NetworkFigure, Node, Panel, edges_of, nodes_of
+from bnexplore.figures.results import (
+    comparison,
+    findings,
+    posterior,
+    posterior_charts,
+    prediction,
+    specification,
+    stability,
+)
+from bnexplore.figures.results import sweep as sweeps
 from bnexplore.graphs.dag import Dag
+from bnexplore.models.answer import Answer
+from bnexplore.models.fit import FitSettings
+from bnexplore.models.validation import Validation
 from bnexplore.posterior.result import Posterior
 from bnexplore.report.network_formats import NETWORK_FORMATS, direction_caveat, network_file
 from bnexplore.report.table_formats import TABLE_FORMATS, table_file
 from bnexplore.search.network import Network
+from bnexplore.study.export_settings import ExportSettings
+from bnexplore.study.study import study_of
 
 Data = Dataset | pd.DataFrame | None
 _OTHER_SUFFIXES = {"tif": "tiff", "htm": "html", "gv": "dot", "xml": "xmlbif"}
@@ -95,7 +103,7 @@ def figure(result: Any, data: Data = None, *, kind: str | None = None) -> Figure
         raise InputError(f"A {type(result).__name__} has no figure. Pass a result, such as that of learn or assess.")
     if kind is not None and kind not in kinds:
         raise unknown_name("figure of this result", kind, kinds)
-    return kinds[kind or next(iter(kinds))](result, None if data is None else as_dataset(data))
+    return kinds[kind or next(iter(kinds))](result, None if data is None else study_of(data).data)
 
 
 def save_figure(result: Any, path: str | PathLike[str], data: Data = None, **settings: Any) -> Path:

@@ -6,20 +6,20 @@ from typing import Any
 import pandas as pd
 
 from bnexplore.analysis.comparison import USUAL_ALGORITHMS, USUAL_SCORES, as_names, method_grid
-from bnexplore.analysis.prediction.answer import Answer
-from bnexplore.analysis.prediction.fit import FitSettings, FittedNetwork, PredictionSettings, fit_network
-from bnexplore.analysis.prediction.predictor import Predictor, build_predictor
-from bnexplore.analysis.prediction.validation import Validation, ValidationSettings, run_validation
-from bnexplore.api.tables import as_dataset
 from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.dag import Dag, dag_from_arcs
-from bnexplore.graphs.knowledge import Arc, Knowledge, as_knowledge
+from bnexplore.graphs.knowledge import Arc, Knowledge
+from bnexplore.models.answer import Answer
+from bnexplore.models.fit import FitSettings, FittedNetwork, PredictionSettings, fit_network
+from bnexplore.models.predictor import Predictor
+from bnexplore.models.validation import Validation, ValidationSettings
 from bnexplore.search.settings import SearchSettings
+from bnexplore.study.study import study_of
 
 
 def fit(data: Dataset | pd.DataFrame, arcs: Dag | Iterable[Arc], **settings: Any) -> FittedNetwork:
     """The probability tables of a network, or of (parent, child) pairs. `settings` are `estimator` and `smoothing`."""
-    data = as_dataset(data)
+    data = study_of(data).data
     dag = arcs if isinstance(arcs, Dag) else dag_from_arcs(arcs, data.variables)
     return fit_network(data, dag, FitSettings(**settings))
 
@@ -38,7 +38,7 @@ def predictor(
     `algorithms` and `scores` name the methods that the chosen one is compared with.
     """
     chosen = PredictionSettings(**settings)
-    return build_predictor(as_dataset(data), chosen, _grid(chosen, algorithms, scores), as_knowledge(knowledge))
+    return study_of(data, knowledge).predictor(chosen, _grid(chosen, algorithms, scores))
 
 
 def query(data: Dataset | pd.DataFrame, findings: Mapping[str, Any], *, event: Any = None, **options: Any) -> Answer:
@@ -60,7 +60,7 @@ def cross_validate(
     `event` is the level of the outcome to predict. `settings` are `learn`'s and `fit`'s, with `folds`.
     """
     chosen = ValidationSettings(**settings)
-    return run_validation(as_dataset(data), chosen, _grid(chosen, algorithms, scores), as_knowledge(knowledge), event)
+    return study_of(data, knowledge).validation(chosen, _grid(chosen, algorithms, scores), event)
 
 
 def _grid(chosen: SearchSettings, algorithms: Sequence[str], scores: Sequence[str]) -> tuple[SearchSettings, ...]:

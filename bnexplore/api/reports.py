@@ -10,17 +10,17 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from bnexplore.core.errors import InputError
+from bnexplore.core.wording import listed
 from bnexplore.data.examples import cards, example
-from bnexplore.data.reading import ReadSettings, read_table
 from bnexplore.data.sheet import EMPTY_SHEET, Sheet, as_sheet
-from bnexplore.errors import InputError
 from bnexplore.graphs.knowledge import Knowledge, as_knowledge
+from bnexplore.reading import ReadSettings, read_table
 from bnexplore.report.assembly import build_report
 from bnexplore.report.bundle import report_zip
 from bnexplore.report.pdf import report_pdf
-from bnexplore.report.study import Origin, Study, new_study
-from bnexplore.report.study_file import MAX_BYTES, looks_like_study, parse_study, study_bytes
-from bnexplore.wording import listed
+from bnexplore.study.file import MAX_BYTES, looks_like_study, parse_study, study_bytes
+from bnexplore.study.study import Origin, Study, new_study
 
 FilePath = str | os.PathLike[str]
 

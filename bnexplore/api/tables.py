@@ -29,8 +29,3 @@ def prepare(
     569
     """
     return prepare_table(table_from_frame(frame, as_sheet(variables)), DataSettings(outcome=outcome, **settings))
-
-
-def as_dataset(data: Dataset | pd.DataFrame) -> Dataset:
-    """Analyses also take a DataFrame, and prepare it with the defaults."""
-    return data if isinstance(data, Dataset) else prepare(data)

@@ -8,7 +8,7 @@ import typer
 from bnexplore.cli.commands import COMMANDS, LazyCommands
 from bnexplore.cli.console import errors
 from bnexplore.cli.dashboard import dashboard
-from bnexplore.errors import InputError
+from bnexplore.core.errors import InputError
 
 app = typer.Typer(
     cls=LazyCommands,

@@ -8,8 +8,8 @@ import typer
 
 from bnexplore.cli.console import errors, output
 from bnexplore.cli.scheduler import SchedulerOption, use_scheduler
-from bnexplore.errors import InputError
-from bnexplore.paths import DASHBOARD
+from bnexplore.core.errors import InputError
+from bnexplore.core.paths import DASHBOARD
 
 _LOOPBACK = ("127.0.0.1", "localhost")
 

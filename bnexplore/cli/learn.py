@@ -10,8 +10,8 @@ from bnexplore.cli.options import with_options
 from bnexplore.cli.progress import showing_progress
 from bnexplore.cli.sources import DataOption, SourceArgument, load_study
 from bnexplore.data.dataset import Dataset
-from bnexplore.data.reading import ReadSettings
 from bnexplore.data.settings import DataSettings
+from bnexplore.reading import ReadSettings
 from bnexplore.search.network import Network
 from bnexplore.search.settings import SearchSettings
 

@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 import typer
 from pydantic.fields import FieldInfo
 
-from bnexplore.settings import OneOf, Settings
-from bnexplore.wording import listed
+from bnexplore.core.settings import OneOf, Settings
+from bnexplore.core.wording import listed
 
 Command = Callable[..., None]
 _METAVARS = {str: "NAME", bool: "", int: "N", float: "X"}

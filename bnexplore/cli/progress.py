@@ -8,7 +8,7 @@ from functools import cache
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from bnexplore.cli.console import errors
-from bnexplore.tasks import watching
+from bnexplore.core.tasks import watching
 from bnexplore.warm_up import NOTICE, is_compiling
 
 _QUIET_SECONDS = 0.5

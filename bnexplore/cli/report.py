@@ -5,16 +5,16 @@ from typing import Annotated, Any
 
 import typer
 
-from bnexplore.analysis.bootstrap import BootstrapSettings
+from bnexplore.analysis.resampling import BootstrapSettings
 from bnexplore.api.reports import write_report
 from bnexplore.cli.console import errors, output
 from bnexplore.cli.options import given, with_options
 from bnexplore.cli.progress import showing_progress
 from bnexplore.cli.scheduler import SchedulerOption, use_scheduler
 from bnexplore.cli.sources import DataOption, SourceArgument, load_study
-from bnexplore.data.reading import ReadSettings
 from bnexplore.data.settings import DataSettings
-from bnexplore.figures.export_settings import ExportSettings
+from bnexplore.reading import ReadSettings
+from bnexplore.study.export_settings import ExportSettings
 
 
 @with_options(Preparing=DataSettings, Searching=BootstrapSettings, Reading=ReadSettings, Figures=ExportSettings)

@@ -6,20 +6,20 @@ from typing import Annotated, Any
 import pandas as pd
 import typer
 
-from bnexplore.analysis.studies.study import Study, StudySettings
-from bnexplore.api.studies import STUDIES
-from bnexplore.api.studies import reproduce as run_again
+from bnexplore.api.replication import STUDIES
+from bnexplore.api.replication import reproduce as run_again
 from bnexplore.cli.console import errors, output
 from bnexplore.cli.options import given, with_options
 from bnexplore.cli.progress import showing_progress
-from bnexplore.errors import InputError
+from bnexplore.core.errors import InputError
+from bnexplore.core.wording import counted
 from bnexplore.figures.files import figure_file, file_stem
-from bnexplore.figures.studies import study_figures
+from bnexplore.replication.papers.figures import study_figures
+from bnexplore.replication.papers.replication import Replication, ReplicationSettings
 from bnexplore.report.table_formats import csv_file, workbook_file
-from bnexplore.wording import counted
 
 
-@with_options(Running=StudySettings)
+@with_options(Running=ReplicationSettings)
 def reproduce(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="A folder for the tables (CSV and Excel) and figures (SVG).")
@@ -31,7 +31,9 @@ def reproduce(
     if out and out.exists() and not out.is_dir():
         raise InputError(f"“{out}” is a file. Give a folder for --out.")
     with showing_progress():
-        results = {name: run_again(name, **given(StudySettings, options)) for name in ([study] if study else STUDIES)}
+        results = {
+            name: run_again(name, **given(ReplicationSettings, options)) for name in ([study] if study else STUDIES)
+        }
     for result in results.values():
         _print_tables(result)
     for result in results.values():
@@ -41,7 +43,7 @@ def reproduce(
             _write(out / name, _files(result))
 
 
-def _print_tables(study: Study) -> None:
+def _print_tables(study: Replication) -> None:
     output.print(study.title, style="bold")
     output.print("\n".join(study.notes))
     for table in study.tables:
@@ -52,14 +54,14 @@ def _print_tables(study: Study) -> None:
     output.print()
 
 
-def _print_conclusions(study: Study) -> None:
+def _print_conclusions(study: Replication) -> None:
     output.print(f"\n{study.summary}", style="bold")
     output.print(study.key)
     for claim, verdict, evidence in study.conclusions:
         output.print(f"\n{verdict}: {claim}\n  {evidence}")
 
 
-def _files(study: Study) -> dict[str, bytes]:
+def _files(study: Replication) -> dict[str, bytes]:
     notes = [("Study", note) for note in (study.title, study.key, *study.notes)] + [
         (it.title, it.note) for it in study.tables
     ]

@@ -9,10 +9,10 @@ import typer
 
 from bnexplore.api.reports import is_study_file, open_quietly, study
 from bnexplore.cli.console import errors
+from bnexplore.core.errors import InputError
+from bnexplore.core.wording import listed
 from bnexplore.data.examples import cards
-from bnexplore.errors import InputError
-from bnexplore.report.study import Study
-from bnexplore.wording import listed
+from bnexplore.study.study import Study
 
 SourceArgument = Annotated[
     str,

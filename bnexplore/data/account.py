@@ -1,19 +1,18 @@
 """What became of the rows and the gaps on the way from the file to the data set."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from bnexplore.core.arrays import Bools, Codes
+from bnexplore.core.display import results_html
 from bnexplore.data.binning import encode
 from bnexplore.data.codes import level_sizes
-from bnexplore.data.column import frequency_ranks
-from bnexplore.display import results_html
-
-if TYPE_CHECKING:
-    from bnexplore.data.dataset import Dataset
+from bnexplore.data.column import Variable, frequency_ranks
+from bnexplore.data.table import Table
 
 _NO_EVENT = re.compile(
     r"(0|n|false|absent|neg|negative|normal|benign|alive|survived|healthy|control|censored)$|no(n|t|[\W_]|$)", re.I
@@ -28,7 +27,7 @@ class Account:
     rows_used: int
     cells: int
     cells_filled: int
-    gaps: pd.DataFrame  # by variable: its `label`, cells `empty` in the table, and `filled` in the data set
+    missing: pd.DataFrame  # by variable: its `label`, cells `empty` in the table, and `filled` in the data set
     outcome: str | None = None  # its display name
     outcome_filled: int = 0
     rates: pd.DataFrame | None = (
@@ -69,8 +68,8 @@ class Account:
         return shares.set_axis(["Outcome level", "Share in the file", "Share as analysed"], axis=1)
 
     @property
-    def gaps_table(self) -> pd.DataFrame:
-        return self.gaps[self.gaps["empty"] > 0].set_axis(["Variable", "Empty in the file", "Filled"], axis=1)
+    def missing_table(self) -> pd.DataFrame:
+        return self.missing[self.missing["empty"] > 0].set_axis(["Variable", "Empty in the file", "Filled"], axis=1)
 
     def _some_rows(self) -> str:
         return f"{self.rows_used:,} of {self.rows_read:,} rows are used"
@@ -79,39 +78,39 @@ class Account:
         return self.summary
 
     def _repr_html_(self) -> str:
-        return results_html(self, self.gaps)
+        return results_html(self, self.missing)
 
 
-def usual_event(data: "Dataset", name: str) -> int:
+def usual_event(outcome: Variable, observed: Codes, source: Table | None) -> int:
     """The level of an outcome to speak of. Of those that aren't a "no", the highest if ordered, else the rarest."""
-    place = data.position(name)
-    outcome = data.columns[place]
-    sizes = level_sizes(data.observed[place], len(outcome.levels))
-    seen = np.flatnonzero(sizes[: len(sizes) - outcome.gap_level]).tolist() or [0]
+    sizes = level_sizes(observed, len(outcome.levels))
+    seen = np.flatnonzero(sizes[: len(sizes) - outcome.missing_level]).tolist() or [0]
     events = [level for level in seen if not _NO_EVENT.match(outcome.levels[level])] or seen
-    if outcome.ordered or (outcome.gap_level and data.source and data.source.column(name).ordered):
+    if outcome.ordered or (outcome.missing_level and source and source.column(outcome.name).ordered):
         return events[-1]
     return max(events, key=frequency_ranks(sizes, outcome.levels).tolist().__getitem__)
 
 
-def account_of(data: "Dataset") -> Account:
-    filled = data.filled.sum(axis=1)
-    read = {column.name: column for column in data.source.columns} if data.source else {}
-    empty = [int(read[name].gaps.sum()) if read else 0 for name in data.variables]
-    gaps = pd.DataFrame(
-        {"label": list(data.labels.values()), "empty": empty, "filled": filled},
-        index=pd.Index(data.variables, name="variable"),
+def account_of(
+    variables: Sequence[Variable], codes: Codes, imputed: Bools, outcome_name: str | None, source: Table | None
+) -> Account:
+    filled, names, n_rows = imputed.sum(axis=1), [variable.name for variable in variables], codes.shape[1]
+    read = {column.name: column for column in source.columns} if source else {}
+    empty = [int(read[name].missing.sum()) if read else 0 for name in names]
+    missing = pd.DataFrame(
+        {"label": [variable.label for variable in variables], "empty": empty, "filled": filled},
+        index=pd.Index(names, name="variable"),
     )
-    totals = (data.source.n_rows if data.source else data.n_rows, data.n_rows, data.codes.size, int(filled.sum()), gaps)
-    if data.outcome is None:
+    totals = (source.n_rows if source else n_rows, n_rows, codes.size, int(filled.sum()), missing)
+    if outcome_name is None:
         return Account(*totals)
-    place = data.position(data.outcome)
-    outcome, used = data.columns[place], data.codes[place]
-    before = encode(read[data.outcome], outcome) if read else used
+    place = names.index(outcome_name)
+    outcome, used = variables[place], codes[place]
+    before = encode(read[outcome_name], outcome) if read else used
     n_levels = len(outcome.levels)
     sizes = np.array([level_sizes(codes, n_levels) for codes in (before, used)], np.float64)
     rates = pd.DataFrame(sizes.T, index=pd.Index(outcome.levels, name="level"), columns=["read", "used"])
-    real = outcome.levels[:-1] if outcome.gap_level else outcome.levels
+    real = outcome.levels[:-1] if outcome.missing_level else outcome.levels
     rates.loc[~rates.index.isin(real), "read"] = 0
-    event = outcome.levels[usual_event(data, data.outcome)]
+    event = outcome.levels[usual_event(outcome, used[~imputed[place]], source)]
     return Account(*totals, outcome.label, int(filled[place]), rates / rates.sum(), event)

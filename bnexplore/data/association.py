@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnexplore.arrays import Codes, Floats
+from bnexplore.core.arrays import Codes, Floats
+from bnexplore.core.jit import inner, kernel
+from bnexplore.data.codes import GAP, MAX_LEVELS
 from bnexplore.data.column import Column, spread_rows
-from bnexplore.data.variable import GAP, MAX_LEVELS
-from bnexplore.jit import inner, kernel
 
 _MOST_ROWS = 50_000  # These give a correlation to within 0.01.
 
@@ -45,7 +45,7 @@ def _span(column: Column, ones: Floats) -> _Span:
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     # Scaled to lie within ±1, so that sums of squares neither overflow nor cancel.
     values = (values - (low / 2 + high / 2)) / (high / 2 - low / 2 or 1.0)
-    return _Span(column.gaps * np.uint8(GAP), values, 1, True)
+    return _Span(column.missing * np.uint8(GAP), values, 1, True)
 
 
 @kernel

@@ -6,10 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from bnexplore.arrays import Codes, Floats
-from bnexplore.data.codes import recode
-from bnexplore.data.column import Column
-from bnexplore.data.variable import GAP, Variable
+from bnexplore.core.arrays import Codes, Floats
+from bnexplore.data.codes import GAP, recode
+from bnexplore.data.column import Column, Variable
 
 
 @dataclass(frozen=True)
@@ -70,9 +69,9 @@ def discretise(column: Column, bins: int, binning: str) -> tuple[Variable, Codes
 
 def encode(column: Column, variable: Variable) -> Codes:
     """The column's values as levels of a variable that may have been made from other rows."""
-    gap = len(variable.levels) - 1 if variable.gap_level else GAP
+    gap = len(variable.levels) - 1 if variable.missing_level else GAP
     if column.levels is None:
-        codes = column.gaps * np.uint8(gap)
+        codes = column.missing * np.uint8(gap)
         for cut in variable.cuts:
             codes += column.cells > cut
         return codes

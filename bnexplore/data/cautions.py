@@ -2,19 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
+from bnexplore.core.arrays import Codes
+from bnexplore.core.errors import InputError
+from bnexplore.core.wording import listed
 from bnexplore.data.codes import level_sizes
-from bnexplore.data.column import Column, Entry, named
+from bnexplore.data.column import Column, Entry, Variable, named
 from bnexplore.data.derived import Derivation, find_derivations
 from bnexplore.data.leaks import may_be_follow_up
 from bnexplore.data.sheet import as_text
-from bnexplore.errors import InputError
-from bnexplore.wording import listed
-
-if TYPE_CHECKING:
-    from bnexplore.data.dataset import Dataset
-    from bnexplore.data.table import Table
+from bnexplore.data.table import Table
 
 MAX_VARIABLES = 2000
 _FEWEST_PATIENTS = 20
@@ -29,20 +28,10 @@ class Caution(NamedTuple):
     text: str
 
 
-def sheet_summary(table: "Table", data: "Dataset | None") -> str:
-    """One sentence on the columns. `data` is None if the table or the settings allow no analysis."""
-    used, every = len(table.columns), len(table.entries)
-    if data is None:
-        return f"{used:,} of {every:,} columns could be used, but nothing can be analysed yet."
-    sentence = f"All {every:,} columns are used" if used == every else f"{used:,} of {every:,} columns are used"
-    if len(data.columns) < used:
-        sentence += f", and selection keeps {len(data.columns):,}"
-    if count := len(data.cautions):
-        sentence += "; one point needs a second look" if count == 1 else f"; {count:,} points need a second look"
-    return sentence + "."
+_found: WeakKeyDictionary[Table, tuple[Caution, ...]] = WeakKeyDictionary()
 
 
-def by_reason(table: "Table") -> dict[str, list[Entry]]:
+def by_reason(table: Table) -> dict[str, list[Entry]]:
     """The columns that are left out, under each reason as it reads within a sentence."""
     groups = defaultdict(list)
     for entry in table.entries:
@@ -51,7 +40,7 @@ def by_reason(table: "Table") -> dict[str, list[Entry]]:
     return dict(sorted(groups.items()))
 
 
-def left_out(table: "Table") -> list[str]:
+def left_out(table: Table) -> list[str]:
     """One sentence for each reason."""
     sentences = []
     for why, entries in by_reason(table).items():
@@ -60,7 +49,7 @@ def left_out(table: "Table") -> list[str]:
     return sentences
 
 
-def read_as_missing(table: "Table") -> list[str]:
+def read_as_missing(table: Table) -> list[str]:
     """One sentence for each set of codes that was found rather than given."""
     by_codes = defaultdict(list)
     for entry in table.entries:
@@ -72,12 +61,12 @@ def read_as_missing(table: "Table") -> list[str]:
     ]
 
 
-def objection(table: "Table") -> str | None:
+def objection(table: Table) -> str | None:
     """Why no network can be learned from this table, if none can."""
     whole = table.whole or table
     patients = repeating_patients(whole)
     if patients and patients.n_patients is not None and patients.n_patients < _FEWEST_PATIENTS:
-        filled = 1 - sum(entry.n_gaps for entry in whole.entries) / (whole.n_rows * len(whole.entries))
+        filled = 1 - sum(entry.n_missing for entry in whole.entries) / (whole.n_rows * len(whole.entries))
         return (
             f"No network can be learned from this table. Its {whole.n_rows:,} rows are repeated rows of only "
             f"{patients.n_patients} records (“{patients.label}”), which is too few for learning"
@@ -94,12 +83,12 @@ def objection(table: "Table") -> str | None:
     return None
 
 
-def check_one_row_a_patient(data: "Dataset") -> None:
+def check_one_row_a_patient(table: Table | None) -> None:
     """For whatever says how sure a result is: a patient's further rows would pass for further patients."""
-    table = data.source and (data.source.whole or data.source)
+    table = table and (table.whole or table)
     patients = repeating_patients(table) if table else None
     if table and patients and patients.n_patients:
-        rows = table.n_rows - patients.n_gaps
+        rows = table.n_rows - patients.n_missing
         if rows - patients.n_patients > _STRAY_REPEATS * rows:
             raise InputError(
                 f"“{patients.label}” shows several rows a patient: {rows:,} rows for {patients.n_patients:,} patients. "
@@ -108,13 +97,21 @@ def check_one_row_a_patient(data: "Dataset") -> None:
             )
 
 
-def follow_up_times(data: "Dataset") -> list[Column]:
+def follow_up_times(table: Table | None, outcome: str | None) -> list[Column]:
     """The columns in use that may be one, unless the user has said that they are always to be kept."""
-    columns = data.source.columns if data.source and data.outcome else ()
-    return [it for it in columns if it.name != data.outcome and not it.always_keep and may_be_follow_up(it)]
+    columns = table.columns if table and outcome else ()
+    return [it for it in columns if it.name != outcome and not it.always_keep and may_be_follow_up(it)]
 
 
-def table_cautions(table: "Table") -> tuple[Caution, ...]:
+def table_cautions(table: Table) -> tuple[Caution, ...]:
+    """What deserves a second look whatever the settings, such as a column that repeats another."""
+    whole = table.whole or table
+    if whole not in _found:
+        _found[whole] = _look_over(whole)
+    return _found[whole]
+
+
+def _look_over(table: Table) -> tuple[Caution, ...]:
     found = []
     if patients := repeating_patients(table):
         text = (
@@ -139,41 +136,36 @@ def table_cautions(table: "Table") -> tuple[Caution, ...]:
     return tuple(found)
 
 
-def dataset_cautions(data: "Dataset") -> tuple[Caution, ...]:
-    """Those of the table, and those that depend on the outcome and the settings."""
-    if data.source is None:
-        return ()
-    found = list(data.source.cautions)
-    if data.n_rows < max(50, _ROWS_A_VARIABLE * len(data.columns)):
+def size_cautions(n_rows: int, n_variables: int) -> Iterator[Caution]:
+    if n_rows < max(50, _ROWS_A_VARIABLE * n_variables):
         text = (
-            f"{data.n_rows:,} rows are too few for {len(data.columns):,} variables: only the strongest links can "
+            f"{n_rows:,} rows are too few for {n_variables:,} variables: only the strongest links can "
             f"show, and some will be chance. Aim for {_ROWS_A_VARIABLE} rows a variable, and 50 at the least."
         )
-        found.append(Caution((), text))
-    if data.outcome is None:
-        return tuple(found)
-    for column in follow_up_times(data):
+        yield Caution((), text)
+
+
+def outcome_cautions(table: Table, outcome: Variable, observed: Codes) -> Iterator[Caution]:
+    for column in follow_up_times(table, outcome.name):
         text = (
             f"“{column.label}” may be a follow-up time. Follow-up ends when the outcome occurs, so it would give "
             "the outcome away and hide other links. Leave it out unless it was known at the start."
         )
-        found.append(Caution((column.name,), text))
-    place = data.position(data.outcome)
-    outcome, sizes = data.columns[place], level_sizes(data.codes[place][~data.filled[place]], data.arity[place])
+        yield Caution((column.name,), text)
+    sizes = level_sizes(observed, len(outcome.levels))
     if (others := sizes.sum() - sizes.max()) < _FEWEST_EVENTS:
         text = (
             f"“{outcome.label}” is “{outcome.levels[sizes.argmax()]}” in all but {others} of the rows where it is "
             "known. That is too few to find what it is linked to."
         )
-        found.append(Caution((outcome.name,), text))
-    return tuple(found)
+        yield Caution((outcome.name,), text)
 
 
-def repeating_patients(table: "Table") -> Entry | None:
+def repeating_patients(table: Table) -> Entry | None:
     """The column that tells patients apart best, if even that one repeats."""
     identifiers = [entry for entry in table.entries if entry.n_patients]
     best = max(identifiers, key=lambda entry: (entry.n_patients, entry.name), default=None)
-    return best if best and best.n_patients != table.n_rows - best.n_gaps else None
+    return best if best and best.n_patients != table.n_rows - best.n_missing else None
 
 
 def _derivation_caution(derivation: Derivation) -> Caution:
@@ -188,7 +180,7 @@ def _derivation_caution(derivation: Derivation) -> Caution:
 
 
 def _column_cautions(column: Column) -> Iterator[str]:
-    seen = column.cells[~column.gaps]
+    seen = column.cells[~column.missing]
     low, high = seen.min(), seen.max()
     if low == high:
         yield f"“{column.label}” is the same in every row, so it can't be linked to anything."

@@ -11,14 +11,14 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from pandas.api import types
 
-from bnexplore.arrays import Bools, Floats, Ints
-from bnexplore.data.reading.distinct import Distinct
-from bnexplore.data.reading.raw import Text
-from bnexplore.data.reading.spellings import text_gaps, unified_text
+from bnexplore.core.arrays import Bools, Floats, Ints
+from bnexplore.core.errors import InputError, unknown_name
+from bnexplore.core.wording import quoted
+from bnexplore.data.codes import MAX_LEVELS
 from bnexplore.data.sheet import Edit, as_text
-from bnexplore.data.variable import MAX_LEVELS
-from bnexplore.errors import InputError, unknown_name
-from bnexplore.wording import quoted
+from bnexplore.reading.distinct import Distinct
+from bnexplore.reading.raw import Text
+from bnexplore.reading.spellings import text_gaps, unified_text
 
 _MOST_GRADES = 5
 _MOST_TIDIED = 100_000  # More distinct texts than this are identifiers or free text, whatever their spelling.
@@ -36,12 +36,12 @@ class Cells:
     n_infinite: int = 0
 
     @cached_property
-    def gaps(self) -> Bools:
+    def missing(self) -> Bools:
         return np.isnan(self.values) if self.levels is None else self.values < 0
 
     @cached_property
     def n_known(self) -> int:
-        return len(self.values) - int(np.count_nonzero(self.gaps))
+        return len(self.values) - int(np.count_nonzero(self.missing))
 
     @cached_property
     def bounds(self) -> tuple[float, float]:
@@ -49,7 +49,7 @@ class Cells:
         return float(np.fmin.reduce(self.values)), float(np.fmax.reduce(self.values))
 
     def known(self, among_first: int | None = None) -> NDArray[Any]:
-        return self.values[:among_first][~self.gaps[:among_first]]
+        return self.values[:among_first][~self.missing[:among_first]]
 
 
 def read_cells(series: pd.Series) -> Cells:
@@ -201,7 +201,7 @@ def _as_numbers(cells: Cells, levels: pd.Index) -> Cells:
 def _graded(cells: Cells) -> Cells:
     """As levels if the numbers are codes or grades, such as 0/1 or stages 1 to 4, rather than a measurement."""
     grades: list[float] = []
-    unmatched = cells.known(GLANCE) if not cells.gaps[:GLANCE].all() else cells.known()
+    unmatched = cells.known(GLANCE) if not cells.missing[:GLANCE].all() else cells.known()
     codes = np.full(len(cells.values), -1, np.int8)
     while len(unmatched):
         grades += pd.unique(unmatched).tolist()
@@ -212,7 +212,7 @@ def _graded(cells: Cells) -> Cells:
         codes[:] = -1
         for place, grade in enumerate(grades):
             codes += (cells.values == grade) * np.int8(place + 1)
-        unmatched = cells.values[(codes < 0) & ~cells.gaps]
+        unmatched = cells.values[(codes < 0) & ~cells.missing]
     return _named(cells, codes, grades) if grades else cells
 
 

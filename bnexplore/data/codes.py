@@ -2,9 +2,12 @@
 
 import numpy as np
 
-from bnexplore.arrays import Codes, Floats, Ints
-from bnexplore.data.variable import GAP
-from bnexplore.jit import kernel
+from bnexplore.core.arrays import Codes, Floats, Ints
+from bnexplore.core.jit import kernel
+
+MAX_LEVELS = 100
+
+GAP = 255  # the code of a cell that has no level
 
 
 def level_sizes(codes: Codes, n_levels: int) -> Ints:

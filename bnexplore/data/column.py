@@ -7,10 +7,21 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bnexplore.arrays import Bools, Floats, Ints
-from bnexplore.data.variable import GAP
-from bnexplore.tasks import Item, Result, Shared, run_tasks
-from bnexplore.wording import listed, quoted
+from bnexplore.core.arrays import Bools, Floats, Ints
+from bnexplore.core.tasks import Item, Result, Shared, run_tasks
+from bnexplore.core.wording import listed, quoted
+from bnexplore.data.codes import GAP
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+    label: str
+    levels: tuple[str, ...]
+    ordered: bool = False
+    cuts: tuple[float, ...] = ()  # of a binned measurement: level i ends at cuts[i], inclusive
+    missing_level: bool = False  # whether the last level stands for "missing"
+
 
 _LONG = 100_000
 
@@ -31,13 +42,13 @@ class Column:
     asked_for: bool = False  # The user ticked it, so no rule leaves it out.
 
     @property
-    def gaps(self) -> Bools:
+    def missing(self) -> Bools:
         return np.isnan(self.cells) if self.levels is None else self.cells == GAP
 
     @property
     def values(self) -> Floats:
         """Measurements or level codes, with NaN for gaps."""
-        return self.cells if self.levels is None else np.where(self.gaps, np.nan, self.cells)
+        return self.cells if self.levels is None else np.where(self.missing, np.nan, self.cells)
 
     def take(self, rows: Ints) -> "Column":
         return replace(self, cells=self.cells.take(rows))
@@ -60,7 +71,7 @@ class Entry:
     name: str
     label: str
     kind: str  # "numeric" or "categorical"
-    n_gaps: int
+    n_missing: int
     contents: str  # its range, or its first levels
     choices: tuple[str, ...] = ()  # its levels before merging, if they are few enough to choose from
     reason: Reason | None = None

@@ -4,26 +4,22 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from bnexplore.arrays import Bools, Codes, Ints
+from bnexplore.core.arrays import Bools, Codes, Ints
+from bnexplore.core.display import results_html
+from bnexplore.core.errors import InputError, unknown_name
 from bnexplore.data.account import Account, account_of
 from bnexplore.data.binning import encode
-from bnexplore.data.cautions import Caution, dataset_cautions, left_out, read_as_missing
-from bnexplore.data.gaps import Gaps
-from bnexplore.data.variable import GAP, MAX_LEVELS, Variable
-from bnexplore.display import results_html
-from bnexplore.errors import InputError, unknown_name
-
-if TYPE_CHECKING:
-    from bnexplore.data.selection import Selection
-    from bnexplore.data.settings import DataSettings
-    from bnexplore.data.table import Table
-
-__all__ = ["GAP", "MAX_LEVELS", "Dataset", "Variable"]
+from bnexplore.data.cautions import Caution, left_out, outcome_cautions, read_as_missing, size_cautions, table_cautions
+from bnexplore.data.codes import GAP
+from bnexplore.data.column import Variable
+from bnexplore.data.imputation import Imputation
+from bnexplore.data.selection import Selection
+from bnexplore.data.settings import DataSettings
+from bnexplore.data.table import Table
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,10 +29,10 @@ class Dataset:
     columns: tuple[Variable, ...]
     codes: Codes
     outcome: str | None = None
-    source: "Table | None" = None
-    settings: "DataSettings | None" = None  # that make this from `source`; None once it has been changed
-    selection: "Selection | None" = None
-    gaps: Gaps | None = None
+    source: Table | None = None
+    settings: DataSettings | None = None  # that make this from `source`; None once it has been changed
+    selection: Selection | None = None
+    imputation: Imputation | None = None
     taken: Ints | None = None  # the rows of `source` that these are, unless they are all of them
 
     @cached_property
@@ -60,11 +56,11 @@ class Dataset:
         return self.source.names if self.source else self.variables
 
     @property
-    def raw(self) -> "Table | None":
+    def raw(self) -> Table | None:
         """The table to prepare anew from. After `keep`, `resample` or `shuffled` there is none: it would undo them."""
         return self.source if self.settings else None
 
-    def origin(self, purpose: str) -> "tuple[Table, DataSettings]":
+    def origin(self, purpose: str) -> tuple[Table, DataSettings]:
         """What to prepare anew from, for a `purpose` that can't do without."""
         if self.source is None or self.settings is None:
             raise InputError(
@@ -84,21 +80,28 @@ class Dataset:
     @property
     def filled(self) -> Bools:
         """[variable, row]: whether the cell was empty, and has been filled."""
-        return self.gaps.mask if self.gaps else np.zeros(self.codes.shape, np.bool_)
+        return self.imputation.mask if self.imputation else np.zeros(self.codes.shape, np.bool_)
 
     @property
     def observed(self) -> Codes:
         """`codes`, with `GAP` in each cell that was filled."""
-        return self.codes | self.gaps.mask * np.uint8(GAP) if self.gaps else self.codes
+        return self.codes | self.imputation.mask * np.uint8(GAP) if self.imputation else self.codes
 
     @cached_property
     def account(self) -> Account:
         """Rows read, rows used, cells filled, and how the outcome's rate moved."""
-        return account_of(self)
+        return account_of(self.columns, self.codes, self.filled, self.outcome, self.source)
 
     @cached_property
     def cautions(self) -> tuple[Caution, ...]:
-        return dataset_cautions(self)
+        """Those of the table, and those that depend on the outcome and the settings."""
+        if self.source is None:
+            return ()
+        found = (*table_cautions(self.source), *size_cautions(self.n_rows, len(self.columns)))
+        if self.outcome is None:
+            return found
+        place = self.position(self.outcome)
+        return (*found, *outcome_cautions(self.source, self.columns[place], self.observed[place]))
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -113,11 +116,11 @@ class Dataset:
         """Equal for data sets that give equal results, short of going back to `source` or `settings`."""
         digest = hashlib.sha256(repr((self.columns, self.outcome, list(self.known_names))).encode())
         digest.update(np.ascontiguousarray(self.codes).data)
-        if self.gaps:
-            digest.update(np.packbits(self.gaps.mask).data)
-            if self.gaps.fillings and self.gaps.slots is not None:
-                digest.update(self.gaps.fillings.digest.encode())
-                digest.update(self.gaps.slots.data)
+        if self.imputation:
+            digest.update(np.packbits(self.imputation.mask).data)
+            if self.imputation.others and self.imputation.slots is not None:
+                digest.update(self.imputation.others.digest.encode())
+                digest.update(self.imputation.slots.data)
         return digest.hexdigest()
 
     @cached_property
@@ -148,17 +151,23 @@ class Dataset:
             raise InputError("No variable would be left. Name at least one to keep.")
         columns = tuple(self.columns[place] for place in places)
         outcome = self.outcome if any(column.name == self.outcome for column in columns) else None
-        gaps = self.gaps.keep(places) if self.gaps else None
+        imputation = self.imputation.keep(places) if self.imputation else None
         selection = self.selection if outcome else None
-        return Dataset(columns, self.codes[places], outcome, self.source, None, selection, gaps, self.taken)
+        return Dataset(columns, self.codes[places], outcome, self.source, None, selection, imputation, self.taken)
 
     def resample(self, rows: Ints, rng: np.random.Generator) -> "Dataset":
         """These rows, with the full table's levels. Gaps that a model filled get another plausible filling."""
         taken = rows if self.taken is None else self.taken[rows]
-        if self.gaps is None:
+        if self.imputation is None:
             return replace(self, codes=self.codes.take(rows, axis=1), taken=taken, settings=None)
-        codes = self.gaps.refill(self.codes, rng).take(rows, axis=1)
-        return replace(self, codes=codes, gaps=Gaps(self.gaps.mask.take(rows, axis=1)), taken=taken, settings=None)
+        codes = self.imputation.redraw(self.codes, rng).take(rows, axis=1)
+        return replace(
+            self,
+            codes=codes,
+            imputation=Imputation(self.imputation.mask.take(rows, axis=1)),
+            taken=taken,
+            settings=None,
+        )
 
     def shuffled(self, rng: np.random.Generator) -> "Dataset":
         """Each variable in a random order of its own, gaps and all, so that nothing is linked."""
@@ -167,10 +176,10 @@ class Dataset:
         }
         orders = [by_name[name] for name in self.variables]
         codes = np.stack([codes[order] for codes, order in zip(self.codes, orders, strict=True)])
-        gaps = self.gaps.reordered(orders) if self.gaps else None
-        return replace(self, codes=codes, gaps=gaps, settings=None, selection=None)
+        imputation = self.imputation.reordered(orders) if self.imputation else None
+        return replace(self, codes=codes, imputation=imputation, settings=None, selection=None)
 
-    def encode(self, table: "Table") -> Codes:
+    def encode(self, table: Table) -> Codes:
         """Other rows, such as held-out ones, under these cut points and levels: [variable, row], `GAP` for gaps."""
         return np.stack([encode(table.column(variable.name), variable) for variable in self.columns])
 

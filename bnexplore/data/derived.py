@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnexplore.arrays import Bools, Floats, Ints
+from bnexplore.core.arrays import Bools, Floats, Ints
 from bnexplore.data.column import Column, spread_rows
 
 _MOST_ROWS = 2000

@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from bnexplore.core.errors import InputError, unknown_name
 from bnexplore.data.cells import Cells, as_declared, merge_levels, read_cells, with_levels, without_codes
+from bnexplore.data.codes import MAX_LEVELS
 from bnexplore.data.column import Column, Entry, Reason
 from bnexplore.data.missing_codes import doubtful_codes, plain_codes
-from bnexplore.data.reading.columns import unique_names
 from bnexplore.data.screening import BY_CHOICE, IDENTIFIER, names_patients, reason_to_leave_out, unusable
 from bnexplore.data.sheet import NO_EDIT, Edit, Sheet
-from bnexplore.data.variable import MAX_LEVELS
-from bnexplore.errors import InputError, unknown_name
+from bnexplore.reading.columns import unique_names
 
 _LEVELS_SHOWN = 6
 
@@ -79,7 +79,7 @@ def _read_column(series: pd.Series, heading: Heading) -> tuple[Entry, Column | N
         name,
         label,
         kind="numeric" if cells.levels is None else "categorical",
-        n_gaps=len(series) - cells.n_known,
+        n_missing=len(series) - cells.n_known,
         contents=_contents(cells, unit),
         choices=()
         if unmerged.levels is None or len(unmerged.levels) > 2 * MAX_LEVELS

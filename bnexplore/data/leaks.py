@@ -8,13 +8,13 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from bnexplore.arrays import Ints
+from bnexplore.core.arrays import Ints
+from bnexplore.core.wording import quoted, words_of
 from bnexplore.data.binning import discretise
 from bnexplore.data.codes import cross_tabulate
 from bnexplore.data.column import Column, Reason, spread_rows
 from bnexplore.data.derived import beyond_coincidence
 from bnexplore.data.independence import dependence
-from bnexplore.wording import quoted, words_of
 
 FOLLOW_UP = Reason("Follow-up time", "it ends when the outcome occurs, and so gives the outcome away")
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bnexplore.arrays import Floats
+from bnexplore.core.arrays import Floats
 from bnexplore.data.cells import GLANCE, Cells, words_among
 from bnexplore.data.sheet import as_text
 

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bnexplore.arrays import Ints
-from bnexplore.bits import scramble
+from bnexplore.core.arrays import Ints
+from bnexplore.core.bits import scramble
+from bnexplore.core.jit import inner, kernel
 from bnexplore.data.codes import level_sizes, recode
 from bnexplore.data.column import Column, each_column, frequency_ranks
-from bnexplore.jit import inner, kernel
 
 
 def order_by_value(columns: Sequence[Column], n_rows: int) -> Ints:

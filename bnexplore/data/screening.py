@@ -5,10 +5,10 @@ import re
 import numpy as np
 import pandas as pd
 
+from bnexplore.core.wording import words_of
 from bnexplore.data.cells import GLANCE, Cells, words_among
+from bnexplore.data.codes import MAX_LEVELS
 from bnexplore.data.column import Reason
-from bnexplore.data.variable import MAX_LEVELS
-from bnexplore.wording import words_of
 
 BY_CHOICE = Reason("Not ticked for use")
 IDENTIFIER = "Identifier"

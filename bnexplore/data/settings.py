@@ -4,9 +4,27 @@ from typing import Annotated
 
 from pydantic import Field
 
+from bnexplore.core.settings import OneOf, Option, Settings, Slider
 from bnexplore.data.binning import BINNINGS
-from bnexplore.data.missing import MISSING_RULES
-from bnexplore.settings import OneOf, Settings, Slider
+
+MISSING_RULES = {
+    "model": Option(
+        "Fill from a model",
+        "Draws a plausible value from the patient's other values. It keeps every row and adds no links of its own.",
+    ),
+    "median": Option(
+        "Median or mode",
+        "Fills a measurement with its median, a category with its mode. Shared gaps then look like links.",
+    ),
+    "complete": Option(
+        "Complete rows only", "Drops each row that has a gap. Those that remain may be unlike the rest."
+    ),
+    "level": Option(
+        "Missing as its own level",
+        "For when not having a test says something. Shared gaps then look like links.",
+    ),
+}
+
 
 SELECT_FROM = 30  # predictors. Among fewer, selection would only hide risk factors and common causes.
 USUAL_KEEP = 11

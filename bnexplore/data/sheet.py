@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from bnexplore.data.variable import MAX_LEVELS
-from bnexplore.errors import InputError
-from bnexplore.settings import OneOf, Option, Settings
+from bnexplore.core.errors import InputError
+from bnexplore.core.settings import OneOf, Option, Settings
+from bnexplore.data.codes import MAX_LEVELS
 
 KINDS = {
     "numeric": Option("Numeric", "A measurement, cut into bins."),

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from bnexplore.core.wording import listed
 from bnexplore.data.column import Column, Entry
 from bnexplore.data.leaks import FOLLOW_UP
-from bnexplore.wording import listed
 
 if TYPE_CHECKING:
     from bnexplore.data.table import Table

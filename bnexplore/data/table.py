@@ -7,14 +7,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from bnexplore.arrays import Ints
-from bnexplore.data.cautions import Caution, table_cautions
+from bnexplore.core.arrays import Ints
+from bnexplore.core.errors import InputError, unknown_name
 from bnexplore.data.column import Column, Entry, Reason, each_column
 from bnexplore.data.entries import Heading, headings_of, read_column
 from bnexplore.data.leaks import reasons_given
 from bnexplore.data.row_order import order_by_value
 from bnexplore.data.sheet import EMPTY_SHEET, Sheet
-from bnexplore.errors import InputError, unknown_name
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,9 +36,9 @@ class Table:
         return len(self.file_rows)
 
     @property
-    def n_gaps(self) -> int:
+    def n_missing(self) -> int:
         """In the columns that are used. A sample gives the whole table's."""
-        return sum(entry.n_gaps for entry in self.entries if entry.used)
+        return sum(entry.n_missing for entry in self.entries if entry.used)
 
     @property
     def has_automatic_bins(self) -> bool:
@@ -53,11 +52,6 @@ class Table:
             digest.update(repr([getattr(column, name) for name in described]).encode())
             digest.update(column.cells.data)
         return digest.hexdigest()
-
-    @cached_property
-    def cautions(self) -> tuple[Caution, ...]:
-        """What deserves a second look whatever the settings, such as a column that repeats another."""
-        return self.whole.cautions if self.whole else table_cautions(self)
 
     def for_outcome(self, outcome: str | None) -> "Table":
         """Without the columns that would spoil the search for its links. A sample keeps the whole table's."""

@@ -10,15 +10,15 @@ from io import BytesIO
 from typing import Any
 from xml.etree.ElementTree import Element, fromstring
 
-from bnexplore.errors import InputError, unknown_name
-from bnexplore.figures.chart import Chart
-from bnexplore.figures.export_settings import POINTS_A_MM, SMALLEST_TEXT, USUAL_PAGE, ExportSettings, Page
-from bnexplore.figures.network import NetworkFigure
-from bnexplore.figures.network_sheet import network_sheet
+from bnexplore.core.errors import InputError, unknown_name
+from bnexplore.core.wording import listed
+from bnexplore.figures.chart.figure import Chart
+from bnexplore.figures.network.figure import NetworkFigure
+from bnexplore.figures.network.sheet import network_sheet
 from bnexplore.figures.sheet import Paragraph, document
 from bnexplore.figures.style import FONTS
 from bnexplore.figures.text import in_own_font
-from bnexplore.wording import listed
+from bnexplore.study.export_settings import POINTS_A_MM, SMALLEST_TEXT, USUAL_PAGE, ExportSettings, Page
 
 Figure = NetworkFigure | Chart
 FORMATS = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/png", "tiff": "image/tiff"}
@@ -103,7 +103,7 @@ class Drawing:
 def draw(figure: Figure, page: Page = USUAL_PAGE) -> Drawing:
     if isinstance(figure, NetworkFigure):
         return Drawing(figure.title, network_sheet(figure, page), page)
-    from bnexplore.figures.chart_matplotlib import chart_sheet  # Matplotlib is slow to import.
+    from bnexplore.figures.chart.printed import chart_sheet
 
     return Drawing(figure.title, chart_sheet(figure, page), page)
 

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 from string import ascii_uppercase
 from typing import NamedTuple, Protocol, TypeVar
 
-from bnexplore.figures.export_settings import SMALLEST_TEXT, Page
-from bnexplore.figures.network_svg import svg_element, xml_text
+from bnexplore.figures.network.svg import svg_element, xml_text
 from bnexplore.figures.style import GREY, PAPER
 from bnexplore.figures.text import text_width, wrap
+from bnexplore.study.export_settings import SMALLEST_TEXT, Page
 
 LEADING = 1.18
 _ANCHORS = {0: "", 0.5: ' text-anchor="middle"', 1: ' text-anchor="end"'}

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnexplore.arrays import Bools, Floats
-from bnexplore.paths import ASSETS
+from bnexplore.core.arrays import Bools, Floats
+from bnexplore.core.paths import ASSETS
 
 FONTS = ASSETS / "fonts"
 FONT_FAMILY = "Arial, 'Liberation Sans', Helvetica, sans-serif"  # The three have the same widths.

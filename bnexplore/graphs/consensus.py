@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnexplore.arrays import Bools, Floats
+from bnexplore.core.arrays import Bools, Floats
 
 
 class Link(NamedTuple):

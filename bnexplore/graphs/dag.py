@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bnexplore.arrays import Bools
-from bnexplore.errors import InputError, check_names
+from bnexplore.core.arrays import Bools
+from bnexplore.core.errors import InputError, check_names
 from bnexplore.graphs.equivalence import dag_to_cpdag
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Arc, Knowledge, arc_matrix, find_cycle
 
@@ -26,20 +26,20 @@ class Dag:
         return sorted((self.variables[a], self.variables[b]) for a, b in np.argwhere(self.matrix))
 
     @cached_property
-    def pattern(self) -> Bools:
+    def cpdag(self) -> Bools:
         """The equivalence class with the knowledge applied. An unsettled link is set in both directions."""
         return dag_to_cpdag(self.matrix, self._allowed if self.knowledge else None)
 
     @cached_property
     def known_directions(self) -> Bools:
-        """The directed links of `pattern` that owe their direction to the knowledge rather than to the data."""
-        return self.pattern & ~self.pattern.T & (dag_to_cpdag(self.matrix) | ~self._allowed).T
+        """The directed links of `cpdag` that owe their direction to the knowledge rather than to the data."""
+        return self.cpdag & ~self.cpdag.T & (dag_to_cpdag(self.matrix) | ~self._allowed).T
 
     @property
     def links(self) -> pd.DataFrame:
         """One row a link. `direction` says what settles a → b: "data", "knowledge" or nothing ("unsettled")."""
         a, b = np.nonzero(self.matrix)
-        source = np.select([self.pattern[b, a], self.known_directions[a, b]], ["unsettled", "knowledge"], "data")
+        source = np.select([self.cpdag[b, a], self.known_directions[a, b]], ["unsettled", "knowledge"], "data")
         names = np.array(self.variables, dtype=object)
         return pd.DataFrame({"a": names[a], "b": names[b], "direction": source})
 

@@ -6,11 +6,11 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from bnexplore.arrays import Bools, Ints
-from bnexplore.errors import InputError, check_names
+from bnexplore.core.arrays import Bools, Ints
+from bnexplore.core.errors import InputError, check_names
+from bnexplore.core.settings import OneOf, Option, Settings
 from bnexplore.graphs.dag import Dag, dag_from_arcs
 from bnexplore.graphs.knowledge import Arc
-from bnexplore.settings import OneOf, Option, Settings
 
 DISTANCES = {
     "class": Option("Links and settled directions", "Ignores directions that the data can't tell apart."),
@@ -47,7 +47,7 @@ def shd(first: Dag | Iterable[Arc], second: Dag | Iterable[Arc], kind: str = "cl
 def connections(dag: Dag, kind: str) -> Bools:
     """The matrix that a distance compares."""
     if kind == "class":
-        return dag.pattern
+        return dag.cpdag
     return dag.matrix if kind == "dag" else dag.matrix | dag.matrix.T
 
 

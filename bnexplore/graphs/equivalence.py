@@ -5,9 +5,9 @@ Dor and Tarsi (1992), "A simple algorithm to construct a consistent extension of
 gives the way back.
 """
 
-from bnexplore.arrays import Bools
+from bnexplore.core.arrays import Bools
+from bnexplore.core.jit import inner, kernel
 from bnexplore.graphs.pdag import Pdag, is_adjacent, is_directed, is_undirected, list_parents, pdag_from
-from bnexplore.jit import inner, kernel
 
 
 def dag_to_cpdag(dag: Bools, allowed: Bools | None = None) -> Bools:

@@ -7,10 +7,10 @@ from typing import Annotated, Any, NamedTuple, Self
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
-from bnexplore.arrays import Bools, Floats, Ints
-from bnexplore.errors import InputError, check_names
-from bnexplore.settings import Settings
-from bnexplore.wording import quoted
+from bnexplore.core.arrays import Bools, Floats, Ints
+from bnexplore.core.errors import InputError, check_names
+from bnexplore.core.settings import Settings
+from bnexplore.core.wording import quoted
 
 Arc = tuple[str, str]
 

@@ -4,7 +4,7 @@ import heapq
 
 import numpy as np
 
-from bnexplore.arrays import Bools, Ints
+from bnexplore.core.arrays import Bools, Ints
 
 
 def topological_order(dag: Bools, rank: Ints | None = None) -> Ints:

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnexplore.arrays import Bools, Ints
-from bnexplore.jit import inlined, inner, kernel
+from bnexplore.core.arrays import Bools, Ints
+from bnexplore.core.jit import inlined, inner, kernel
 
 
 class Pdag(NamedTuple):

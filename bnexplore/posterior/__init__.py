@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from bnexplore.data.dataset import Dataset, Variable
+from bnexplore.data.column import Variable
+from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE
 from bnexplore.posterior.problem import new_problem
 from bnexplore.posterior.result import compute_posterior

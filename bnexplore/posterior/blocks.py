@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnexplore.arrays import Floats, Ints
-from bnexplore.bits import lowest_bit
-from bnexplore.jit import inner
+from bnexplore.core.arrays import Floats, Ints
+from bnexplore.core.bits import lowest_bit
+from bnexplore.core.jit import inner
 from bnexplore.posterior.chance import below, choose, uniform
 from bnexplore.posterior.dag_moves import clear_marks, incoming, mark_descendants, toggle_links
 from bnexplore.posterior.families import NEGLIGIBLE, Families, draw_family, log_weight

@@ -7,14 +7,14 @@ the sampler's own orders then show what those missed.
 
 import numpy as np
 
-from bnexplore.arrays import Bools, Floats, Ints
-from bnexplore.errors import InputError
-from bnexplore.jit import kernel
+from bnexplore.core.arrays import Bools, Floats, Ints
+from bnexplore.core.errors import InputError
+from bnexplore.core.jit import kernel
+from bnexplore.core.tasks import report, run_tasks
 from bnexplore.posterior.families import Families, new_families
 from bnexplore.posterior.problem import Problem
 from bnexplore.scores.parent_sets import list_members, subset_masks
 from bnexplore.scores.scorer import Scorer, family_score, score_additions
-from bnexplore.tasks import report, run_tasks
 
 _RANDOM_ORDERS = 16
 _RANDOM_ORDER_WEIGHT = 0.02  # against the posterior's own orders

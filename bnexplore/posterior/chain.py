@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bnexplore.arrays import Bools, Floats, Ints
+from bnexplore.core.arrays import Bools, Floats, Ints
 from bnexplore.posterior.chance import new_stream
 from bnexplore.posterior.families import Families
 from bnexplore.posterior.order_moves import ALLOWED, ORDER, PARENTS, new_scratch

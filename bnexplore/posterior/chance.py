@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from bnexplore.arrays import Floats, Ints
-from bnexplore.bits import scramble
-from bnexplore.jit import inner
+from bnexplore.core.arrays import Floats, Ints
+from bnexplore.core.bits import scramble
+from bnexplore.core.jit import inner
 
 
 def new_stream(*seed: int) -> Ints:

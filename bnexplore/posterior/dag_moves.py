@@ -8,9 +8,9 @@ import math
 
 import numpy as np
 
-from bnexplore.arrays import Ints
-from bnexplore.bits import lowest_bit, popcount
-from bnexplore.jit import inner
+from bnexplore.core.arrays import Ints
+from bnexplore.core.bits import lowest_bit, popcount
+from bnexplore.core.jit import inner
 from bnexplore.posterior.chance import below, uniform
 from bnexplore.posterior.families import Families, draw_family, log_weight, share_touching
 from bnexplore.posterior.order_moves import ALLOWED, ORDER, PARENTS, TIES, Scratch, mask_before

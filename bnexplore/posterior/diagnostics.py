@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from bnexplore.arrays import Floats, Ints
+from bnexplore.core.arrays import Floats, Ints
 
 FEWEST_BATCHES = 12
 FEWEST_SWEEPS = 500

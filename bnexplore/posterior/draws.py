@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from bnexplore.arrays import Bools, Floats, Ints
-from bnexplore.bits import lowest_bit
-from bnexplore.jit import inner, kernel
+from bnexplore.core.arrays import Bools, Floats, Ints
+from bnexplore.core.bits import lowest_bit
+from bnexplore.core.jit import inner, kernel
 
 _FEWEST_DRAWS = 5  # An order or DAG drawn less often has a share too small to estimate.
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from bnexplore.arrays import Bools, Floats, Ints
+from bnexplore.core.arrays import Bools, Floats, Ints
 from bnexplore.posterior.draws import Draws, count_rows
 from bnexplore.posterior.exact_draws import draw_exactly
 from bnexplore.posterior.families import Families, all_families

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnexplore.arrays import Floats, Ints
-from bnexplore.bits import lowest_bit, popcount
-from bnexplore.jit import inner, kernel
+from bnexplore.core.arrays import Floats, Ints
+from bnexplore.core.bits import lowest_bit, popcount
+from bnexplore.core.jit import inner, kernel
 from bnexplore.posterior.chance import new_stream, uniform
 from bnexplore.posterior.draws import Draws
 from bnexplore.posterior.families import NEGLIGIBLE, Families, draw_family, share_touching

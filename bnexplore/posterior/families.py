@@ -13,15 +13,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnexplore.arrays import Floats, Ints
-from bnexplore.bits import lowest_bit
-from bnexplore.errors import InputError
+from bnexplore.core.arrays import Floats, Ints
+from bnexplore.core.bits import lowest_bit
+from bnexplore.core.errors import InputError
+from bnexplore.core.jit import inner, kernel
+from bnexplore.core.tasks import report
 from bnexplore.graphs.knowledge import Constraints
-from bnexplore.jit import inner, kernel
 from bnexplore.posterior.chance import uniform
 from bnexplore.scores.parent_sets import score_parent_sets
 from bnexplore.scores.scorer import Scorer
-from bnexplore.tasks import report
 
 NEGLIGIBLE = -37.0  # The logarithm of a share that is lost in rounding.
 _RARE = -12.0

@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from bnexplore.arrays import Ints
-from bnexplore.jit import inner
+from bnexplore.core.arrays import Ints
+from bnexplore.core.jit import inner
 from bnexplore.posterior.chance import below, uniform
 from bnexplore.posterior.dag_moves import clear_marks, incoming, link_children, mark_descendants, sort_dag, toggle_links
 from bnexplore.posterior.families import Families, draw_family, log_add, log_weight

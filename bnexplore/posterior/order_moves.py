@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnexplore.arrays import Floats, Ints
-from bnexplore.bits import lowest_bit
-from bnexplore.jit import inner
+from bnexplore.core.arrays import Floats, Ints
+from bnexplore.core.bits import lowest_bit
+from bnexplore.core.jit import inner
 from bnexplore.posterior.chance import below, choose, uniform
 from bnexplore.posterior.families import Families, draw_family, log_belief, log_weight
 

@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from bnexplore.arrays import Ints
-from bnexplore.jit import inner, kernel
+from bnexplore.core.arrays import Ints
+from bnexplore.core.jit import inner, kernel
 from bnexplore.posterior.chance import below, uniform
 from bnexplore.posterior.dag_moves import link_children, sort_dag
 from bnexplore.posterior.families import Families, draw_family, log_weight

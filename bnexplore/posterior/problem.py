@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnexplore.arrays import Floats
+from bnexplore.core.arrays import Floats
 from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.knowledge import Constraints, Knowledge
 from bnexplore.posterior.settings import PosteriorSettings
-from bnexplore.scores.formulas import SCORES
 from bnexplore.scores.scorer import Scorer, new_scorer, scorer_of
+from bnexplore.scores.tables.formulas import SCORES
 
 MAX_PARENT_SETS = 300_000  # that are all scored, for each variable
 

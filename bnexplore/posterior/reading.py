@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from bnexplore.core.wording import counted, listed
 from bnexplore.graphs.knowledge import Knowledge
 from bnexplore.posterior.result import Posterior
-from bnexplore.wording import counted, listed
 
 LIKELY = 0.95
 DISAGREEMENT = 0.2  # between the two weightings, on either arrow of a pair

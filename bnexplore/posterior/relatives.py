@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnexplore.arrays import Floats, Ints
-from bnexplore.bits import lowest_bit
-from bnexplore.jit import inner, kernel
+from bnexplore.core.arrays import Floats, Ints
+from bnexplore.core.bits import lowest_bit
+from bnexplore.core.jit import inner, kernel
 from bnexplore.posterior.families import NEGLIGIBLE, Families, log_score
 from bnexplore.posterior.sums import Sums, list_steps, slots_of
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from bnexplore.arrays import Floats, Ints
+from bnexplore.core.arrays import Floats, Ints
+from bnexplore.core.display import results_html
+from bnexplore.core.errors import InputError, unknown_name
 from bnexplore.data.cautions import check_one_row_a_patient
 from bnexplore.data.dataset import Dataset
-from bnexplore.display import results_html
-from bnexplore.errors import InputError, unknown_name
 from bnexplore.graphs.dag import Dag
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Knowledge
 from bnexplore.posterior import exact, sampling
@@ -169,7 +169,7 @@ class Posterior:
 
 
 def compute_posterior(data: Dataset, settings: PosteriorSettings, knowledge: Knowledge = NO_KNOWLEDGE) -> Posterior:
-    check_one_row_a_patient(data)
+    check_one_row_a_patient(data.source)
     n = len(data.variables)
     too_large = exact.beyond_reach(n, settings.max_parents, settings.weighting)
     if objection := settings.objection or (too_large if settings.method == "exact" else None):

@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from bnexplore.arrays import Floats, Ints
+from bnexplore.core.arrays import Floats, Ints
+from bnexplore.core.tasks import distribute, report, watching
 from bnexplore.posterior.candidates import Shortlist
 from bnexplore.posterior.chain import Chain, even_powers, evenly, new_chain
 from bnexplore.posterior.diagnostics import Diagnostics
@@ -18,7 +19,6 @@ from bnexplore.posterior.problem import MAX_PARENT_SETS, Problem
 from bnexplore.posterior.tempering import Batch
 from bnexplore.posterior.walkers import Ground, Walkers, new_walkers
 from bnexplore.scores.parent_sets import count_sets
-from bnexplore.tasks import distribute, report, watching
 
 MAX_VARIABLES = 250
 _MOST_UNPRUNED = 20

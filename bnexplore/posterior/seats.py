@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnexplore.arrays import Bools, Floats, Ints
-from bnexplore.bits import scramble
-from bnexplore.jit import inner
+from bnexplore.core.arrays import Bools, Floats, Ints
+from bnexplore.core.bits import scramble
+from bnexplore.core.jit import inner
 from bnexplore.posterior.chance import below, choose, uniform
 from bnexplore.posterior.dag_moves import clear_marks, linked, mark_descendants
 from bnexplore.posterior.families import NEGLIGIBLE, Families
@@ -47,7 +47,7 @@ def new_seating(problem: Problem) -> Seating:
 
 
 @inner
-def refill(families: Families, state: Ints, seats: Ints, seating: Seating, scratch: Scratch, child: int) -> None:
+def redraw(families: Families, state: Ints, seats: Ints, seating: Seating, scratch: Scratch, child: int) -> None:
     """Redraw one seat, and the child's ties. Under `order`, the order must have been located."""
     seat = below(scratch.stream, seats.shape[1])
     _open_to(families, seating, scratch, child, child)

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
+from bnexplore.core.settings import OneOf, Option, Seed
 from bnexplore.scores.settings import Ess, MaxParents, ScoreName, ScoreSettings
-from bnexplore.settings import OneOf, Option, Seed
 
 METHODS = {
     "auto": Option("Automatic", "Exact where that is quick, otherwise sampling with your beliefs."),

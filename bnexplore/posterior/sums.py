@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnexplore.arrays import Floats, Ints
-from bnexplore.bits import lowest_bit, popcount
-from bnexplore.jit import inner, kernel
+from bnexplore.core.arrays import Floats, Ints
+from bnexplore.core.bits import lowest_bit, popcount
+from bnexplore.core.jit import inner, kernel
+from bnexplore.core.tasks import report
 from bnexplore.posterior.families import NEGLIGIBLE, Families, log_score, log_weight
-from bnexplore.tasks import report
 
 _SUBSETS_BETWEEN_REPORTS = 1 << 13
 _NO_MASS = 1e-17

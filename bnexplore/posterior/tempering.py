@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnexplore.arrays import Floats, Ints
-from bnexplore.bits import lowest_bit
-from bnexplore.jit import inner, kernel
+from bnexplore.core.arrays import Floats, Ints
+from bnexplore.core.bits import lowest_bit
+from bnexplore.core.jit import inner, kernel
 from bnexplore.posterior.chance import below, uniform
 from bnexplore.posterior.dag_moves import change_dag, link_children, sort_dag
 from bnexplore.posterior.families import Families

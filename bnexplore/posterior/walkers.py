@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnexplore.arrays import Floats, Ints
-from bnexplore.bits import lowest_bit
-from bnexplore.jit import inner, kernel
+from bnexplore.core.arrays import Floats, Ints
+from bnexplore.core.bits import lowest_bit
+from bnexplore.core.jit import inner, kernel
 from bnexplore.posterior.blocks import Block, grow_block, new_block, redraw_block
 from bnexplore.posterior.chain import random_states
 from bnexplore.posterior.chance import below, new_stream
@@ -31,7 +31,7 @@ from bnexplore.posterior.order_moves import (
     relocate,
 )
 from bnexplore.posterior.problem import Problem
-from bnexplore.posterior.seats import Seating, link_seats, new_seating, refill, seated_score, trade, turn
+from bnexplore.posterior.seats import Seating, link_seats, new_seating, redraw, seated_score, trade, turn
 from bnexplore.posterior.tempering import Batch
 
 WALKERS = 4  # of each chain
@@ -165,7 +165,7 @@ def _change_seats(
     link_seats(families, state, seats, scratch, False)
     locate(state, scratch)
     for _ in range(len(seats) // len(_BLOCK_SIZES) + 1):
-        refill(families, state, seats, seating, scratch, _pick(focus, scratch))
+        redraw(families, state, seats, seating, scratch, _pick(focus, scratch))
         turn(families, state, seats, seating, scratch, _pick(focus, scratch), focus.shares)
         trade(families, state, seats, seating, scratch, _pick(focus, scratch), focus.shares)
 

@@ -4,24 +4,34 @@ from dataclasses import replace
 
 import numpy as np
 
-from bnexplore.arrays import Codes
+from bnexplore.core.arrays import Codes
+from bnexplore.core.cache import NO_CACHE, Cache
+from bnexplore.core.errors import InputError
 from bnexplore.data.binning import discretise
 from bnexplore.data.cautions import objection
-from bnexplore.data.column import Column, each_column
+from bnexplore.data.codes import GAP
+from bnexplore.data.column import Column, Variable, each_column
 from bnexplore.data.dataset import Dataset
-from bnexplore.data.gaps import Gaps
-from bnexplore.data.missing import complete_rows, fill_with_typical, gaps_of, with_gap_level
-from bnexplore.data.selection import SHORTLIST, Ranking, rank_predictors, select
+from bnexplore.data.imputation import Imputation
+from bnexplore.data.selection import Ranking
 from bnexplore.data.settings import BinSettings, DataSettings, number_kept
 from bnexplore.data.table import Table
-from bnexplore.data.variable import GAP, Variable
-from bnexplore.errors import InputError
-from bnexplore.preparation.filling import fill_from_model
+from bnexplore.preparation.imputation.network import impute_from_network
+from bnexplore.preparation.missing import complete_rows, impute_typical, missing_cells, with_missing_level
+from bnexplore.preparation.selection import SHORTLIST, rank_predictors, select
 
 
-def prepare_table(table: Table, settings: DataSettings) -> Dataset:
-    binned = bin_table(table, settings)
-    return select_variables(binned, rank_variables(binned, settings.keep), settings)
+def prepare_table(table: Table, settings: DataSettings, cache: Cache = NO_CACHE) -> Dataset:
+    """Each stage is remembered under the settings that it reads, so that moving λ redoes only the selection."""
+    binned = binned_table(table, settings, cache)
+    key = (rank_variables, table, settings.before_selection, settings.keep)
+    ranking = cache.once(key, rank_variables, binned, settings.keep)
+    return cache.once((select_variables, table, settings), select_variables, binned, ranking, settings)
+
+
+def binned_table(table: Table, settings: DataSettings, cache: Cache) -> Dataset:
+    """The first stage: every variable, before selection."""
+    return cache.once((bin_table, table, settings.before_selection), bin_table, table, settings.before_selection)
 
 
 def bin_table(table: Table, settings: BinSettings) -> Dataset:
@@ -33,17 +43,17 @@ def bin_table(table: Table, settings: BinSettings) -> Dataset:
     taken = complete_rows(table) if settings.missing == "complete" else None
     columns = table.columns if taken is None else table.take(taken).columns
     if settings.missing == "median":
-        columns = tuple(map(fill_with_typical, columns))
+        columns = tuple(map(impute_typical, columns))
     binned = each_column(_binned, settings, columns, table.n_rows)
     if settings.missing == "level":
-        binned = [with_gap_level(*pair) for pair in binned]
+        binned = [with_missing_level(*pair) for pair in binned]
     variables, by_variable = zip(*binned, strict=True)
-    codes, gaps = np.stack(by_variable), None
-    if settings.missing == "median" and (mask := gaps_of(table)).any():
-        gaps = Gaps(mask)
+    codes, imputation = np.stack(by_variable), None
+    if settings.missing == "median" and (mask := missing_cells(table)).any():
+        imputation = Imputation(mask)
     elif codes.max() == GAP:
-        codes, gaps = fill_from_model(codes, variables, settings.fill_seed)
-    data = Dataset(variables, codes, settings.outcome, source=table, gaps=gaps, taken=taken)
+        codes, imputation = impute_from_network(codes, variables, settings.fill_seed)
+    data = Dataset(variables, codes, settings.outcome, source=table, imputation=imputation, taken=taken)
     if table.whole is None:  # A resample may lose a rare outcome, and must still give a result.
         _check_outcome(data)
     return data

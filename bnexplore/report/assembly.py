@@ -4,14 +4,14 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from bnexplore.analysis.verdicts.plan import plan_work
+from bnexplore.core.errors import InputError
 from bnexplore.data.examples import cards
-from bnexplore.errors import InputError
 from bnexplore.graphs.distance import DistanceSettings
 from bnexplore.report import data_parts, methods, result_parts
 from bnexplore.report.content import Block, Bullets, Part, Report
 from bnexplore.report.paragraph import manuscript_paragraph
 from bnexplore.report.references import references_in
-from bnexplore.report.study import Study
+from bnexplore.study.study import Study
 
 MOST_VARIABLES = 100
 

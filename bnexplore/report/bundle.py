@@ -6,12 +6,12 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import pandas as pd
 
-from bnexplore.figures.export_settings import ExportSettings
+from bnexplore.core.tasks import run_tasks
 from bnexplore.figures.files import Drawing, file_stem
 from bnexplore.report.content import Numbers, Picture, Report
-from bnexplore.report.study_file import study_bytes
 from bnexplore.report.table_formats import csv_file, workbook_file
-from bnexplore.tasks import run_tasks
+from bnexplore.study.export_settings import ExportSettings
+from bnexplore.study.file import study_bytes
 
 _FORMATS = ("svg", "pdf", "png")
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from bnexplore.figures.export_settings import USUAL_PAGE, ExportSettings
 from bnexplore.figures.files import Drawing, Figure, draw
-from bnexplore.figures.neighbourhood import MOST_NODES_AT_ONCE, by_prominence, neighbourhood
-from bnexplore.figures.network import NetworkFigure
+from bnexplore.figures.network.figure import NetworkFigure
+from bnexplore.figures.network.neighbourhood import MOST_NODES_AT_ONCE, by_prominence, neighbourhood
 from bnexplore.report.references import with_references
-from bnexplore.report.study import Study
+from bnexplore.study.export_settings import USUAL_PAGE, ExportSettings
+from bnexplore.study.study import Study
 
 
 class Lead(NamedTuple):

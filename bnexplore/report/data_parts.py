@@ -1,17 +1,17 @@
 """The parts of a report that describe the table. `disclosure` decides what they may say of its values."""
 
+from bnexplore.core.wording import counted
 from bnexplore.data.cautions import read_as_missing
 from bnexplore.data.examples import cards
-from bnexplore.figures.variables import selection_chart, selection_summary
+from bnexplore.figures.results.variables import selection_chart, selection_summary
 from bnexplore.report import disclosure, methods
 from bnexplore.report.content import Block, Bullets, Lead, Numbers, Part, Picture
-from bnexplore.report.study import Study
-from bnexplore.wording import counted
+from bnexplore.study.study import Study
 
 
 def account(study: Study) -> Part:
     data = study.data
-    table = study.computations.table.for_outcome(data.outcome)
+    table = study.table.for_outcome(data.outcome)
     blocks: list[Block] = [Lead(selection_summary(data, len(table.columns)))]
     limits = [disclosure.discreet(caution.text, data) for caution in data.cautions]
     if card := cards().get(study.origin.example or ""):
@@ -29,8 +29,8 @@ def account(study: Study) -> Part:
         )
     blocks.append(Bullets([*points, f"Digest of the table: {study.fingerprint.digest}"]))
     blocks.append(Numbers("Rows and cells", data.account.totals, "Cells are counted in the variables analysed."))
-    if len(gaps := data.account.gaps_table):
-        blocks.append(Numbers("Missing values", gaps.reset_index(drop=True), "Among the variables analysed."))
+    if len(missing := data.account.missing_table):
+        blocks.append(Numbers("Missing values", missing.reset_index(drop=True), "Among the variables analysed."))
     if data.selection and data.outcome:
         about = f"Mutual information of each predictor with {data.labels[data.outcome]}."
         blocks.append(Picture(selection_chart(data.selection, data.all_labels), about))

@@ -9,13 +9,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from bnexplore.arrays import Ints
+from bnexplore.core.arrays import Ints
+from bnexplore.core.wording import counted
 from bnexplore.data.cautions import left_out
 from bnexplore.data.codes import level_sizes
 from bnexplore.data.column import Reason
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.table import Table
-from bnexplore.wording import counted
 
 FEWEST_PATIENTS = 5
 MOST_LEVELS = 12  # More may be the names of patients who have several rows each.
@@ -62,7 +62,7 @@ def _levels(data: Dataset, name: str) -> tuple[Ints, list[str], str]:
     place, column = data.position(name), data.source.column(name)
     variable, codes = data.columns[place], data.codes[place]
     sizes = level_sizes(codes[~data.filled[place]], data.arity[place])
-    real = sizes[: len(sizes) - variable.gap_level]
+    real = sizes[: len(sizes) - variable.missing_level]
     if column.levels is not None:
         safe, grouping = (real >= FEWEST_PATIENTS) & (len(real) <= MOST_LEVELS), "Categories"
     elif column.cuts:

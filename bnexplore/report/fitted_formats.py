@@ -9,8 +9,8 @@ from itertools import product
 from urllib.parse import quote
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from bnexplore.analysis.prediction.fit import FittedNetwork
-from bnexplore.arrays import Floats
+from bnexplore.core.arrays import Floats
+from bnexplore.models.fit import FittedNetwork
 from bnexplore.report.names import distinct, one_line
 
 _NETWORK = "bnexplore"

@@ -3,7 +3,7 @@
 import re
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from bnexplore.figures.network import Edge, NetworkFigure, Node, Panel, edges_of
+from bnexplore.figures.network.figure import Edge, NetworkFigure, Node, Panel, edges_of
 from bnexplore.figures.style import PAPER
 from bnexplore.graphs.dag import Dag
 from bnexplore.graphs.knowledge import find_cycle

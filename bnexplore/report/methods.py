@@ -6,32 +6,32 @@ from importlib.metadata import version
 
 from bnexplore.analysis.bootstrap import MAJORITY, Bootstrap
 from bnexplore.analysis.comparison import Comparison
-from bnexplore.analysis.noise_floor import NoiseFloor
+from bnexplore.analysis.permutation_null import PermutationNull
 from bnexplore.analysis.sweeps.choices import CHOICES
 from bnexplore.analysis.sweeps.grid import Grid
 from bnexplore.analysis.sweeps.ranking import ChoiceRanking
 from bnexplore.analysis.sweeps.sweep import Sweep
+from bnexplore.core.wording import counted, listed
 from bnexplore.data.binning import BINNINGS
 from bnexplore.data.cautions import by_reason, repeating_patients
 from bnexplore.data.dataset import Dataset
-from bnexplore.data.selection import CHANCE
 from bnexplore.data.sheet import Sheet
 from bnexplore.graphs.knowledge import Knowledge
 from bnexplore.posterior.result import Posterior
 from bnexplore.posterior.settings import METHODS
+from bnexplore.preparation.selection import CHANCE
 from bnexplore.report.references import cite
-from bnexplore.scores.formulas import SCORES
 from bnexplore.scores.settings import ScoreSettings
+from bnexplore.scores.tables.formulas import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.search.network import Network
-from bnexplore.wording import counted, listed
 
 CAUSAL_CAVEAT = (
     "A link is a statistical dependence, given the other variables analysed. It is not proof of a cause: an arrow can "
     "be read causally only if no common cause is unmeasured and the selection of patients made no dependence itself."
 )
 _MOST_NAMED = 12
-_FILLINGS = {
+_IMPUTATIONS = {
     "model": "imputed by random draws from a Bayesian network fitted to the data (seed {seed})",
     "median": "imputed by the variable's median or, for a category, its mode",
 }
@@ -45,7 +45,9 @@ _PRIORS = {"dag": "a uniform prior over networks", "order": "a uniform prior ove
 
 
 def on_data(data: Dataset, sheet: Sheet) -> str:
-    return " ".join([*_rows_and_columns(data), *_recoding(data, sheet), *_gaps(data), *_bins(data), *_selection(data)])
+    return " ".join(
+        [*_rows_and_columns(data), *_recoding(data, sheet), *_missing(data), *_bins(data), *_selection(data)]
+    )
 
 
 def _unit(data: Dataset) -> str:
@@ -78,9 +80,9 @@ def _recoding(data: Dataset, sheet: Sheet) -> Iterator[str]:
             yield f"{done} in {listed(names, most=_MOST_NAMED)}."
 
 
-def _gaps(data: Dataset) -> Iterator[str]:
+def _missing(data: Dataset) -> Iterator[str]:
     assert data.source is not None and data.settings is not None
-    empty, rule, account = data.source.n_gaps, data.settings.missing, data.account
+    empty, rule, account = data.source.n_missing, data.settings.missing, data.account
     values = counted(empty, "missing value was", "missing values were")
     if not empty:
         yield "No value was missing."
@@ -91,7 +93,7 @@ def _gaps(data: Dataset) -> Iterator[str]:
         yield f"The {values} analysed as a level of {'its' if empty == 1 else 'their'} own."
     else:
         outcome = f", including {account.outcome_filled:,} in the outcome" * bool(account.outcome_filled)
-        yield f"The {values} {_FILLINGS[rule].format(seed=data.settings.fill_seed)}{outcome}."
+        yield f"The {values} {_IMPUTATIONS[rule].format(seed=data.settings.fill_seed)}{outcome}."
 
 
 def _bins(data: Dataset) -> Iterator[str]:
@@ -197,16 +199,16 @@ def on_distance(kind: str, data: Dataset, knowledge: Knowledge) -> str:
     )
 
 
-def on_resampling(run: Bootstrap, floor: NoiseFloor) -> str:
+def on_resampling(run: Bootstrap, floor: PermutationNull) -> str:
     data, settings = run.data, run.settings
     assert data.source is not None
-    binned, gaps = data.source.has_automatic_bins, bool(data.source.n_gaps)
-    refilled = bool(data.gaps and data.gaps.fillings)
-    steps = {"the handling of missing values": gaps, "binning": binned, "selection": bool(data.selection)}
+    binned, missing = data.source.has_automatic_bins, bool(data.source.n_missing)
+    refilled = bool(data.imputation and data.imputation.others)
+    steps = {"the handling of missing values": missing, "binning": binned, "selection": bool(data.selection)}
     if settings.reprepare:
         redone = f", {listed(name for name, done in steps.items() if done) or 'preparation'} being redone in each"
     else:
-        filled = bool(data.gaps) and not refilled
+        filled = bool(data.imputation) and not refilled
         kept = {"filled values": filled, "cut points": binned, "selected variables": bool(data.selection)}
         fixed = listed(name for name, applies in kept.items() if applies)
         redone = "; missing values were drawn afresh in each" * refilled

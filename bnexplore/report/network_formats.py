@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from bnexplore.analysis.prediction.fit import FitSettings, fit_network
-from bnexplore.errors import InputError, unknown_name
-from bnexplore.figures.network import NetworkFigure, Panel
-from bnexplore.figures.network_html import network_html
+from bnexplore.core.errors import InputError, unknown_name
+from bnexplore.core.wording import counted
+from bnexplore.figures.network.figure import NetworkFigure, Panel
+from bnexplore.figures.network.html import network_html
+from bnexplore.models.fit import FitSettings, fit_network
 from bnexplore.report.fitted_formats import bif_text, xmlbif_text
 from bnexplore.report.graph_formats import dagitty_text, dot_text, graphml_text, model_string
-from bnexplore.wording import counted
 
 
 class NetworkFormat(NamedTuple):
@@ -48,7 +48,7 @@ def objection(figure: NetworkFigure, panel: Panel, format_: str) -> str:
 
 def direction_caveat(panel: Panel) -> str:
     """What the formats that need a DAG can't say for themselves."""
-    unsettled = 0 if panel.dag is None else int((panel.dag.pattern & panel.dag.pattern.T).sum()) // 2
+    unsettled = 0 if panel.dag is None else int((panel.dag.cpdag & panel.dag.cpdag.T).sum()) // 2
     if not unsettled:
         return ""
     return (

@@ -3,10 +3,10 @@
 from importlib.metadata import version
 
 from bnexplore.analysis.verdicts.method import method_in_brief
-from bnexplore.errors import InputError
+from bnexplore.core.errors import InputError
 from bnexplore.report import methods
 from bnexplore.report.references import cite
-from bnexplore.report.study import Study
+from bnexplore.study.study import Study
 
 _NOT_CAUSAL = "A link is a dependence given the other variables analysed, and is not proof of a cause."
 

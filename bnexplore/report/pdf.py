@@ -6,12 +6,12 @@ from typing import Any
 
 import pandas as pd
 
-from bnexplore.figures.export_settings import SMALLEST_TEXT
+from bnexplore.core.paths import ASSETS
+from bnexplore.core.wording import listed
 from bnexplore.figures.files import fonts, has_glyph
-from bnexplore.paths import ASSETS
 from bnexplore.report.content import Block, Bullets, Lead, Numbers, Picture, Report
 from bnexplore.report.names import one_line
-from bnexplore.wording import listed
+from bnexplore.study.export_settings import SMALLEST_TEXT
 
 _MOST_ROWS = 40
 _TALLEST_FIGURE = 600  # points: what a page leaves beside a heading and a caption

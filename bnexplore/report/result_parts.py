@@ -2,30 +2,36 @@
 
 from dataclasses import replace
 
-from bnexplore.analysis.bootstrap import BootstrapSettings
-from bnexplore.analysis.paired import paired_distances
-from bnexplore.errors import InputError
-from bnexplore.figures.comparison import comparison_figure, distance_heatmap
-from bnexplore.figures.findings import findings_figure, findings_table
-from bnexplore.figures.knowledge import knowledge_figure, knowledge_summary
-from bnexplore.figures.network import NetworkFigure, with_labels
-from bnexplore.figures.posterior import disagreement_table, weightings_figure
-from bnexplore.figures.posterior_chains import describe_mixing, trace_chart
-from bnexplore.figures.posterior_charts import blanket_chart, describe_blanket
-from bnexplore.figures.specification import grid_table, ranking_chart, specification_curve
-from bnexplore.figures.stability import DEFAULT_CUT, consensus_figure, cuts, distance_distributions, frequency_chart
-from bnexplore.figures.sweep import links_chart, measures_chart
+from bnexplore.analysis.bootstrap import paired_distances
+from bnexplore.analysis.resampling import BootstrapSettings
+from bnexplore.core.errors import InputError
+from bnexplore.core.wording import counted
+from bnexplore.figures.network.figure import NetworkFigure, with_labels
+from bnexplore.figures.results.comparison import comparison_figure, distance_heatmap
+from bnexplore.figures.results.findings import findings_figure, findings_table
+from bnexplore.figures.results.knowledge import knowledge_figure, knowledge_summary
+from bnexplore.figures.results.posterior import disagreement_table, weightings_figure
+from bnexplore.figures.results.posterior_chains import describe_mixing, trace_chart
+from bnexplore.figures.results.posterior_charts import blanket_chart, describe_blanket
+from bnexplore.figures.results.specification import grid_table, ranking_chart, specification_curve
+from bnexplore.figures.results.stability import (
+    DEFAULT_CUT,
+    consensus_figure,
+    cuts,
+    distance_distributions,
+    frequency_chart,
+)
+from bnexplore.figures.results.sweep import links_chart, measures_chart
 from bnexplore.graphs.distance import DistanceSettings
 from bnexplore.posterior.reading import DISAGREEMENT, describe
 from bnexplore.posterior.settings import WEIGHTINGS
 from bnexplore.report import methods
 from bnexplore.report.content import Block, Bullets, Lead, Numbers, Part, Picture
-from bnexplore.report.study import Study, with_other_methods
-from bnexplore.report.study_settings import CompareView, PosteriorView, StabilityView
-from bnexplore.scores.formulas import SCORES
+from bnexplore.scores.tables.formulas import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.search.settings import SearchSettings
-from bnexplore.wording import counted
+from bnexplore.study.settings import CompareView, PosteriorView, StabilityView
+from bnexplore.study.study import Study, with_other_methods
 
 _MOST_PANELS = 6
 

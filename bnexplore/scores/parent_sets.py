@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnexplore.arrays import Floats, Ints
-from bnexplore.bits import lowest_bit
+from bnexplore.core.arrays import Floats, Ints
+from bnexplore.core.bits import lowest_bit
+from bnexplore.core.jit import inner, kernel
+from bnexplore.core.tasks import report
 from bnexplore.graphs.knowledge import Constraints
-from bnexplore.jit import inner, kernel
 from bnexplore.scores.scorer import Scorer, family_score, joint_score
-from bnexplore.tasks import report
 
 _CELLS_BETWEEN_REPORTS = 100_000_000
 

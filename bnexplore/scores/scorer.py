@@ -5,17 +5,17 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from bnexplore.arrays import Bools, Counts, Floats, Ints
+from bnexplore.core.arrays import Bools, Counts, Floats, Ints
+from bnexplore.core.jit import inlined, inner, kernel
 from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.dag import Dag
 from bnexplore.graphs.pdag import list_column
-from bnexplore.jit import inlined, inner, kernel
-from bnexplore.scores.counting import Cells, count, keep_counted, new_cells, split
-from bnexplore.scores.crossing import Crossing, count_in_turn, new_crossing
-from bnexplore.scores.formula import Family, as_counts, call_formula
-from bnexplore.scores.formulas import SCORES
-from bnexplore.scores.packing import Packed, pack, with_random_ties
 from bnexplore.scores.settings import ScoreSettings
+from bnexplore.scores.tables.batched_counts import Batch, count_in_turn, new_batch
+from bnexplore.scores.tables.counting import Strata, count, keep_counted, new_strata, split
+from bnexplore.scores.tables.formula import Family, as_counts, call_formula
+from bnexplore.scores.tables.formulas import SCORES
+from bnexplore.scores.tables.packing import Packed, pack, with_random_ties
 
 _packed: WeakKeyDictionary[Dataset, Packed] = WeakKeyDictionary()  # Searches of one data set share its bitsets.
 
@@ -33,8 +33,8 @@ class Scorer(NamedTuple):
     """Variables are numbered in tie-breaking order (see `Packed`). Not to be shared between threads."""
 
     data: Packed
-    cells: Cells
-    crossing: Crossing
+    cells: Strata
+    batch: Batch
     formula: Formula
     regrouped: Counts  # scratch
 
@@ -57,8 +57,8 @@ def new_scorer(data: Dataset, settings: ScoreSettings, max_parents: int, tie_see
 
 
 def scorer_of(data: Packed, formula: Formula, max_parents: int) -> Scorer:
-    cells = new_cells(data, int(formula.n_rows), max_parents + 1)
-    return Scorer(data, cells, new_crossing(data, cells), formula, np.empty_like(cells.table))
+    cells = new_strata(data, int(formula.n_rows), max_parents + 1)
+    return Scorer(data, cells, new_batch(data, cells), formula, np.empty_like(cells.table))
 
 
 def in_data_order(scorer: Scorer, matrix: Any) -> Any:
@@ -118,7 +118,7 @@ def score_additions(scorer: Scorer, child: int, family: Ints, candidates: Ints, 
     origins = cells.origins[size + 1, : cells.n_cells[size + 1]]
     for turn, candidate in enumerate(candidates):
         arity = data.arity[candidate]
-        count_in_turn(data, cells, scorer.crossing, size + 1, candidates, turn)
+        count_in_turn(data, cells, scorer.batch, size + 1, candidates, turn)
         if arity * seen * levels <= len(regrouped):
             _regroup(cells.table, origins, arity, (seen, levels), regrouped)
             shape = (arity * seen, levels)

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from bnexplore.scores.formulas import SCORES
-from bnexplore.settings import OneOf, Settings, Slider
-from bnexplore.wording import listed
+from bnexplore.core.settings import OneOf, Settings, Slider
+from bnexplore.core.wording import listed
+from bnexplore.scores.tables.formulas import SCORES
 
 ESS_USERS = listed(score.label for score in SCORES.values() if score.uses_ess)
 

@@ -2,8 +2,8 @@
 
 from bnexplore.scores.parent_sets import count_sets
 from bnexplore.scores.scorer import total_score
+from bnexplore.search.delta_scores import new_delta_scores
 from bnexplore.search.exact import exact
-from bnexplore.search.gains import new_gains
 from bnexplore.search.ges import ges
 from bnexplore.search.order_search import order_search
 from bnexplore.search.problem import Algorithm, Found, Problem
@@ -17,7 +17,7 @@ _QUICK_ROW_VISITS = 300_000_000
 def best(problem: Problem) -> Found:
     if _exact_is_quick(problem):
         return exact(problem)
-    problem = problem._replace(gains=new_gains(len(problem.names)))
+    problem = problem._replace(deltas=new_delta_scores(len(problem.names)))
     searches = (tabu_search, ges) if problem.scorer.formula.equivalent else (tabu_search,)
     starts = [search(problem).dag for search in searches]
     tolerance = problem.scorer.formula.tolerance

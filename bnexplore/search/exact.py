@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnexplore.arrays import Bools, Floats, Ints
-from bnexplore.bits import lowest_bit
-from bnexplore.errors import InputError
-from bnexplore.jit import inner, kernel
+from bnexplore.core.arrays import Bools, Floats, Ints
+from bnexplore.core.bits import lowest_bit
+from bnexplore.core.errors import InputError
+from bnexplore.core.jit import inner, kernel
+from bnexplore.core.tasks import report
 from bnexplore.scores.parent_sets import ParentSets, count_sets, score_parent_sets
 from bnexplore.search.problem import Algorithm, Found, Problem
-from bnexplore.tasks import report
 
 MAX_VARIABLES = 25
 MAX_PARENT_SETS = 300_000

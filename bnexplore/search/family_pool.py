@@ -12,12 +12,12 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from bnexplore.arrays import Bools, Floats, Ints
+from bnexplore.core.arrays import Bools, Floats, Ints
+from bnexplore.core.jit import inlined, inner
 from bnexplore.graphs.knowledge import Constraints
 from bnexplore.graphs.pdag import list_column
-from bnexplore.jit import inlined, inner
 from bnexplore.scores.scorer import Scorer
-from bnexplore.search.gains import Gains, gains_row
+from bnexplore.search.delta_scores import DeltaScores, delta_row
 
 _CAPACITY = 2048
 _NEAR_MISSES = 8
@@ -50,10 +50,12 @@ def new_pool(n: int, max_parents: int) -> Pool:
 
 
 @inner
-def add_family_of(pool: Pool, gains: Gains, scorer: Scorer, constraints: Constraints, child: int, dag: Bools) -> None:
+def add_family_of(
+    pool: Pool, deltas: DeltaScores, scorer: Scorer, constraints: Constraints, child: int, dag: Bools
+) -> None:
     size = list_column(dag, child, pool.entry)
-    row = gains_row(gains, scorer, constraints, child, pool.entry[:size])
-    _add(pool, child, pool.entry[:size], gains.local_score[row], scorer.formula.tolerance)
+    row = delta_row(deltas, scorer, constraints, child, pool.entry[:size])
+    _add(pool, child, pool.entry[:size], deltas.local_score[row], scorer.formula.tolerance)
 
 
 @inlined
@@ -72,7 +74,7 @@ def best_before(pool: Pool, child: int, position: Ints, limit: int, floor: float
 
 
 @inner
-def explore(pool: Pool, gains: Gains, scorer: Scorer, constraints: Constraints, child: int, rank: int) -> None:
+def explore(pool: Pool, deltas: DeltaScores, scorer: Scorer, constraints: Constraints, child: int, rank: int) -> None:
     """Add the entry's subsets, and the supersets that beat it."""
     n, size = len(pool.size), 0
     pool.explored[child, rank] = True
@@ -80,34 +82,36 @@ def explore(pool: Pool, gains: Gains, scorer: Scorer, constraints: Constraints, 
     for parent in pool.parents[child, rank]:
         pool.entry[size] = parent
         size += parent < n
-    _add_changes(pool, gains, scorer, constraints, child, pool.entry[:size])
+    _add_changes(pool, deltas, scorer, constraints, child, pool.entry[:size])
 
 
 @inner
-def explore_near_misses(pool: Pool, gains: Gains, scorer: Scorer, constraints: Constraints, child: int) -> None:
+def explore_near_misses(pool: Pool, deltas: DeltaScores, scorer: Scorer, constraints: Constraints, child: int) -> None:
     """Two parents may help only together, so those that come closest to helping alone are tried with a second."""
     required = pool.required[: list_column(constraints.required, child, pool.required)]
     below, tolerance = 0.0, scorer.formula.tolerance
     for _ in range(_NEAR_MISSES):
-        row = gains.rows[gains_row(gains, scorer, constraints, child, required)]
-        nearest, best_gain = -1, -np.inf
+        row = deltas.rows[delta_row(deltas, scorer, constraints, child, required)]
+        nearest, best_delta = -1, -np.inf
         for other in range(len(row)):
-            if best_gain + tolerance < row[other] < below - tolerance:
-                nearest, best_gain = other, row[other]
+            if best_delta + tolerance < row[other] < below - tolerance:
+                nearest, best_delta = other, row[other]
         if nearest < 0:
             return
-        below = best_gain
-        _add_changes(pool, gains, scorer, constraints, child, pool.entry[: _toggle(required, nearest, pool.entry)])
+        below = best_delta
+        _add_changes(pool, deltas, scorer, constraints, child, pool.entry[: _toggle(required, nearest, pool.entry)])
 
 
 @inner
-def _add_changes(pool: Pool, gains: Gains, scorer: Scorer, constraints: Constraints, child: int, parents: Ints) -> None:
-    row, tolerance = gains_row(gains, scorer, constraints, child, parents), scorer.formula.tolerance
+def _add_changes(
+    pool: Pool, deltas: DeltaScores, scorer: Scorer, constraints: Constraints, child: int, parents: Ints
+) -> None:
+    row, tolerance = delta_row(deltas, scorer, constraints, child, parents), scorer.formula.tolerance
     for other in range(len(pool.size)):
-        gain = gains.rows[row, other]
-        if gain > tolerance or (gain > -np.inf and _holds(parents, other)):
+        delta = deltas.rows[row, other]
+        if delta > tolerance or (delta > -np.inf and _holds(parents, other)):
             changed = pool.changed[: _toggle(parents, other, pool.changed)]
-            _add(pool, child, changed, gains.local_score[row] + gain, tolerance)
+            _add(pool, child, changed, deltas.local_score[row] + delta, tolerance)
 
 
 @inner

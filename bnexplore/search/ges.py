@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnexplore.arrays import Bools, Floats, Ints
-from bnexplore.bits import scramble
+from bnexplore.core.arrays import Bools, Floats, Ints
+from bnexplore.core.bits import scramble
+from bnexplore.core.jit import inner, kernel
 from bnexplore.graphs.equivalence import complete, extend, impose
 from bnexplore.graphs.knowledge import Constraints
 from bnexplore.graphs.pdag import (
@@ -25,14 +26,13 @@ from bnexplore.graphs.pdag import (
     pdag_from,
     set_arc,
 )
-from bnexplore.jit import inner, kernel
 from bnexplore.scores.scorer import Scorer
-from bnexplore.search.gains import Gains, gains_row, new_gains, run_stoppably
+from bnexplore.search.delta_scores import DeltaScores, delta_row, new_delta_scores, run_stoppably
 from bnexplore.search.problem import Algorithm, Found, Problem
 
 
 class Operator(NamedTuple):
-    gain: float
+    delta: float
     x: int
     y: int
     clique_size: int
@@ -52,24 +52,26 @@ class Phase(NamedTuple):
 def ges(problem: Problem) -> Found:
     n, constraints = len(problem.names), problem.constraints
     constrained = bool(np.count_nonzero(constraints.allowed) < n * (n - 1))
-    graph, trial, gains = pdag_from(constraints.required), empty_pdag(n), problem.gains or new_gains(n)
+    graph, trial, deltas = pdag_from(constraints.required), empty_pdag(n), problem.deltas or new_delta_scores(n)
     complete(graph)
     for forward in (True, False):
         phase = Phase(forward, constrained, np.full(n, np.inf), *np.zeros((5, n), np.int64))
-        run_stoppably(gains, problem.scorer, _run_phase, phase, graph, trial, gains, problem.scorer, constraints)
+        run_stoppably(deltas, problem.scorer, _run_phase, phase, graph, trial, deltas, problem.scorer, constraints)
     impose(graph, constraints.allowed)
     extend(graph)
     return Found(graph.arcs)
 
 
 @kernel
-def _run_phase(phase: Phase, graph: Pdag, trial: Pdag, gains: Gains, scorer: Scorer, constraints: Constraints) -> None:
+def _run_phase(
+    phase: Phase, graph: Pdag, trial: Pdag, deltas: DeltaScores, scorer: Scorer, constraints: Constraints
+) -> None:
     tolerance = scorer.formula.tolerance
     while True:
         best = Operator(0.0, -1, -1, 0)
         for y in range(len(phase.ceiling)):
             surroundings = _hash_surroundings(graph, y)
-            if surroundings == phase.surroundings[y] and phase.ceiling[y] <= best.gain + tolerance:
+            if surroundings == phase.surroundings[y] and phase.ceiling[y] <= best.delta + tolerance:
                 continue
             phase.surroundings[y], phase.ceiling[y] = surroundings, -np.inf
             neighbours = phase.neighbours[: _list_neighbours(graph, y, phase.neighbours)]
@@ -77,7 +79,7 @@ def _run_phase(phase: Phase, graph: Pdag, trial: Pdag, gains: Gains, scorer: Sco
             while size >= 0:
                 for place in range(size):
                     phase.family[n_parents + place] = neighbours[phase.picks[place]]
-                row = gains.rows[gains_row(gains, scorer, constraints, y, phase.family[: n_parents + size])]
+                row = deltas.rows[delta_row(deltas, scorer, constraints, y, phase.family[: n_parents + size])]
                 clique = phase.family[n_parents : n_parents + size]
                 best = _best_operator(phase, graph, trial, constraints, y, clique, row, best, tolerance)
                 room = constraints.max_parents - n_parents - phase.forward
@@ -106,7 +108,7 @@ def _best_operator(
         if not (_can_insert(graph, x, y, clique) if phase.forward else _can_delete(graph.arcs, x, y, clique)):
             continue
         phase.ceiling[y] = max(phase.ceiling[y], row[x])
-        if row[x] <= best.gain + tolerance or (phase.forward and has_indirect_path(graph, y, x, clique)):
+        if row[x] <= best.delta + tolerance or (phase.forward and has_indirect_path(graph, y, x, clique)):
             continue
         if phase.constrained:
             copy_into(trial, graph)

@@ -2,22 +2,22 @@
 
 import numpy as np
 
-from bnexplore.arrays import Bools, Ints
-from bnexplore.errors import InputError
+from bnexplore.core.arrays import Bools, Ints
+from bnexplore.core.errors import InputError
+from bnexplore.core.jit import kernel
 from bnexplore.graphs.knowledge import Constraints
 from bnexplore.graphs.ordering import topological_order
 from bnexplore.graphs.pdag import list_column
-from bnexplore.jit import kernel
 from bnexplore.scores.scorer import Scorer
-from bnexplore.search.gains import Gains, gains_row, new_gains, run_stoppably
+from bnexplore.search.delta_scores import DeltaScores, delta_row, new_delta_scores, run_stoppably
 from bnexplore.search.problem import Algorithm, Found, Problem
 
 
 def k2(problem: Problem) -> Found:
     n, position = len(problem.names), _order(problem).argsort()
     constraints = problem.constraints._replace(allowed=problem.constraints.allowed & (position[:, None] < position))
-    dag, gains = constraints.required.copy(), new_gains(n, rows_per_variable=2)
-    run_stoppably(gains, problem.scorer, _add_parents, dag, gains, problem.scorer, constraints, np.empty(n, np.int64))
+    dag, deltas = constraints.required.copy(), new_delta_scores(n, rows_per_variable=2)
+    run_stoppably(deltas, problem.scorer, _add_parents, dag, deltas, problem.scorer, constraints, np.empty(n, np.int64))
     return Found(dag)
 
 
@@ -37,15 +37,15 @@ def _order(problem: Problem) -> Ints:
 
 
 @kernel
-def _add_parents(dag: Bools, gains: Gains, scorer: Scorer, constraints: Constraints, parents: Ints) -> None:
+def _add_parents(dag: Bools, deltas: DeltaScores, scorer: Scorer, constraints: Constraints, parents: Ints) -> None:
     for child in range(len(dag)):
         size = list_column(dag, child, parents)
         while size < constraints.max_parents:
-            row = gains.rows[gains_row(gains, scorer, constraints, child, parents[:size])]
-            best, best_gain = -1, 0.0
+            row = deltas.rows[delta_row(deltas, scorer, constraints, child, parents[:size])]
+            best, best_delta = -1, 0.0
             for other in range(len(dag)):
-                if row[other] > best_gain + scorer.formula.tolerance and not dag[other, child]:
-                    best, best_gain = other, row[other]
+                if row[other] > best_delta + scorer.formula.tolerance and not dag[other, child]:
+                    best, best_delta = other, row[other]
             if best < 0:
                 break
             parents[size], dag[best, child] = best, True

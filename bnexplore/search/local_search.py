@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnexplore.arrays import Bools, Floats, Ints
+from bnexplore.core.arrays import Bools, Floats, Ints
+from bnexplore.core.jit import inlined, inner, kernel
 from bnexplore.graphs.knowledge import Constraints
 from bnexplore.graphs.pdag import (
     Pdag,
@@ -16,16 +17,15 @@ from bnexplore.graphs.pdag import (
     pdag_from,
     set_arc,
 )
-from bnexplore.jit import inlined, inner, kernel
 from bnexplore.scores.scorer import Scorer
-from bnexplore.search.gains import Gains, gains_row, new_gains, run_stoppably
+from bnexplore.search.delta_scores import DeltaScores, delta_row, new_delta_scores, run_stoppably
 from bnexplore.search.problem import Problem
 
 
 class Move(NamedTuple):
     """Leaves the pair as parent → child or, if not `linked`, unconnected."""
 
-    gain: float
+    delta: float
     parent: int
     child: int
     linked: bool
@@ -33,7 +33,7 @@ class Move(NamedTuple):
 
 class Walk(NamedTuple):
     graph: Pdag
-    gain: Floats  # [child, other], from adding or removing that parent
+    delta: Floats  # [child, other], from adding or removing that parent
     ceiling: Floats  # each child's largest gain from a new link, so that most children need no look
     recent: Ints  # the connections that the last moves did away with
     parents: Ints  # scratch
@@ -44,16 +44,18 @@ def local_search(problem: Problem, memory: int, patience: int) -> Bools:
     n = len(problem.names)
     start = problem.constraints.required
     walk = Walk(pdag_from(start), np.empty((n, n)), np.empty(n), np.full(memory, -1), np.empty(n, np.int64))
-    best, gains = pdag_from(start), problem.gains or new_gains(n)
-    run_stoppably(gains, problem.scorer, _search, walk, best, gains, problem.scorer, problem.constraints, patience)
+    best, deltas = pdag_from(start), problem.deltas or new_delta_scores(n)
+    run_stoppably(deltas, problem.scorer, _search, walk, best, deltas, problem.scorer, problem.constraints, patience)
     return best.arcs
 
 
 @kernel
-def _search(walk: Walk, best: Pdag, gains: Gains, scorer: Scorer, constraints: Constraints, patience: int) -> None:
+def _search(
+    walk: Walk, best: Pdag, deltas: DeltaScores, scorer: Scorer, constraints: Constraints, patience: int
+) -> None:
     tolerance = scorer.formula.tolerance
     for child in range(len(walk.ceiling)):
-        _rescore(walk, gains, scorer, constraints, child)
+        _rescore(walk, deltas, scorer, constraints, child)
     below_best, failures, step = 0.0, 0, 0
     while True:
         record = below_best + tolerance
@@ -68,20 +70,20 @@ def _search(walk: Walk, best: Pdag, gains: Gains, scorer: Scorer, constraints: C
         else:
             disconnect(walk.graph, parent, child)
         for changed in (child, parent):
-            _rescore(walk, gains, scorer, constraints, changed)
-        below_best, failures, step = below_best - move.gain, failures + 1, step + 1
-        if move.gain > record:
+            _rescore(walk, deltas, scorer, constraints, changed)
+        below_best, failures, step = below_best - move.delta, failures + 1, step + 1
+        if move.delta > record:
             below_best, failures = 0.0, 0
             copy_into(best, walk.graph)
 
 
 @inner
-def _rescore(walk: Walk, gains: Gains, scorer: Scorer, constraints: Constraints, child: int) -> None:
+def _rescore(walk: Walk, deltas: DeltaScores, scorer: Scorer, constraints: Constraints, child: int) -> None:
     parents = walk.parents[: list_parents(walk.graph, child, walk.parents)]
-    row = gains.rows[gains_row(gains, scorer, constraints, child, parents)]
+    row = deltas.rows[delta_row(deltas, scorer, constraints, child, parents)]
     walk.ceiling[child] = -np.inf
     for other in range(len(row)):
-        walk.gain[child, other] = row[other]
+        walk.delta[child, other] = row[other]
         if row[other] > walk.ceiling[child] and not is_adjacent(walk.graph.arcs, other, child):
             walk.ceiling[child] = row[other]
 
@@ -91,17 +93,17 @@ def _best_move(walk: Walk, floor: float, record: float, tolerance: float) -> Mov
     """The best legal move that gains more than `floor`. Its child is −1 if there is none."""
     graph, best = walk.graph, Move(floor, -1, -1, False)
     for child in range(len(walk.ceiling)):
-        if walk.ceiling[child] > best.gain + tolerance:
+        if walk.ceiling[child] > best.delta + tolerance:
             for other in range(len(walk.ceiling)):
-                gain = walk.gain[child, other]
-                if gain > best.gain + tolerance and not is_adjacent(graph.arcs, child, other):
-                    best = _prefer(walk, Move(gain, other, child, True), best, record)
+                delta = walk.delta[child, other]
+                if delta > best.delta + tolerance and not is_adjacent(graph.arcs, child, other):
+                    best = _prefer(walk, Move(delta, other, child, True), best, record)
         for parent in graph.adjacent[child, : graph.degree[child]]:
             if graph.arcs[parent, child]:
-                deletion = Move(walk.gain[child, parent], parent, child, False)
-                reversal = Move(deletion.gain + walk.gain[parent, child], child, parent, True)
+                deletion = Move(walk.delta[child, parent], parent, child, False)
+                reversal = Move(deletion.delta + walk.delta[parent, child], child, parent, True)
                 for move in (deletion, reversal):
-                    if move.gain > best.gain + tolerance:
+                    if move.delta > best.delta + tolerance:
                         best = _prefer(walk, move, best, record)
     return best
 
@@ -109,7 +111,7 @@ def _best_move(walk: Walk, floor: float, record: float, tolerance: float) -> Mov
 @inlined
 def _prefer(walk: Walk, move: Move, best: Move, record: float) -> Move:
     """`move`, unless it closes a cycle or is tabu. A move that sets a record is never tabu."""
-    if move.gain <= record:
+    if move.delta <= record:
         connection = _connection(len(walk.ceiling), move.parent, move.child, move.linked)
         for barred in walk.recent:
             if barred == connection:

@@ -5,10 +5,10 @@ This is Dor and Tarsi's removal of sinks. Where no variable can come last, the o
 
 import numpy as np
 
-from bnexplore.arrays import Bools, Floats
+from bnexplore.core.arrays import Bools, Floats
+from bnexplore.core.jit import inner, kernel
 from bnexplore.graphs.knowledge import Constraints
 from bnexplore.graphs.pdag import Pdag, is_adjacent
-from bnexplore.jit import inner, kernel
 
 _NEW_COLLIDER, _REVERSED_ARC, _LOST_LINK = 1.0, 1e3, 1e6
 

@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 
-from bnexplore.arrays import Bools
+from bnexplore.core.arrays import Bools
+from bnexplore.core.display import results_html
+from bnexplore.core.errors import InputError, check_names
 from bnexplore.data.dataset import Dataset
-from bnexplore.display import results_html
-from bnexplore.errors import InputError, check_names
 from bnexplore.graphs.dag import Dag
 from bnexplore.graphs.equivalence import cpdag_to_dag, dag_to_cpdag
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Constraints, Knowledge
 from bnexplore.scores.scorer import in_data_order, new_scorer, total_score
 from bnexplore.search.algorithms import ALGORITHMS
-from bnexplore.search.problem import Found, Problem
+from bnexplore.search.problem import Algorithm, Found, Problem, Tuning
 from bnexplore.search.settings import SearchSettings
 
 
@@ -45,12 +45,13 @@ def learn_network(data: Dataset, settings: SearchSettings, knowledge: Knowledge 
     constraints = knowledge.constraints(data.variables, settings.max_parents)
     scorer = new_scorer(data, settings, constraints.max_parents, settings.seed if settings.ties == "random" else None)
     order = scorer.data.column
-    problem = Problem(scorer, constraints.reordered(order), [data.variables[i] for i in order.tolist()], settings)
+    algorithm, tuning = ALGORITHMS[settings.algorithm], Tuning(*(getattr(settings, name) for name in Tuning._fields))
+    problem = Problem(scorer, constraints.reordered(order), [data.variables[i] for i in order.tolist()], tuning)
     found = None
     if knowledge.required:
         unforced = knowledge.replace(required=()).constraints(data.variables, settings.max_parents)
-        found = _found_anyway(problem, unforced.reordered(order))
-    found = found or ALGORITHMS[settings.algorithm].search(problem)
+        found = _found_anyway(algorithm, problem, unforced.reordered(order))
+    found = found or algorithm.search(problem)
     return Network(
         data.variables,
         in_data_order(scorer, found.dag),
@@ -61,16 +62,16 @@ def learn_network(data: Dataset, settings: SearchSettings, knowledge: Knowledge 
     )
 
 
-def _found_anyway(problem: Problem, unforced: Constraints) -> Found | None:
+def _found_anyway(algorithm: Algorithm, problem: Problem, unforced: Constraints) -> Found | None:
     """The result without the required arcs, if it agrees with them.
 
     A greedy search that starts from the required arcs takes another path, so without this step a user who merely
     confirmed a link would see other links change.
     """
-    free = ALGORITHMS[problem.settings.algorithm].search(problem._replace(constraints=unforced))
+    free = algorithm.search(problem._replace(constraints=unforced))
     if _holds(free.dag, problem.constraints.required):
         return free
-    if ALGORITHMS[problem.settings.algorithm].uses_score and not problem.scorer.formula.equivalent:
+    if algorithm.uses_score and not problem.scorer.formula.equivalent:
         return None
     turned = cpdag_to_dag(dag_to_cpdag(free.dag), problem.constraints.allowed)
     return free._replace(dag=turned) if turned is not None and _holds(turned, problem.constraints.required) else None

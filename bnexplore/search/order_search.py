@@ -9,16 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnexplore.arrays import Bools, Floats, Ints
-from bnexplore.bits import scramble
+from bnexplore.core.arrays import Bools, Floats, Ints
+from bnexplore.core.bits import scramble
+from bnexplore.core.jit import inlined, inner, kernel
+from bnexplore.core.tasks import report
 from bnexplore.graphs.knowledge import Constraints
 from bnexplore.graphs.ordering import topological_order
-from bnexplore.jit import inlined, inner, kernel
 from bnexplore.scores.scorer import Scorer
+from bnexplore.search.delta_scores import DeltaScores, new_delta_scores, run_stoppably
 from bnexplore.search.family_pool import Pool, add_family_of, best_before, explore, explore_near_misses, new_pool
-from bnexplore.search.gains import Gains, new_gains, run_stoppably
 from bnexplore.search.problem import Problem
-from bnexplore.tasks import report
 
 _LARGEST_PATCH = 12
 _BROKEN_ORDER = 1e11  # The penalty for a variable placed before a parent that it requires.
@@ -35,7 +35,7 @@ class Ordering(NamedTuple):
 
 class Context(NamedTuple):
     pool: Pool
-    gains: Gains
+    deltas: DeltaScores
     scorer: Scorer
     constraints: Constraints
 
@@ -49,7 +49,7 @@ class Agenda(NamedTuple):
 def order_search(problem: Problem, starts: list[Bools], restarts: int) -> Bools:
     """A DAG at least as good as `starts[0]`. The families of the other starts are known from the outset."""
     n, limit = len(problem.names), problem.constraints.max_parents
-    context = Context(new_pool(n, limit), problem.gains or new_gains(n), problem.scorer, problem.constraints)
+    context = Context(new_pool(n, limit), problem.deltas or new_delta_scores(n), problem.scorer, problem.constraints)
     order = topological_order(starts[0])
     best = Ordering(order, np.append(order.argsort(), -1), np.full((n, limit), n), np.full(n, -np.inf))
     current = deepcopy(best)
@@ -60,7 +60,7 @@ def order_search(problem: Problem, starts: list[Bools], restarts: int) -> Bools:
         if context.pool.explorations[0] * n * problem.scorer.formula.n_rows > _MOST_CELL_VISITS:
             break
         count = min(_RESTARTS_BETWEEN_REPORTS, restarts + 1 - done)
-        run_stoppably(context.gains, problem.scorer, _restart, context, current, best, agenda, seeds, count)
+        run_stoppably(context.deltas, problem.scorer, _restart, context, current, best, agenda, seeds, count)
     dag = np.zeros((n + 1, n), np.bool_)
     dag[best.parents, np.arange(n)[:, None]] = True
     return dag[:n]
@@ -73,9 +73,9 @@ def _restart(context: Context, current: Ordering, best: Ordering, agenda: Agenda
         if context.pool.size[0] == 0:
             for dag in seeds:
                 for child in range(n):
-                    add_family_of(context.pool, context.gains, context.scorer, context.constraints, child, dag)
+                    add_family_of(context.pool, context.deltas, context.scorer, context.constraints, child, dag)
             for child in range(n):
-                explore_near_misses(context.pool, context.gains, context.scorer, context.constraints, child)
+                explore_near_misses(context.pool, context.deltas, context.scorer, context.constraints, child)
             first, last = 0, n - 1
         else:
             first, last = _shuffle_patch(current, agenda)
@@ -112,7 +112,7 @@ def _best_place(context: Context, current: Ordering, node: int) -> int:
     """Slides the node to each end, adding up what it and each variable that it passes gain or lose."""
     pool, order, position, tolerance = context.pool, current.order, current.position, context.scorer.formula.tolerance
     origin = best_place = position[node]
-    best_gain = 0.0
+    best_delta = 0.0
     for step, end in ((-1, -1), (1, len(order))):
         position[node] = end
         own, others, latest = current.scores[node], 0.0, origin
@@ -133,9 +133,9 @@ def _best_place(context: Context, current: Ordering, node: int) -> int:
                 if _is_parent(current, node, other):
                     rank = _choose(context, other, position, place, -np.inf)
                     others += _score(pool, other, rank) - current.scores[other]
-            gain = own - current.scores[node] + others
-            if gain > best_gain + tolerance:
-                best_gain, best_place = gain, place
+            delta = own - current.scores[node] + others
+            if delta > best_delta + tolerance:
+                best_delta, best_place = delta, place
     position[node] = origin
     return best_place
 
@@ -147,7 +147,7 @@ def _choose(context: Context, child: int, position: Ints, limit: int, floor: flo
         rank = best_before(context.pool, child, position, limit, floor)
         if rank < 0 or context.pool.explored[child, rank]:
             return rank
-        explore(context.pool, context.gains, context.scorer, context.constraints, child, rank)
+        explore(context.pool, context.deltas, context.scorer, context.constraints, child, rank)
 
 
 @inlined

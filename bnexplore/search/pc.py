@@ -9,16 +9,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bnexplore.arrays import Bools, Floats, Ints
+from bnexplore.core.arrays import Bools, Floats, Ints
+from bnexplore.core.jit import inlined, inner, kernel
+from bnexplore.core.tasks import report
 from bnexplore.graphs.pdag import list_column, pdag_from
-from bnexplore.jit import inlined, inner, kernel
-from bnexplore.scores.counting import split
-from bnexplore.scores.crossing import count_in_turn
 from bnexplore.scores.scorer import Scorer
-from bnexplore.search.independence import Test, dependence, least_dependence, new_test, set_key
+from bnexplore.scores.tables.batched_counts import count_in_turn
+from bnexplore.scores.tables.counting import split
+from bnexplore.scores.tables.independence import GTest, dependence, least_dependence, new_g_test, set_key
 from bnexplore.search.nearest_dag import nearest_dag
 from bnexplore.search.problem import Algorithm, Found, Problem
-from bnexplore.tasks import report
 
 _CELLS_BETWEEN_REPORTS = 2_000_000
 
@@ -34,7 +34,7 @@ class Skeleton(NamedTuple):
 
 def pc(problem: Problem) -> Found:
     n, (allowed, required, limit), scorer = len(problem.names), problem.constraints, problem.scorer
-    test = new_test(problem.settings.alpha, int(scorer.formula.n_rows), n)
+    test = new_g_test(problem.settings.alpha, int(scorer.formula.n_rows), n)
     skeleton = Skeleton(np.full((n, n), np.inf), np.full((n, n, limit), -1, np.int16), *np.empty((4, n), np.int64))
     np.fill_diagonal(skeleton.strength, 0)
     kept, step = required | required.T, 1 + _CELLS_BETWEEN_REPORTS // (n * int(scorer.formula.n_rows))
@@ -53,7 +53,7 @@ def pc(problem: Problem) -> Found:
 @kernel
 def _separate(
     skeleton: Skeleton,
-    test: Test,
+    test: GTest,
     scorer: Scorer,
     linked: Bools,
     kept: Bools,
@@ -77,7 +77,7 @@ def _separate(
 
 @inlined
 def _test_given(
-    skeleton: Skeleton, test: Test, scorer: Scorer, linked: Bools, kept: Bools, neighbours: Ints, given_and_y: Ints
+    skeleton: Skeleton, test: GTest, scorer: Scorer, linked: Bools, kept: Bools, neighbours: Ints, given_and_y: Ints
 ) -> None:
     """Counts only for the tests that may lower a pair's strength."""
     strength, depth, waiting = skeleton.strength, len(given_and_y), 0
@@ -90,7 +90,7 @@ def _test_given(
     if waiting:
         split(scorer.data, scorer.cells, given_and_y)
     for turn, x in enumerate(skeleton.tested[:waiting]):
-        count_in_turn(scorer.data, scorer.cells, scorer.crossing, depth, skeleton.tested[:waiting], turn)
+        count_in_turn(scorer.data, scorer.cells, scorer.batch, depth, skeleton.tested[:waiting], turn)
         found = dependence(test, scorer.data, scorer.cells, depth, x, key)
         strength[x, y] = strength[y, x] = min(strength[y, x], found)
         for place in range(len(given) if found <= 1 else 0):

@@ -2,15 +2,23 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from bnexplore.arrays import Bools
+from bnexplore.core.arrays import Bools
 from bnexplore.graphs.knowledge import Constraints
 from bnexplore.scores.scorer import Scorer
-from bnexplore.search.gains import Gains
+from bnexplore.search.delta_scores import DeltaScores
 
-if TYPE_CHECKING:
-    from bnexplore.search.settings import SearchSettings
+
+class Tuning(NamedTuple):
+    """Those of the `SearchSettings` that an algorithm reads."""
+
+    tabu_length: int
+    patience: int
+    restarts: int
+    alpha: float
+    order: tuple[str, ...]
+    seed: int
 
 
 class Problem(NamedTuple):
@@ -19,8 +27,8 @@ class Problem(NamedTuple):
     scorer: Scorer
     constraints: Constraints
     names: list[str]
-    settings: "SearchSettings"
-    gains: Gains | None = None  # from earlier searches under the same constraints
+    settings: Tuning
+    deltas: DeltaScores | None = None  # from earlier searches under the same constraints
 
 
 class Found(NamedTuple):

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from bnexplore.scores.formulas import SCORES
+from bnexplore.core.settings import OneOf, Option, Seed
+from bnexplore.core.wording import listed
 from bnexplore.scores.settings import MaxParents, ScoreSettings
+from bnexplore.scores.tables.formulas import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
-from bnexplore.settings import OneOf, Option, Seed
-from bnexplore.wording import listed
 
 TIES = {
     "data": Option("By the data", "The order of rows and columns then changes nothing."),

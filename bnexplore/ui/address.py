@@ -6,12 +6,12 @@ from typing import Any
 
 import streamlit as st
 
+from bnexplore.core.errors import InputError
+from bnexplore.core.wording import listed
 from bnexplore.data.examples import cards
-from bnexplore.errors import InputError
-from bnexplore.report.study_settings import DEFAULTS, completed
+from bnexplore.study.settings import DEFAULTS, completed
 from bnexplore.ui.state import Workspace
 from bnexplore.ui.text import problem
-from bnexplore.wording import listed
 
 _ARRIVAL = "address.arrival"
 # These two name columns, and belong to a table rather than to the tab.

@@ -7,7 +7,7 @@ import streamlit as st
 from annotated_types import Ge, Le
 from pydantic.fields import FieldInfo
 
-from bnexplore.settings import Described, OneOf, Settings, Slider, annotation_of
+from bnexplore.core.settings import Described, OneOf, Settings, Slider, annotation_of
 from bnexplore.ui.state import workspace
 
 

@@ -9,17 +9,17 @@ from typing import Any, get_args
 import pandas as pd
 import streamlit as st
 
-from bnexplore.analysis.prediction.fit import FitSettings, fit_network
-from bnexplore.errors import InputError
-from bnexplore.figures.export_settings import POINTS_A_MM, ExportSettings
+from bnexplore.core.errors import InputError
+from bnexplore.core.settings import OneOf, annotation_of
 from bnexplore.figures.files import FORMATS, Figure, draw, file_stem, fonts
-from bnexplore.figures.network import NetworkFigure
+from bnexplore.figures.network.figure import NetworkFigure
 from bnexplore.figures.sheet import lettered
+from bnexplore.models.fit import FitSettings, fit_network
 from bnexplore.report.network_formats import NETWORK_FORMATS, direction_caveat, network_file, objection
 from bnexplore.report.table_formats import TABLE_FORMATS, table_file
-from bnexplore.settings import OneOf, annotation_of
+from bnexplore.study.export_settings import POINTS_A_MM, ExportSettings
 from bnexplore.ui.controls import remembered
-from bnexplore.ui.folds import inside
+from bnexplore.ui.expanders import inside
 from bnexplore.ui.state import workspace
 from bnexplore.ui.text import aside, problem
 
@@ -162,7 +162,7 @@ def _load_in_background() -> None:
 
     def load() -> None:
         fonts()
-        for module in ("bnexplore.figures.chart_matplotlib", "pyvis.network"):
+        for module in ("bnexplore.figures.chart.printed", "pyvis.network"):
             import_module(module)
 
     timer = threading.Timer(_QUIET_SECONDS, load)

@@ -8,16 +8,16 @@ from typing import Any, NamedTuple
 import streamlit as st
 from plotly.basedatatypes import BaseFigure
 
-from bnexplore.figures.chart import Chart
-from bnexplore.figures.chart_plotly import Spec, plotly_figure
+from bnexplore.core.paths import ASSETS
+from bnexplore.figures.chart.figure import Chart
+from bnexplore.figures.chart.screen import Spec, plotly_figure
 from bnexplore.figures.files import Figure
-from bnexplore.figures.neighbourhood import MOST_NODES_AT_ONCE, by_prominence, neighbourhood
-from bnexplore.figures.network import NetworkFigure, Panel
-from bnexplore.figures.network_html import network_html
-from bnexplore.figures.network_svg import KEY_SIZE, Painter, svg_element, xml_text
+from bnexplore.figures.network.figure import NetworkFigure, Panel
+from bnexplore.figures.network.html import network_html
+from bnexplore.figures.network.neighbourhood import MOST_NODES_AT_ONCE, by_prominence, neighbourhood
+from bnexplore.figures.network.svg import KEY_SIZE, Painter, svg_element, xml_text
+from bnexplore.figures.results.sweep import Tracks
 from bnexplore.figures.style import SCREEN
-from bnexplore.figures.sweep import Tracks
-from bnexplore.paths import ASSETS
 from bnexplore.ui.controls import synced_choice
 from bnexplore.ui.downloads import download_buttons
 from bnexplore.ui.picked import Pair, pick_link, picked_link

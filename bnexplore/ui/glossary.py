@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import streamlit as st
 
-from bnexplore.paths import DASHBOARD
+from bnexplore.core.paths import DASHBOARD
 from bnexplore.ui.text import bullets
 
 GUIDE = (DASHBOARD / "docs" / "guide.md").read_text("utf-8")

@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
-from bnexplore.tasks import on_cluster
+from bnexplore.core.tasks import on_cluster
 
 
 def where_it_runs() -> str:

@@ -6,11 +6,11 @@ from typing import Any
 
 import streamlit as st
 
-from bnexplore.errors import InputError
+from bnexplore.core.errors import InputError
+from bnexplore.core.wording import counted
 from bnexplore.ui.controls import synced, synced_choice
 from bnexplore.ui.state import Workspace
 from bnexplore.ui.text import problem, say
-from bnexplore.wording import counted
 
 _RELATIONS = {
     "required": "must point to",

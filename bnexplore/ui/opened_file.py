@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 import streamlit as st
 from starlette.formparsers import MultiPartParser
 
-from bnexplore.data.reading import ReadSettings, read_table
-from bnexplore.data.reading.formats import Format, format_of
-from bnexplore.data.reading.limits import MAX_BYTES
+from bnexplore.core.errors import InputError
 from bnexplore.data.table import table_from_frame
-from bnexplore.errors import InputError
+from bnexplore.reading import ReadSettings, read_table
+from bnexplore.reading.formats import Format, format_of
+from bnexplore.reading.limits import MAX_BYTES
 from bnexplore.ui.privacy import take_upload
 from bnexplore.ui.state import UPLOAD, Source, Workspace
 
@@ -96,6 +96,6 @@ def _identified(file: OpenedFile) -> OpenedFile:
     kind = format_of(file.content)
     if kind != "workbook":
         return replace(file, kind=kind)
-    from bnexplore.data.reading.workbook import sheet_names
+    from bnexplore.reading.workbook import sheet_names
 
     return replace(file, kind=kind, sheets=tuple(sheet_names(file.content)))

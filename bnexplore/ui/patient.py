@@ -5,10 +5,10 @@ from functools import partial
 
 import streamlit as st
 
-from bnexplore.analysis.prediction.findings import event_level, outcome_of
+from bnexplore.data.column import Variable
 from bnexplore.data.dataset import Dataset
-from bnexplore.data.variable import Variable
 from bnexplore.graphs.dag import Dag
+from bnexplore.models.findings import event_level, outcome_of
 from bnexplore.ui.controls import synced, synced_choice
 from bnexplore.ui.state import workspace
 from bnexplore.ui.text import aside
@@ -56,7 +56,7 @@ def choose_event(data: Dataset) -> None:
     outcome = outcome_of(data)
     st.selectbox(
         "Outcome level",
-        outcome.levels[: len(outcome.levels) - outcome.gap_level],
+        outcome.levels[: len(outcome.levels) - outcome.missing_level],
         help="The level whose probability is shown. It is set against all the others.",
         **synced("page.event", chosen_event(data), partial(_choices("event").__setitem__, outcome)),
     )

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
-from bnexplore.analysis.simulation.weightings import HINT_ON_ALARM
-from bnexplore.figures.posterior import DEFAULT_CUT, belief_figure, disagreement_table
-from bnexplore.figures.posterior_chains import agreement_chart, describe_mixing, trace_chart
-from bnexplore.figures.posterior_charts import (
+from bnexplore.core.wording import counted
+from bnexplore.figures.results.posterior import belief_figure, disagreement_table
+from bnexplore.figures.results.posterior_chains import agreement_chart, describe_mixing, trace_chart
+from bnexplore.figures.results.posterior_charts import (
     ancestor_chart,
     blanket_chart,
     bootstrap_chart,
@@ -20,13 +20,14 @@ from bnexplore.posterior.exact import DRAWS, MAX_VARIABLES_FOR_RELATIVES, beyond
 from bnexplore.posterior.reading import DISAGREEMENT, with_belief
 from bnexplore.posterior.result import Posterior
 from bnexplore.posterior.settings import WEIGHTINGS
+from bnexplore.replication.simulation.weightings import HINT_ON_ALARM
+from bnexplore.study.settings import DEFAULT_CUT
 from bnexplore.ui.controls import remembered, synced_choice
 from bnexplore.ui.downloads import table_download
 from bnexplore.ui.figures import Scrubber, show_chart, show_network
 from bnexplore.ui.state import Workspace
 from bnexplore.ui.studies import current_study
 from bnexplore.ui.text import aside, bullets, say, show_table
-from bnexplore.wording import counted
 
 _STRENGTHS = (0.01, 0.1, 0.25, 0.4, 0.5, 0.6, 0.75, 0.9, 0.99)
 _STRONG = 0.9

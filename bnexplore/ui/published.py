@@ -5,7 +5,7 @@ from html import escape
 
 import streamlit as st
 
-from bnexplore.analysis.studies.study import FAILS, HOLDS, PARTLY, Conclusion, StudyTable
+from bnexplore.replication.papers.replication import FAILS, HOLDS, PARTLY, Conclusion, PaperTable
 from bnexplore.ui.downloads import table_download
 from bnexplore.ui.text import aside, bullets, show_table
 
@@ -30,7 +30,7 @@ def show_conclusions(conclusions: Iterable[Conclusion], with_evidence: bool) -> 
     st.html(f'{_STYLE}<table class="bx-conclusions">{rows}</table>')
 
 
-def show_counterpart(table: StudyTable) -> None:
+def show_counterpart(table: PaperTable) -> None:
     st.subheader(table.title)
     aside(table.note)
     if len(table.frame) <= _MOST_ROWS_IN_FULL:

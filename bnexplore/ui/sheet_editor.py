@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from bnexplore.core.errors import InputError
 from bnexplore.data.column import Entry, named
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.sheet import KINDS, Edit, Sheet, as_text, split_list
 from bnexplore.data.suggestions import Suggestion, reversals, suggestions
 from bnexplore.data.table import Table
-from bnexplore.errors import InputError
 from bnexplore.ui.controls import synced
 from bnexplore.ui.state import Workspace
 from bnexplore.ui.text import aside, problem
@@ -132,7 +132,7 @@ def _row(entry: Entry, edit: Edit, levels: dict[str, str], analysed: Dataset | N
         "missing_codes": "; ".join(entry.missing_codes),
         "cuts": "; ".join(map(as_text, edit.cuts)),
         "always_keep": edit.always_keep,
-        "gaps": entry.n_gaps,
+        "gaps": entry.n_missing,
         "levels": levels.get(entry.name, entry.contents),
     }
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from bnexplore.errors import InputError
-from bnexplore.paths import ASSETS, DASHBOARD
+from bnexplore.core.errors import InputError
+from bnexplore.core.paths import ASSETS, DASHBOARD
 from bnexplore.ui.address import keep_in_address
 from bnexplore.ui.progress import showing_progress
 from bnexplore.ui.sidebar import sidebar

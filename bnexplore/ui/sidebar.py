@@ -2,17 +2,17 @@
 
 import streamlit as st
 
+from bnexplore.core.paths import DASHBOARD
 from bnexplore.data.examples import cards
 from bnexplore.data.settings import DataSettings, number_kept
-from bnexplore.paths import DASHBOARD
-from bnexplore.scores.formulas import SCORES
+from bnexplore.scores.tables.formulas import SCORES
 from bnexplore.search.settings import SearchSettings
 from bnexplore.ui.controls import control, remembered, synced_choice
 from bnexplore.ui.hosting import where_it_runs
-from bnexplore.ui.leaving import ask_before_leaving
 from bnexplore.ui.sheet_editor import table_in_use
 from bnexplore.ui.state import UPLOAD, Workspace
 from bnexplore.ui.text import aside
+from bnexplore.ui.unload_guard import ask_before_leaving
 
 _USUAL = ("redundancy", "bins", "algorithm", "score")
 _OF_SELECTION = ("redundancy", "linked_first")
@@ -49,14 +49,14 @@ def sidebar(work: Workspace) -> None:
 def _settings_shown(work: Workspace) -> dict[str, type[DataSettings] | type[SearchSettings]]:
     """Those that bear on this table and method, and any that was changed: other pages' methods may still use it."""
     table, data, search = table_in_use(work), work.settings(DataSettings), work.search
-    measured, gaps = table.has_automatic_bins, table.n_gaps > 0
+    measured, missing = table.has_automatic_bins, table.n_missing > 0
     predictors = _n_predictors(work)
     selects = data.outcome is not None and number_kept(data.keep, predictors) < predictors
     applies = {
         "bins": measured,
         "binning": measured,
-        "missing": gaps,
-        "fill_seed": gaps and data.missing == "model",
+        "missing": missing,
+        "fill_seed": missing and data.missing == "model",
         "ess": SCORES[search.score].uses_ess,
         "tabu_length": search.algorithm == "tabu",
         "patience": search.algorithm == "tabu",

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from bnexplore.analysis.simulation.generator import MAX_MEGABYTES, Generator, alarm, open_bif
-from bnexplore.analysis.simulation.settings import CLOSE, SPARSE, SUBSETS
-from bnexplore.analysis.simulation.truth import Truth, best_connected, truth_of
-from bnexplore.errors import InputError
-from bnexplore.figures.simulation_names import variable_labels
+from bnexplore.core.errors import InputError
+from bnexplore.replication.simulation.generator import MAX_MEGABYTES, Generator, alarm, open_bif
+from bnexplore.replication.simulation.names import variable_labels
+from bnexplore.replication.simulation.settings import CLOSE, SPARSE, SUBSETS
+from bnexplore.replication.simulation.truth import Truth, best_connected, truth_of
 from bnexplore.ui.controls import remembered, synced
 from bnexplore.ui.state import Workspace
 from bnexplore.ui.text import aside, problem

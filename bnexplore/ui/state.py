@@ -2,24 +2,31 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import pandas as pd
 import streamlit as st
 
-from bnexplore.compute import Computations
+from bnexplore.core.cache import Cache
+from bnexplore.core.settings import Settings
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.examples import DataCard, cards, example
 from bnexplore.data.settings import DataSettings
 from bnexplore.data.sheet import EMPTY_SHEET, Sheet
-from bnexplore.data.table import table_from_frame
+from bnexplore.data.table import Table, table_from_frame
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Knowledge
+from bnexplore.preparation.stages import prepare_table
 from bnexplore.search.settings import SearchSettings
-from bnexplore.settings import Settings
+from bnexplore.study.cache import new_cache
 
 Group = TypeVar("Group", bound=Settings)
 
 UPLOAD = "upload"
+
+
+class Computations(NamedTuple):
+    table: Table
+    cache: Cache
 
 
 @dataclass(eq=False)
@@ -60,13 +67,14 @@ class Workspace:
         """The cache of the table in hand. Another table or sheet starts an empty one."""
         source = self.source
         if self._computed is None or self._computed[:2] != (source, source.sheet):
-            self._computed = (source, source.sheet, Computations(table_from_frame(source.frame, source.sheet)))
+            table = table_from_frame(source.frame, source.sheet)
+            self._computed = (source, source.sheet, Computations(table, new_cache(table)))
         return self._computed[2]
 
     def end_run(self) -> None:
         """Lets go of results that the pages no longer ask for, if memory is short."""
         if self._computed:
-            self._computed[2].store.end_round()
+            self._computed[2].cache.end_round()
 
     def settings(self, group: type[Group], prefix: str = "") -> Group:
         """A group's current values. Groups share a field of the same name unless a `prefix` sets them apart."""
@@ -75,7 +83,7 @@ class Workspace:
 
     @property
     def data(self) -> Dataset:
-        return self.computations.dataset(self.settings(DataSettings))
+        return prepare_table(self.computations.table, self.settings(DataSettings), self.computations.cache)
 
     @property
     def labels(self) -> dict[str, str]:

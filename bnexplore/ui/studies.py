@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import pandas as pd
 import streamlit as st
 
+from bnexplore.core.errors import InputError
 from bnexplore.data.examples import card, example
-from bnexplore.errors import InputError
 from bnexplore.report.assembly import build_report
 from bnexplore.report.content import Report
-from bnexplore.report.study import Origin, Study
-from bnexplore.report.study_file import SavedStudy, parse_study
-from bnexplore.report.study_settings import DEFAULTS, completed
+from bnexplore.study.file import SavedStudy, parse_study
+from bnexplore.study.settings import DEFAULTS, completed
+from bnexplore.study.study import Origin, Study
 from bnexplore.ui.address import as_widget_value
 from bnexplore.ui.opened_file import OpenedFile, Uploads, uploads
 from bnexplore.ui.privacy import take_upload
@@ -104,12 +104,12 @@ def current_study(work: Workspace) -> Study:
     values = {name: value for name, value in work.values.items() if name in DEFAULTS}
     settings = completed(values | {name: getattr(source, name) for name in _OF_THE_TABLE})
     notes = opened[1] if opened and opened[0] is source else ()
-    return Study(source.frame, origin, settings, source.sheet, source.knowledge, work.computations, notes)
+    return Study(source.frame, origin, settings, source.sheet, source.knowledge, *work.computations, notes)
 
 
 def report_of(study: Study) -> Report:
     """The tab's latest report is kept, with its drawings."""
-    key = (study.computations, study.origin, study.settings, study.knowledge, study.notes)
+    key = (study.cache, study.origin, study.settings, study.knowledge, study.notes)
     kept = st.session_state.get("report.latest")
     if kept is None or kept[0] != key:
         st.session_state["report.latest"] = kept = (key, build_report(study))

@@ -8,16 +8,16 @@ import streamlit as st
 
 from bnexplore.analysis.association import associate
 from bnexplore.analysis.verdicts.assessment import Assessment
-from bnexplore.analysis.verdicts.chance import pairs_searched
+from bnexplore.analysis.verdicts.multiple_testing import pairs_searched
 from bnexplore.analysis.verdicts.prose import Row, on_direction, p_value_text, why
+from bnexplore.core.paths import ASSETS
+from bnexplore.core.wording import percent
 from bnexplore.data.dataset import Dataset
-from bnexplore.figures.findings import SHARE_HEADERS, findings_table
-from bnexplore.paths import ASSETS
-from bnexplore.report.study import Study
+from bnexplore.figures.results.findings import SHARE_HEADERS, findings_table
+from bnexplore.study.study import Study
 from bnexplore.ui.picked import link_box, pick_link
 from bnexplore.ui.state import workspace
 from bnexplore.ui.text import problem
-from bnexplore.wording import percent
 
 _MOST_CAUTIONS = 2
 _STYLE = (ASSETS / "verdicts.css").read_text("utf-8")

@@ -6,9 +6,9 @@ import pytest
 from scipy.stats import binomtest
 
 import bnexplore as bx
-from bnexplore import tasks
-from bnexplore.analysis.paired import paired_distances, summarise_distances
+from bnexplore.analysis.bootstrap import paired_distances, summarise_distances
 from bnexplore.analysis.resampling import draw_rows
+from bnexplore.core import tasks
 from bnexplore.graphs.knowledge import find_cycle
 from tests.support import random_frame, reference_data
 

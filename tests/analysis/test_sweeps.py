@@ -10,8 +10,8 @@ import bnexplore as bx
 from bnexplore.analysis.resampling import draw_rows
 from bnexplore.analysis.sweeps.choices import CHOICES
 from bnexplore.figures.files import figure_file
-from bnexplore.figures.specification import ranking_chart, specification_curve
-from bnexplore.figures.sweep import links_chart, measures_chart, sweep_figure, variables_chart
+from bnexplore.figures.results.specification import ranking_chart, specification_curve
+from bnexplore.figures.results.sweep import links_chart, measures_chart, sweep_figure, variables_chart
 from tests.support import random_frame
 
 OUTCOMES = {"heart": "target", "breast_cancer": "diagnosis"}

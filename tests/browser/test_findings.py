@@ -3,7 +3,7 @@ import shutil
 from playwright.sync_api import expect
 
 import bnexplore as bx
-from bnexplore.api.verdicts import assess
+from bnexplore.api.analyses import assess
 from tests.browser.driver import ROOT, STREAMLIT_RUN, Tab, serve
 
 CHOOSER = "Click a link, or choose it here"

@@ -7,7 +7,7 @@ from pypdf import PdfReader
 
 import bnexplore as bx
 from bnexplore.report.assembly import build_report
-from bnexplore.report.study_file import study_bytes
+from bnexplore.study.file import study_bytes
 from tests.report.cohort import QUICK, cohort
 
 

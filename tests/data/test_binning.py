@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 import bnexplore as bx
 from bnexplore.data.binning import discretise
+from bnexplore.data.codes import GAP
 from bnexplore.data.column import Column
-from bnexplore.data.variable import GAP
 
 
 def binned(values, bins=3, binning="quantile", **fields):

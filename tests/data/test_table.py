@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bnexplore as bx
-from bnexplore.data.missing import MISSING_RULES
+from bnexplore.data.settings import MISSING_RULES
 from bnexplore.data.table import table_from_frame
 
 N = 200

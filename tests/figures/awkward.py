@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from bnexplore.figures.chart import Axis, Bars, Chart, Heatmap, Line, Plot, Points, Rule
-from bnexplore.figures.network import Edge, Key, NetworkFigure, Node, Panel, Stroke
+from bnexplore.figures.chart.figure import Axis, Bars, Chart, Heatmap, Line, Plot, Points, Rule
+from bnexplore.figures.network.figure import Edge, Key, NetworkFigure, Node, Panel, Stroke
 
 LONG = "Systolic blood pressure measured at the second outpatient visit after discharge."
 UNBROKEN = "W" * 80

@@ -4,15 +4,15 @@ import re
 from dataclasses import replace
 
 import bnexplore as bx
-from bnexplore.analysis.simulation.generator import alarm
 from bnexplore.analysis.sweeps.choices import CHOICES
 from bnexplore.analysis.verdicts.prose import why
-from bnexplore.figures.network import Edge, NetworkFigure, Node, Panel
-from bnexplore.figures.network_svg import Painter
-from bnexplore.figures.simulation_names import variable_labels
-from bnexplore.figures.specification import verdict_curve
+from bnexplore.figures.network.figure import Edge, NetworkFigure, Node, Panel
+from bnexplore.figures.network.svg import Painter
+from bnexplore.figures.results.specification import verdict_curve
+from bnexplore.figures.results.sweep import sweep_tracks
 from bnexplore.figures.style import PAPER
-from bnexplore.figures.sweep import sweep_tracks
+from bnexplore.replication.simulation.generator import alarm
+from bnexplore.replication.simulation.names import variable_labels
 
 
 def test_a_verdicts_curve_leads_with_the_choice_and_the_shares_that_the_verdict_quotes():

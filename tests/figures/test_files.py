@@ -13,11 +13,11 @@ from pypdf import PdfReader
 
 from bnexplore import InputError
 from bnexplore.figures import files
-from bnexplore.figures.chart import Axis, Bars, Chart, Plot, Points
-from bnexplore.figures.chart_plotly import plotly_figure
-from bnexplore.figures.export_settings import ExportSettings
+from bnexplore.figures.chart.figure import Axis, Bars, Chart, Plot, Points
+from bnexplore.figures.chart.screen import plotly_figure
 from bnexplore.figures.files import draw, figure_file, has_glyph
 from bnexplore.figures.style import GREY_RAMP, RAMP, needs_white_text, shades
+from bnexplore.study.export_settings import ExportSettings
 from tests.figures.awkward import NAMES, heatmap, network, plots
 
 FIGURES = [network, heatmap, plots]

@@ -5,8 +5,8 @@ from itertools import combinations
 import psutil
 import pytest
 
-from bnexplore.figures.layout import lay_out
-from bnexplore.tasks import watching
+from bnexplore.core.tasks import watching
+from bnexplore.figures.network.layout import lay_out
 
 
 def chain(n, reach):

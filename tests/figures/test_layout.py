@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 import bnexplore as bx
-from bnexplore.figures.comparison import comparison_figure
-from bnexplore.figures.curves import point_at
-from bnexplore.figures.neighbourhood import neighbourhood
-from bnexplore.figures.network import Key
-from bnexplore.figures.network_svg import Painter, svg_element
+from bnexplore.figures.network.curves import point_at
+from bnexplore.figures.network.figure import Key
+from bnexplore.figures.network.neighbourhood import neighbourhood
+from bnexplore.figures.network.svg import Painter, svg_element
+from bnexplore.figures.results.comparison import comparison_figure
 from bnexplore.figures.style import PAPER
 from tests.support import random_frame
 

@@ -1,6 +1,6 @@
 import bnexplore as bx
-from bnexplore.figures.posterior import weightings_figure
-from bnexplore.figures.posterior_charts import top_dags_figure
+from bnexplore.figures.results.posterior import weightings_figure
+from bnexplore.figures.results.posterior_charts import top_dags_figure
 from tests.support import reference_data
 
 

@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 import bnexplore as bx
-from bnexplore import tasks
-from bnexplore.analysis.simulation.generator import alarm
-from bnexplore.analysis.simulation.settings import SUBSETS
+from bnexplore.core import tasks
 from bnexplore.posterior.diagnostics import Diagnostics
+from bnexplore.replication.simulation.generator import alarm
+from bnexplore.replication.simulation.settings import SUBSETS
 from tests.posterior.enumeration import BELIEFS, EVERYTHING, check_against_enumeration, largest_gap
 from tests.support import REFERENCE, random_frame, reference_data
 

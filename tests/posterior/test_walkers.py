@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import bnexplore as bx
-from bnexplore import tasks
+from bnexplore.core import tasks
 from bnexplore.posterior import sampling
 from tests.posterior.enumeration import BELIEFS, EVERYTHING, check_against_enumeration
 from tests.support import random_frame

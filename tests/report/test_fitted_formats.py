@@ -6,10 +6,10 @@ import pytest
 from pgmpy.readwrite import BIFReader, XMLBIFReader
 
 import bnexplore as bx
-from bnexplore.analysis.prediction.fit import FitSettings, fit_network
+from bnexplore.data.column import Variable
 from bnexplore.data.dataset import Dataset
-from bnexplore.data.variable import Variable
 from bnexplore.graphs.dag import dag_from_arcs
+from bnexplore.models.fit import FitSettings, fit_network
 from bnexplore.report.fitted_formats import bif_text, xmlbif_text
 
 NAMES = ["<b>x</b>", ">65", "a\\b", "Größe", "糖尿病", "a b", "a_b", "A_B", "table", "defaulted", "variable", "7"]

@@ -13,7 +13,7 @@ import pygraphviz
 import pytest
 
 import bnexplore as bx
-from bnexplore.figures.network import NetworkFigure, Panel, edges_of, nodes_of
+from bnexplore.figures.network.figure import NetworkFigure, Panel, edges_of, nodes_of
 from bnexplore.graphs.dag import dag_from_arcs
 from bnexplore.report.network_formats import direction_caveat, network_file
 from tests.figures.awkward import NAMES, network

@@ -3,7 +3,7 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from bnexplore.report.study_file import study_bytes
+from bnexplore.study.file import study_bytes
 from bnexplore.ui.address import address_of, apply_address
 from bnexplore.ui.shell import page_path
 from bnexplore.ui.state import Source, Workspace

@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import chi2, chi2_contingency
 
 import bnexplore as bx
-from bnexplore.search import independence
+from bnexplore.scores.tables import independence
 from tests.support import known_network, random_frame
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import bnexplore as bx
-from bnexplore.search import gains
-from bnexplore.tasks import watching
+from bnexplore.core.tasks import watching
+from bnexplore.search import delta_scores
 from tests.support import known_network
 
 DATA = bx.prepare(known_network("alarm").sample(2000, 0))
@@ -11,8 +11,8 @@ DATA = bx.prepare(known_network("alarm").sample(2000, 0))
 
 @pytest.fixture
 def as_if_large(monkeypatch):
-    monkeypatch.setattr(gains, "_QUICK_PAIR_ROWS", 0)
-    monkeypatch.setattr(gains, "_REPORT_SECONDS", 0)
+    monkeypatch.setattr(delta_scores, "_QUICK_PAIR_ROWS", 0)
+    monkeypatch.setattr("bnexplore.core.tasks._REPORT_SECONDS", 0)
 
 
 @pytest.mark.parametrize("algorithm", ["tabu", "ges", "k2", "best"])
@@ -23,7 +23,7 @@ def test_a_search_on_its_own_thread_finds_the_same(algorithm, request):
 
 
 def test_an_abandoned_kernel_is_told_to_halt(as_if_large):
-    memory = gains.new_gains(3)
+    memory = delta_scores.new_delta_scores(3)
 
     def endless():
         while not memory.halted[0]:
@@ -34,7 +34,7 @@ def test_an_abandoned_kernel_is_told_to_halt(as_if_large):
 
     scorer = type("Scorer", (), {"formula": type("Formula", (), {"n_rows": 1})})
     with pytest.raises(KeyboardInterrupt), watching(abandon):
-        gains.run_stoppably(memory, scorer, endless)
+        delta_scores.run_stoppably(memory, scorer, endless)
     assert memory.halted[0]
 
 

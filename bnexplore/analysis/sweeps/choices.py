@@ -4,16 +4,15 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from bnexplore.core.errors import InputError, unknown_name
+from bnexplore.core.settings import OneOf, annotation_of
 from bnexplore.data.binning import BINNINGS
 from bnexplore.data.dataset import Dataset
-from bnexplore.data.missing import MISSING_RULES
-from bnexplore.data.settings import DataSettings, number_kept
-from bnexplore.errors import InputError, unknown_name
-from bnexplore.scores.formulas import SCORES
+from bnexplore.data.settings import MISSING_RULES, DataSettings, number_kept
 from bnexplore.scores.settings import ESS_USERS
+from bnexplore.scores.tables.formulas import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.search.settings import TIES, SearchSettings
-from bnexplore.settings import OneOf, annotation_of
 
 Value = Any  # a number or a name
 
@@ -166,8 +165,8 @@ def _without_measurements(data: Dataset, search: SearchSettings) -> str | None:
     return None if binned else "No variable is a measurement that is binned automatically."
 
 
-def _without_gaps(data: Dataset, search: SearchSettings) -> str | None:
-    return None if data.raw and data.raw.n_gaps else "The table has no empty cells."
+def _without_missing(data: Dataset, search: SearchSettings) -> str | None:
+    return None if data.raw and data.raw.n_missing else "The table has no empty cells."
 
 
 def _without_score(data: Dataset, search: SearchSettings) -> str | None:
@@ -191,7 +190,7 @@ CHOICES: dict[str, Choice] = {
         Choice("binning", "the binning method", tuple(BINNINGS), tuple(BINNINGS), _without_measurements),
         _Keep("keep", "the number of predictors", (3, 5, 7, 9, 11, 13, 15, 20), (8, 11, 14), _without_outcome),
         Choice(
-            "missing", "the missing-value rule", tuple(MISSING_RULES), ("model", "median", "complete"), _without_gaps
+            "missing", "the missing-value rule", tuple(MISSING_RULES), ("model", "median", "complete"), _without_missing
         ),
         Choice("algorithm", "the algorithm", tuple(ALGORITHMS), ("hc", "tabu", "ges")),
         Choice("score", "the score", tuple(SCORES), ("bic", "bdeu", "k2", "qnml"), _without_score),

@@ -11,17 +11,20 @@ import numpy as np
 import pandas as pd
 
 from bnexplore.analysis.comparison import as_names
-from bnexplore.analysis.ensemble import BACKWARD, FORWARD, NOT_SELECTED, Connections, Ensemble, Sketch
+from bnexplore.analysis.ensemble import BACKWARD, FORWARD, NOT_SELECTED, Connections, EdgeList, Ensemble
 from bnexplore.analysis.sweeps.choices import CHOICES, Value, choice_named
 from bnexplore.analysis.sweeps.variants import Changes, Variants
-from bnexplore.arrays import Bools, Floats, Ints
+from bnexplore.core.arrays import Bools, Floats, Ints
+from bnexplore.core.display import results_html
+from bnexplore.core.errors import InputError
+from bnexplore.core.tasks import distribute
+from bnexplore.core.wording import counted
 from bnexplore.data.dataset import Dataset
-from bnexplore.display import results_html
-from bnexplore.errors import InputError
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Knowledge
 from bnexplore.search.settings import SearchSettings
-from bnexplore.tasks import distribute
-from bnexplore.wording import counted
+
+Choices = Iterable[str] | Mapping[str, Iterable[Value]]
+
 
 Axes = tuple[tuple[str, tuple[Value, ...]], ...]  # (choice, its values), hashable for the cache
 
@@ -171,9 +174,7 @@ class Grid:
         return results_html(self, self.links, self.notes)
 
 
-def grid_axes(
-    data: Dataset, search: SearchSettings, choices: Iterable[str] | Mapping[str, Iterable[Value]] = USUAL_CHOICES
-) -> Axes:
+def grid_axes(data: Dataset, search: SearchSettings, choices: Choices = USUAL_CHOICES) -> Axes:
     """Named choices take their usual values, and are left out where they change nothing. A mapping gives values."""
     if isinstance(choices, Mapping):
         return tuple((name, choice_named(name).checked(values, data)) for name, values in choices.items())
@@ -197,11 +198,11 @@ def run_grid(
     rank = {name: i for i, name in enumerate(_COSTLY_FIRST)}
     order = places.transpose(np.argsort([rank.get(name, len(rank)) for name in values], kind="stable")).ravel()
     learned = distribute(_learn, Variants(data, search, knowledge), [cells[place] for place in order], "settings")
-    sketches, refusals = zip(*(learned[place] for place in order.argsort()), strict=True)
+    edge_lists, refusals = zip(*(learned[place] for place in order.argsort()), strict=True)
     if all(refusals):
         raise InputError(refusals[0])
-    return Grid(values, Ensemble(sketches, data.known_names), list(refusals), search, knowledge)
+    return Grid(values, Ensemble(edge_lists, data.known_names), list(refusals), search, knowledge)
 
 
-def _learn(variants: Variants, changes: Changes) -> tuple[Sketch, str]:
+def _learn(variants: Variants, changes: Changes) -> tuple[EdgeList, str]:
     return variants.learn(changes)

@@ -1,6 +1,5 @@
 """Which choice moves the network most, with every choice tried on the same resamples."""
 
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,20 +7,20 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from bnexplore.analysis.ensemble import Ensemble, Sketch
+from bnexplore.analysis.ensemble import EdgeList, Ensemble
 from bnexplore.analysis.resampling import Scheme, draw_rows
 from bnexplore.analysis.sweeps.choices import CHOICES, Value, choice_named, n_patients
-from bnexplore.analysis.sweeps.grid import Axes, grid_axes
+from bnexplore.analysis.sweeps.grid import Axes, Choices, grid_axes
 from bnexplore.analysis.sweeps.variants import Changes, Variants
-from bnexplore.arrays import Floats, Ints
+from bnexplore.core.arrays import Floats, Ints
+from bnexplore.core.display import results_html
+from bnexplore.core.errors import InputError
+from bnexplore.core.tasks import distribute
 from bnexplore.data.cautions import check_one_row_a_patient
 from bnexplore.data.dataset import Dataset
-from bnexplore.display import results_html
-from bnexplore.errors import InputError
 from bnexplore.graphs.distance import DistanceSettings
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Knowledge
 from bnexplore.search.settings import SearchSettings
-from bnexplore.tasks import distribute
 
 
 class RankingSettings(SearchSettings):
@@ -152,9 +151,7 @@ class _Job(NamedTuple):
     changes: list[Changes]
 
 
-def ranking_axes(
-    data: Dataset, search: SearchSettings, choices: Iterable[str] | Mapping[str, Iterable[Value]] | None = None
-) -> Axes:
+def ranking_axes(data: Dataset, search: SearchSettings, choices: Choices | None = None) -> Axes:
     """By default every choice that can make a difference, at the values that the grid uses."""
     active = [name for name, choice in CHOICES.items() if not choice.idle(data, search)]
     return grid_axes(data, search, active if choices is None else choices)
@@ -166,7 +163,7 @@ def rank_choices(
     """Each resample is prepared from its raw values, under the current settings and with one choice changed."""
     if objection := settings.objection:
         raise InputError(objection)
-    check_one_row_a_patient(data)
+    check_one_row_a_patient(data.source)
     changes = [
         (name, value)
         for name, values in (ranking_axes(data, settings) if axes is None else axes)
@@ -178,11 +175,11 @@ def rank_choices(
     learned = distribute(_learn_all, job, [*range(settings.resamples), None], "samples")
     if all(refusals := [resample[0][1] for resample in learned]):
         raise InputError(refusals[0])
-    sketches = [sketch for resample in learned for sketch, _ in resample]
-    return ChoiceRanking(changes, Ensemble(sketches, data.known_names), settings, knowledge)
+    edge_lists = [edge_list for resample in learned for edge_list, _ in resample]
+    return ChoiceRanking(changes, Ensemble(edge_lists, data.known_names), settings, knowledge)
 
 
-def _learn_all(job: _Job, index: int | None) -> list[tuple[Sketch, str]]:
+def _learn_all(job: _Job, index: int | None) -> list[tuple[EdgeList, str]]:
     rows = None
     if index is not None:
         rows = draw_rows(n_patients(job.data), job.settings.scheme, np.random.default_rng([job.settings.seed, index]))

@@ -9,14 +9,14 @@ import pandas as pd
 
 from bnexplore.analysis.ensemble import NOT_LINKED, NOT_SELECTED, Ensemble
 from bnexplore.analysis.sweeps.choices import Choice, Value, choice_named
-from bnexplore.analysis.sweeps.families import Families, count_families
+from bnexplore.analysis.sweeps.feature_clusters import FeatureClusters, count_clusters
 from bnexplore.analysis.sweeps.grid import Grid, run_grid
+from bnexplore.core.display import results_html
+from bnexplore.core.wording import counted, listed
 from bnexplore.data.dataset import Dataset
-from bnexplore.display import results_html
 from bnexplore.graphs.distance import DistanceSettings
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Knowledge
 from bnexplore.search.settings import SearchSettings
-from bnexplore.wording import counted, listed
 
 _SIGNS = np.array(["not linked", "→", "←", "—", "not selected"], dtype=object)
 
@@ -26,7 +26,7 @@ class Sweep:
     data: Dataset
     choice: Choice
     grid: Grid  # with this one axis
-    families: Families | None = None  # for choices that act on selection
+    families: FeatureClusters | None = None  # for choices that act on selection
 
     @property
     def values(self) -> tuple[Value, ...]:
@@ -59,7 +59,7 @@ class Sweep:
             "shared": (networks.selected & networks.selected[self.current]).sum(axis=1),
         }
         if self.families:
-            columns["families"] = np.array([count_families(it.variables, self.families) for it in networks.members])
+            columns["families"] = np.array([count_clusters(it.variables, self.families) for it in networks.members])
         table = pd.DataFrame(columns, dtype="Int64")
         table.loc[~ran] = pd.NA
         if not ran[self.current]:
@@ -135,7 +135,7 @@ def run_sweep(
     search: SearchSettings,
     knowledge: Knowledge = NO_KNOWLEDGE,
     values: tuple[Value, ...] | None = None,
-    families: Families | None = None,
+    families: FeatureClusters | None = None,
 ) -> Sweep:
     """The current value is always among those swept, since distances are measured from it."""
     choice = choice_named(name)

@@ -9,17 +9,16 @@ from bnexplore.analysis.association import associate
 from bnexplore.analysis.sweeps.choices import CHOICES
 from bnexplore.analysis.sweeps.grid import Grid
 from bnexplore.analysis.verdicts import prose
-from bnexplore.analysis.verdicts.evidence import Evidence, gather_evidence
-from bnexplore.analysis.verdicts.judging import judge
+from bnexplore.analysis.verdicts.evidence import Evidence
 from bnexplore.analysis.verdicts.method import method_paragraph
-from bnexplore.analysis.verdicts.rule import FORWARD, MEASURES
+from bnexplore.analysis.verdicts.rule import FORWARD, MEASURES, judge
 from bnexplore.analysis.verdicts.settings import VerdictSettings
+from bnexplore.core.display import results_html
+from bnexplore.core.errors import InputError
+from bnexplore.core.wording import listed
 from bnexplore.data.dataset import Dataset
-from bnexplore.display import results_html
-from bnexplore.errors import InputError
-from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Knowledge
-from bnexplore.search.network import Network, learn_network
-from bnexplore.wording import listed
+from bnexplore.graphs.knowledge import Knowledge
+from bnexplore.search.network import Network
 
 _LEADING = ["a", "b", "verdict", "depends_on", "direction", "support", *MEASURES, "p_value"]
 
@@ -128,8 +127,3 @@ class Assessment:
     def _repr_html_(self) -> str:
         cautions = (caution.text for caution in self.data.cautions)
         return results_html(self, self.links[_LEADING].fillna({"depends_on": ""}), (*self.sentences, *cautions))
-
-
-def run_assessment(data: Dataset, settings: VerdictSettings, knowledge: Knowledge = NO_KNOWLEDGE) -> Assessment:
-    network = learn_network(data, settings.search, knowledge)
-    return Assessment(data, gather_evidence(data, settings.evidence, knowledge), network, settings, knowledge)

@@ -8,21 +8,21 @@ import numpy as np
 import pandas as pd
 
 from bnexplore.analysis.association import associate
-from bnexplore.analysis.ensemble import BACKWARD, FORWARD, NO_NETWORK, Connections, Ensemble, Sketch, sketch_of
+from bnexplore.analysis.ensemble import BACKWARD, FORWARD, NO_NETWORK, Connections, EdgeList, Ensemble, edge_list_of
 from bnexplore.analysis.resampling import BootstrapSettings, Resampler, learn_resample
 from bnexplore.analysis.sweeps.grid import Grid, run_grid
-from bnexplore.analysis.verdicts.chance import corrected, pairs_searched, predictors_tried
-from bnexplore.analysis.verdicts.nearby import nearby_probabilities
+from bnexplore.analysis.verdicts.local_posterior import local_probabilities
+from bnexplore.analysis.verdicts.multiple_testing import corrected, pairs_searched, predictors_tried
 from bnexplore.analysis.verdicts.passed_over import explaining_variables
-from bnexplore.analysis.verdicts.plan import RESAMPLED_METHODS, SEARCH, Plan, plan_work
+from bnexplore.analysis.verdicts.plan import RESAMPLED_METHODS, SEARCH, WorkPlan, plan_work
 from bnexplore.analysis.verdicts.rule import link_verdicts
 from bnexplore.analysis.verdicts.settings import EvidenceSettings
-from bnexplore.arrays import Floats
+from bnexplore.core.arrays import Floats
+from bnexplore.core.tasks import distribute
 from bnexplore.data.cautions import check_one_row_a_patient
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.independence import dependence
 from bnexplore.graphs.knowledge import Knowledge
-from bnexplore.tasks import distribute
 
 Pairs = Sequence[tuple[int, int]]  # places in `Dataset.variables`, the lower first
 
@@ -53,7 +53,7 @@ class Networks:
         table["settings"] = table["n_found"] / table["n_settings"].clip(lower=1)
         table["resamples"] = (by_resample > 0).mean(axis=0)
         linked = (self._linked(self.grid.networks) + self._linked(self.resamples)) / 2
-        arcs = nearby_probabilities(self.data, pairs, linked, self.settings.max_parents, self.knowledge)
+        arcs = local_probabilities(self.data, pairs, linked, self.settings.max_parents, self.knowledge)
         table["probability"] = arcs.sum(axis=1).clip(0, 1).round(12)
         table["p_value"] = self._corrected_p_values(pairs)
         table["explained_by"] = self._explained_by(table[link_verdicts(table) == "robust"])
@@ -120,11 +120,11 @@ class Networks:
 class Evidence:
     table: pd.DataFrame  # `networks.measure` of the candidates
     networks: Networks
-    plan: Plan
+    plan: WorkPlan
 
 
 def gather_evidence(data: Dataset, settings: EvidenceSettings, knowledge: Knowledge) -> Evidence:
-    check_one_row_a_patient(data)
+    check_one_row_a_patient(data.source)
     plan, knowledge = plan_work(data, settings), as_directions_only(knowledge)
     grid = run_grid(data, SEARCH.replace(max_parents=settings.max_parents), knowledge, plan.axes)
     shared = BootstrapSettings(max_parents=settings.max_parents, seed=settings.seed)
@@ -146,12 +146,12 @@ def as_directions_only(knowledge: Knowledge) -> Knowledge:
     return Knowledge(tiers=knowledge.tiers, forbidden=(*knowledge.forbidden, *reverses))
 
 
-def _learn_in_turn(resamplers: Sequence[Resampler], index: int) -> Sketch:
+def _learn_in_turn(resamplers: Sequence[Resampler], index: int) -> EdgeList:
     return learn_resample(resamplers[index % len(resamplers)], index)
 
 
-def _without_knowledge(member: Sketch) -> Sketch:
-    return sketch_of(member.as_dag()) if member.variables else NO_NETWORK
+def _without_knowledge(member: EdgeList) -> EdgeList:
+    return edge_list_of(member.as_dag()) if member.variables else NO_NETWORK
 
 
 def _share(connections: Connections, code: int) -> Floats:

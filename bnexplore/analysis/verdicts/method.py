@@ -1,13 +1,13 @@
 """The rule as a methods paragraph, written from the constants that it runs on."""
 
 from bnexplore.analysis.sweeps.choices import CHOICES
-from bnexplore.analysis.verdicts.chance import pairs_searched, predictors_tried
 from bnexplore.analysis.verdicts.evidence import Evidence
-from bnexplore.analysis.verdicts.nearby import NEIGHBOURHOOD, POSTERIOR, WHOLE
+from bnexplore.analysis.verdicts.local_posterior import NEIGHBOURHOOD, POSTERIOR, WHOLE
+from bnexplore.analysis.verdicts.multiple_testing import pairs_searched, predictors_tried
 from bnexplore.analysis.verdicts.plan import RESAMPLED_METHODS
 from bnexplore.analysis.verdicts.rule import RULE
-from bnexplore.scores.formulas import SCORES
-from bnexplore.wording import counted, listed
+from bnexplore.core.wording import counted, listed
+from bnexplore.scores.tables.formulas import SCORES
 
 
 def method_in_brief(evidence: Evidence, on_settings: str, on_resamples: str) -> str:

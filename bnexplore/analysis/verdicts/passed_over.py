@@ -10,15 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from bnexplore.analysis.pair_strength import pair_strengths
-from bnexplore.analysis.verdicts.nearby import NEIGHBOURHOOD, arcs_among, posterior_settings
+from bnexplore.analysis.verdicts.local_posterior import NEIGHBOURHOOD, arcs_among, posterior_settings
 from bnexplore.analysis.verdicts.rule import RULE
-from bnexplore.arrays import Floats
+from bnexplore.core.arrays import Floats
+from bnexplore.core.tasks import run_tasks
 from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.knowledge import Arc, Knowledge
 from bnexplore.posterior.settings import PosteriorSettings
 from bnexplore.preparation.stages import bin_table
 from bnexplore.search.settings import SearchSettings
-from bnexplore.tasks import run_tasks
 
 _LEAST_ASSOCIATION = 2.0  # with each end of the link, as a z-score
 _MOST_SUSPECTS = 3

@@ -24,20 +24,20 @@ _LEVELS = (
 _FINER_BINS = {5000: (3, 5, 8), 15_000: (3, 6, 10), 100_000: (3, 8, 16)}
 _BUDGET = 40.0  # seconds of one core
 _SECONDS_A_PAIR, _SECONDS_A_PAIR_AND_ROW = 1.5e-6, 4e-10  # of one search
-_SECONDS_A_CELL, _SECONDS_A_CELL_WITH_GAPS = 3e-8, 3e-7  # of one preparation
+_SECONDS_A_CELL, _SECONDS_A_CELL_TO_IMPUTE = 3e-8, 3e-7  # of one preparation
 
 
-class Plan(NamedTuple):
+class WorkPlan(NamedTuple):
     axes: Axes
     resamples: int
     reduced: bool
 
 
-def plan_work(data: Dataset, settings: EvidenceSettings) -> Plan:
+def plan_work(data: Dataset, settings: EvidenceSettings) -> WorkPlan:
     """The fullest assessment within the budget, or else the least."""
     for level, (choices, resamples) in enumerate(_LEVELS):
         axes, resamples = _axes(data, choices), settings.resamples or resamples
-        plan = Plan(axes, resamples, reduced=level > 0)
+        plan = WorkPlan(axes, resamples, reduced=level > 0)
         if _seconds(data, axes, _LEVELS[level][1]) <= _BUDGET:
             break
     return plan
@@ -56,5 +56,5 @@ def _seconds(data: Dataset, axes: Axes, resamples: int) -> float:
     preparations = np.prod([len(values) for name, values in axes if name in ("bins", "binning", "missing")]) - 1
     search = len(data.columns) ** 2 * (_SECONDS_A_PAIR + _SECONDS_A_PAIR_AND_ROW * data.n_rows)
     cells = data.n_rows * len(data.raw.columns if data.raw else data.columns)
-    gaps = data.raw and data.raw.n_gaps
-    return float(searches * search + preparations * cells * (_SECONDS_A_CELL_WITH_GAPS if gaps else _SECONDS_A_CELL))
+    missing = data.raw and data.raw.n_missing
+    return float(searches * search + preparations * cells * (_SECONDS_A_CELL_TO_IMPUTE if missing else _SECONDS_A_CELL))

@@ -7,12 +7,11 @@ import pandas as pd
 
 from bnexplore.analysis.sweeps.choices import CHOICES
 from bnexplore.analysis.sweeps.grid import Grid
-from bnexplore.analysis.verdicts.judging import shares_by_value
-from bnexplore.analysis.verdicts.rule import RULE, SAMPLE
+from bnexplore.analysis.verdicts.rule import RULE, SAMPLE, shares_by_value
+from bnexplore.core.wording import counted, listed, percent
 from bnexplore.data.column import named
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.leaks import FOLLOW_UP
-from bnexplore.wording import counted, listed, percent
 
 Labels = Mapping[str, str]
 Row = Any  # from `itertuples`

@@ -2,9 +2,9 @@
 
 from pydantic import Field
 
+from bnexplore.core.settings import Seed, Settings
 from bnexplore.scores.settings import MaxParents
 from bnexplore.search.settings import SearchSettings
-from bnexplore.settings import Seed, Settings
 
 
 class EvidenceSettings(Settings):

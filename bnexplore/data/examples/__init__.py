@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from bnexplore.errors import unknown_name
-from bnexplore.settings import Settings
+from bnexplore.core.errors import unknown_name
+from bnexplore.core.settings import Settings
 
 _FOLDER = Path(__file__).parent
 

@@ -4,12 +4,12 @@ from scipy.stats import chi2, chi2_contingency, false_discovery_control
 
 import bnexplore as bx
 from bnexplore.analysis.resampling import draw_rows
-from bnexplore.analysis.verdicts.chance import corrected, pairs_searched
+from bnexplore.analysis.verdicts.multiple_testing import corrected, pairs_searched
 from bnexplore.analysis.verdicts.plan import RESAMPLED_METHODS, plan_work
 from bnexplore.analysis.verdicts.settings import EvidenceSettings
-from bnexplore.api.posterior import posterior
-from bnexplore.api.verdicts import assess
-from bnexplore.data.dataset import Dataset, Variable
+from bnexplore.api.analyses import assess, posterior
+from bnexplore.data.column import Variable
+from bnexplore.data.dataset import Dataset
 from bnexplore.data.independence import dependence
 from tests.support import random_frame
 

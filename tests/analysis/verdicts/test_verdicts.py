@@ -6,10 +6,9 @@ import pytest
 
 import bnexplore as bx
 from bnexplore.analysis.verdicts import method, plan
-from bnexplore.analysis.verdicts.judging import judge
-from bnexplore.analysis.verdicts.rule import FORWARD, MEASURES, RULE, link_verdicts
-from bnexplore.api.verdicts import assess
-from bnexplore.figures.findings import findings_figure, findings_table
+from bnexplore.analysis.verdicts.rule import FORWARD, MEASURES, RULE, judge, link_verdicts
+from bnexplore.api.analyses import assess
+from bnexplore.figures.results.findings import findings_figure, findings_table
 from tests.support import known_network, random_frame
 
 

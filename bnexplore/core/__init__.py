@@ -1,0 +1,1 @@
+"""What every other folder uses: errors, settings, kernels, tasks and the cache."""

@@ -1,6 +1,0 @@
-"""From a file, as people really save it, to a typed DataFrame. Nothing is written to disk."""
-
-from bnexplore.data.reading.reader import read_table
-from bnexplore.data.reading.settings import ReadSettings
-
-__all__ = ["ReadSettings", "read_table"]

@@ -1,0 +1,1 @@
+"""How a chart is drawn, for the screen and for files."""

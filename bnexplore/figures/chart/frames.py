@@ -1,0 +1,175 @@
+"""Where a chart's plots and words go in a file.
+
+Matplotlib would measure users' text in its own fonts, and lays a figure out by drawing it again and again.
+Here every label is wrapped and given its room once, so none is clipped and none overlaps another.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count, pairwise
+from typing import NamedTuple
+
+from bnexplore.figures.chart.figure import Axis, Chart, Heatmap, Plot
+from bnexplore.figures.sheet import LEADING, Footer, Paragraph, best_arrangement, lettered, paragraph, text_sizes
+from bnexplore.figures.text import text_width
+from bnexplore.study.export_settings import SMALLEST_TEXT, Page
+
+Tick = tuple[float, str]  # the share of the way along the axis, from the left or the top, and the label
+Ticks = Callable[[int], list[Tick]]  # at most about this many
+
+TICK_LENGTH = 0.35  # in ems, as are the next
+_PAD = 0.6
+_NARROWEST_PLOT = 9
+_POINTS_A_PIXEL = 0.6
+
+
+class Side(NamedTuple):
+    """The words along one axis."""
+
+    ticks: list[tuple[float, Paragraph]]
+    title: Paragraph
+    turned: bool  # the labels are at right angles to the axis
+
+    @property
+    def depth(self) -> float:
+        labels = max((label.width if self.turned else label.height for _, label in self.ticks), default=0)
+        return _PAD * self.title.size + labels + (self.title.height + 0.4 * self.title.size) * bool(self.title.lines)
+
+    @property
+    def shortest(self) -> float:
+        """The length of axis on which no label touches the next."""
+        spans = [(at, text.height if self.turned else text.width + _PAD * text.size) for at, text in self.ticks]
+        return max(((a + b) / 2 / abs(q - p) for (p, a), (q, b) in pairwise(spans)), default=0)
+
+
+class Frame(NamedTuple):
+    corner: complex
+    size: complex
+    x: Side
+    y: Side
+    title: Paragraph
+    title_corner: complex
+
+    def at(self, across: float, down: float) -> complex:
+        return self.corner + complex(across * self.size.real, down * self.size.imag)
+
+    def svg(self) -> str:
+        pad = _PAD * self.title.size
+        across, down = (1, 0.5) if self.x.turned else (0.5, 0)
+        parts = [self.title.svg(self.title_corner)]
+        parts += [text.svg(self.at(at, 1) + 1j * pad, across, down, self.x.turned) for at, text in self.x.ticks]
+        parts += [text.svg(self.at(0, at) - pad, 1, 0.5) for at, text in self.y.ticks]
+        parts.append(self.x.title.svg(self.at(0.5, 1) + 1j * self.x.depth, 0.5, 1))
+        parts.append(self.y.title.svg(self.at(0, 0.5) - self.y.depth, 0.5, 0, turned=True))
+        return "".join(parts)
+
+
+class Frames(NamedTuple):
+    frames: list[Frame]
+    text_size: float
+    footer: Footer
+    height: float
+
+
+def arrange(chart: Chart, ticks: Sequence[tuple[Ticks, Ticks]], page: Page, below: Callable[[float], Footer]) -> Frames:
+    """`ticks` has each plot's x and y. `below` makes the footer for a size of text."""
+
+    def candidates() -> Iterator[Frames]:
+        for columns in range(min(chart.columns, len(chart.plots)), 0, -1):
+            for size in text_sizes(page):
+                if frames := _frames(chart, ticks, page, columns, size, below(size)):
+                    yield frames
+
+    smaller = (round(SMALLEST_TEXT * 0.95**step, 2) for step in count(1))
+    shrunk = (_frames(chart, ticks, page, 1, size, below(size)) for size in smaller)
+    return best_arrangement(candidates(), page) or next(filter(None, shrunk))
+
+
+def _frames(
+    chart: Chart, ticks: Sequence[tuple[Ticks, Ticks]], page: Page, columns: int, size: float, footer: Footer
+) -> Frames | None:
+    """None if the plots are too narrow for their words."""
+    plots, room = chart.plots, page.width - 2 * page.margin
+    natural = max((chart.height - 70) * _POINTS_A_PIXEL * page.text_sizes[0] / 8, 5 * size)
+    if all(plot.y.categories is None for plot in plots):
+        natural = min(natural, 0.8 * room / columns)
+    lowest = max(0.6 * natural * size / page.text_sizes[0], 5 * size)
+    repeated = [chart.repeats_rows(place, columns) for place in range(len(plots))]
+    label_width = min(0.42 * room / repeated[:columns].count(False), 30 * size)
+    ys = [
+        _vertical(Axis(), [], 0, 0, size)
+        if repeats
+        else _vertical(plot.y, y(_tick_count(lowest, size)), label_width, lowest, size)
+        for plot, (_, y), repeats in zip(plots, ticks, repeated, strict=True)
+    ]
+    lefts = [max(2 * size, *(side.depth for side in ys[column::columns])) for column in range(columns)]
+    right = 2 * size  # for half of the last label
+    width = (room - sum(lefts)) / columns - right
+    if width < max(_NARROWEST_PLOT * size, *(_cells_width(plot, size) for plot in plots)):
+        return None
+    xs = [_horizontal(plot.x, x, width, right, size) for plot, (x, _) in zip(plots, ticks, strict=True)]
+    # A heading starts over the labels at its plot's left, unless its row shares them.
+    indents = [lefts[place % columns] * any(repeated) for place in range(len(plots))]
+    titles = [
+        paragraph(
+            lettered(plot.title, place, len(plots)), lefts[place % columns] - indents[place] + width + size, size, True
+        )
+        for place, plot in enumerate(plots)
+    ]
+    too_wide = (title.width > lefts[i % columns] - indents[i] + width + right for i, title in enumerate(titles))
+    if any(too_wide) or any(side.shortest > width or side.title.width > width + 2 * right for side in xs):
+        return None
+    rows = [range(first, min(first + columns, len(plots))) for first in range(0, len(plots), columns)]
+    overs = [max(titles[i].height for i in row) + 0.7 * size for row in rows]
+    unders = [max(xs[i].depth for i in row) + size for row in rows]
+    words = page.margin + sum(overs) + sum(unders) + footer.height
+    needs = [max(lowest, *(_height_needed(plots[i], ys[i], size) for i in row)) for row in rows]
+    heights = [max(need, min(natural, (page.height - words) / len(rows))) for need in needs]
+    top, frames = page.margin, []
+    for row, over, height, under in zip(rows, overs, heights, unders, strict=True):
+        left = page.margin
+        for i, margin in zip(row, lefts, strict=False):
+            corner, heading = complex(left + margin, top + over), complex(left + indents[i], top)
+            frames.append(Frame(corner, complex(width, height), xs[i], ys[i], titles[i], heading))
+            left += margin + width + right
+        top += over + height + under
+    return Frames(frames, size, footer, top + footer.height)
+
+
+def _tick_count(length: float, size: float) -> int:
+    return min(max(int(length / (1.8 * size)), 2), 6)
+
+
+def _vertical(axis: Axis, ticks: list[Tick], label_width: float, length: float, size: float) -> Side:
+    labels = [(at, paragraph(label, label_width, size)) for at, label in ticks]
+    return Side(labels, paragraph(axis.title, max(length + 3 * size, 14 * size), size), turned=True)
+
+
+def _horizontal(axis: Axis, ticks: Ticks, length: float, overhang: float, size: float) -> Side:
+    """The most readable labels that fit, or else the most compact."""
+    title = paragraph(axis.title, length + overhang, size)
+    if axis.categories is None:
+        tries = [(most, length, False) for most in range(8, 0, -1)]
+    else:
+        step = length / max(len(axis.categories), 1)
+        tries = [(0, step - _PAD * size, False), *((0, ems * size, True) for ems in (12, 18, 26, 45, 90))]
+    for most, label_width, turned in tries:
+        side = Side([(at, paragraph(label, label_width, size)) for at, label in ticks(most)], title, turned)
+        inside = all(text.width / 2 <= min(at, 1 - at) * length + overhang for at, text in side.ticks)
+        slack = 1.25 if axis.categories is None else 1
+        if side.shortest * slack <= length and (turned or inside):
+            return side
+    return side._replace(turned=True)
+
+
+def _cells_width(plot: Plot, size: float) -> float:
+    """What a heatmap needs for the numbers in its cells."""
+    texts = [mark.texts for mark in plot.marks if isinstance(mark, Heatmap) and mark.text_format]
+    return max(
+        (each.shape[1] * (text_width(text, size) + 0.3 * size) for each in texts for text in set(each.flat)), default=0
+    )
+
+
+def _height_needed(plot: Plot, y: Side, size: float) -> float:
+    cells = [len(mark.texts) * LEADING * size for mark in plot.marks if isinstance(mark, Heatmap) and mark.text_format]
+    rows = [len(y.ticks) * text.height for _, text in y.ticks if plot.y.categories is not None]
+    return max([1.1 * y.shortest, y.title.width - size, *cells, *rows])

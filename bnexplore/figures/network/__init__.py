@@ -1,0 +1,1 @@
+"""How a network is laid out and drawn, for the screen and for files."""

@@ -1,0 +1,161 @@
+"""Draws the panels and legend of a network figure as SVG elements, for the screen and for files alike."""
+
+import re
+from html import escape
+from typing import Any
+
+import numpy as np
+
+from bnexplore.core.arrays import Floats
+from bnexplore.figures.network.curves import Curve, point_at, shorten
+from bnexplore.figures.network.figure import Edge, Head, NetworkFigure, Panel, Stroke
+from bnexplore.figures.network.layout import FONT_SIZE, LINE_HEIGHT, Box
+from bnexplore.figures.style import FONT_FAMILY, Palette
+from bnexplore.figures.text import text_width
+
+EDGE_LABEL_SIZE = 10.0
+KEY_SIZE = 30 + 12j
+_DASHES = {"solid": (), "dashed": (5, 2.5), "dotted": (1.5, 2.5)}
+_TRACE_STEPS = 16
+_LABEL_PLACES = [8, 7, 9, 6, 10, 5, 11, 4, 12]  # of those steps, best first
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+class Painter:
+    """Panels share most of their nodes and links, so each is written once and reused."""
+
+    def __init__(self, figure: NetworkFigure, palette: Palette, interactive: bool = False) -> None:
+        self.figure, self.palette, self.interactive = figure, palette, interactive
+        self._numbers = {name: i for i, name in enumerate(figure.nodes)}
+        self._drawn: dict[Edge | tuple[str, bool], str] = {}
+        self._traces: dict[tuple[str, str], list[complex]] = {}
+
+    def panel(self, panel: Panel) -> str:
+        for edge in panel.edges:
+            if edge not in self._drawn:
+                self._drawn[edge] = self._edge(edge)
+        nodes = [(name, name in panel.muted) for name in self.figure.nodes]
+        for node in nodes:
+            if node not in self._drawn:
+                self._drawn[node] = self._node(*node)
+        parts = [self._drawn[edge] for edge in panel.edges] + [self._drawn[node] for node in nodes]
+        return "".join(parts) + self._edge_labels(panel)
+
+    def legend(self) -> list[tuple[str, str]]:
+        """Each entry's sample, drawn within `KEY_SIZE`, and its text."""
+        start, end = KEY_SIZE.imag / 2 * 1j, KEY_SIZE.real + KEY_SIZE.imag / 2 * 1j
+        entries = [(self._line((start, start, end, end), key.stroke, key.head), key.text) for key in self.figure.legend]
+        if any(node.role == "outcome" for node in self.figure.nodes.values()):
+            entries.append(
+                (_rectangle(Box(KEY_SIZE / 2, 22 + 12j, ()), f'rx="4" fill="{self.palette.outcome}"'), "Outcome")
+            )
+        return entries
+
+    def pair_code(self, a: str, b: str) -> str:
+        """The two variables' places among the nodes, such as "2-7", by which the browser knows a link."""
+        return "-".join(map(str, sorted((self._numbers[a], self._numbers[b]))))
+
+    def _edge(self, edge: Edge) -> str:
+        curve = self.figure.layout.routes[edge.a, edge.b]
+        line = self._line(curve, edge.stroke, edge.head)
+        if not self.interactive:
+            return line
+        a, b = self.figure.nodes[edge.a].label, self.figure.nodes[edge.b].label
+        tip = f"{a} {'—' if edge.head == 'none' else '→'} {b}" + (f"\n{edge.tooltip}" if edge.tooltip else "")
+        target = f'<path class="target" d="{_path(curve)}"/>'
+        pair = self.pair_code(edge.a, edge.b)
+        return f'<g class="link" data-pair="{pair}"><title>{xml_text(tip)}</title>{target}{line}</g>'
+
+    def _line(self, curve: Curve, stroke: Stroke, head: Head) -> str:
+        colour, arrow = getattr(self.palette, stroke.colour), ""
+        if head != "none":
+            tip, length = curve[-1], 6.5 + 1.2 * stroke.width
+            curve = shorten(curve, length)
+            base = curve[-1]
+            across = (tip - base) / (abs(tip - base) or 1) * 0.42j * length
+            corners = " ".join(map(_point, (tip - (tip - base) * 0.1, base + across, base - across)))
+            fill = colour if head == "data" else self.palette.paper
+            arrow = f'<polygon points="{corners}" fill="{fill}" stroke="{colour}" stroke-linejoin="round"/>'
+        dashes = " ".join(f"{dash * max(stroke.width / 1.6, 1):.1f}" for dash in _DASHES[stroke.dash]) or "none"
+        look = f'fill="none" stroke="{colour}" stroke-width="{stroke.width}" stroke-dasharray="{dashes}"'
+        return f'<path d="{_path(curve)}" {look}/>{arrow}'
+
+    def _node(self, name: str, muted: bool) -> str:
+        box, palette = self.figure.layout.boxes[name], self.palette
+        role = "muted" if muted else self.figure.nodes[name].role
+        fill, outline, ink = {
+            "plain": (palette.node, palette.faint, palette.ink),
+            "outcome": (palette.outcome, palette.outcome, palette.on_outcome),
+            "muted": (palette.paper, palette.faint, palette.faint),
+        }[role]
+        dashes = ' stroke-dasharray="2 2"' if role == "muted" else ""
+        shape = _rectangle(box, f'rx="6" fill="{fill}" stroke="{outline}" stroke-width="0.8"{dashes}')
+        first = box.centre - 1j * ((len(box.lines) - 1) * LINE_HEIGHT / 2 - 0.35 * FONT_SIZE)
+        lines = "".join(
+            text_element(line, first + 1j * i * LINE_HEIGHT, FONT_SIZE, ink, bold=role == "outcome", centred=True)
+            for i, line in enumerate(box.lines)
+        )
+        return f'<g class="node">{shape}{lines}</g>'
+
+    def _edge_labels(self, panel: Panel) -> str:
+        """Each label goes where it covers least of the boxes, the other labels and the other links."""
+        if not any(edge.label for edge in panel.edges):
+            return ""
+        taken, drawn = list(self.figure.layout.boxes.values()), []
+        traces = np.array([self._trace(edge.a, edge.b) for edge in panel.edges])
+        for number, edge in enumerate(panel.edges):
+            if label := self.figure.label_of(edge):
+                size = complex(text_width(label, EDGE_LABEL_SIZE) + 3, EDGE_LABEL_SIZE + 1)
+                places = traces[number, _LABEL_PLACES]
+                covered = _overlap(
+                    places, size, np.array([it.centre for it in taken]), np.array([it.size for it in taken])
+                )
+                covered += _overlap(places, size, np.delete(traces, number, axis=0).ravel(), 3 + 3j)
+                box = Box(places[covered.round().argmin()], size, ())
+                taken.append(box)
+                baseline = box.centre + 0.35j * EDGE_LABEL_SIZE
+                drawn.append(_rectangle(box, f'rx="3" fill="{self.palette.paper}" fill-opacity="0.9"'))
+                drawn.append(text_element(label, baseline, EDGE_LABEL_SIZE, self.palette.ink, centred=True))
+        return f'<g pointer-events="none">{"".join(drawn)}</g>'
+
+    def _trace(self, a: str, b: str) -> list[complex]:
+        """Evenly spaced points along a link."""
+        if (a, b) not in self._traces:
+            curve = self.figure.layout.routes[a, b]
+            self._traces[a, b] = [point_at(curve, step / _TRACE_STEPS) for step in range(_TRACE_STEPS + 1)]
+        return self._traces[a, b]
+
+
+def svg_element(size: complex, content: str, attributes: str = "") -> str:
+    view = f'viewBox="0 0 {size.real:.1f} {size.imag:.1f}" font-family="{FONT_FAMILY}"'
+    return f'<svg xmlns="http://www.w3.org/2000/svg" {view} {attributes}>{content}</svg>'
+
+
+def text_element(text: str, at: complex, size: float, colour: str, bold: bool = False, centred: bool = False) -> str:
+    look = ' font-weight="bold"' * bold + ' text-anchor="middle"' * centred
+    place = f'x="{at.real:.1f}" y="{at.imag:.1f}"'
+    return f'<text {place} font-size="{size:g}" fill="{colour}"{look}>{xml_text(text)}</text>'
+
+
+def xml_text(text: str) -> str:
+    return escape(_NOT_IN_XML.sub(" ", text))
+
+
+def _rectangle(box: Box, look: str) -> str:
+    corner = box.centre - box.size / 2
+    size = f'width="{box.size.real:.1f}" height="{box.size.imag:.1f}"'
+    return f'<rect x="{corner.real:.1f}" y="{corner.imag:.1f}" {size} {look}/>'
+
+
+def _overlap(places: Any, size: complex, centres: Any, sizes: Any) -> Floats:
+    """For a box of this size at each place, the area that it shares with the other boxes."""
+    apart, reach = places[:, None] - centres, (size + sizes) / 2
+    return (np.maximum(reach.real - abs(apart.real), 0) * np.maximum(reach.imag - abs(apart.imag), 0)).sum(axis=1)
+
+
+def _point(point: complex) -> str:
+    return f"{point.real:.1f},{point.imag:.1f}"
+
+
+def _path(curve: Curve) -> str:
+    return f"M{_point(curve[0])}C{' '.join(map(_point, curve[1:]))}"

@@ -1,0 +1,1 @@
+"""What each result shows: one file for each kind of result."""

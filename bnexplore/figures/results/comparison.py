@@ -1,0 +1,95 @@
+"""The figures of a comparison between methods."""
+
+import numpy as np
+
+from bnexplore.analysis.comparison import Comparison
+from bnexplore.core.wording import counted
+from bnexplore.data.dataset import Dataset
+from bnexplore.figures.chart.figure import Axis, Chart, Heatmap, Plot
+from bnexplore.figures.network.figure import (
+    NO_LINKS,
+    Key,
+    NetworkFigure,
+    Panel,
+    Stroke,
+    edges_of,
+    nodes_of,
+    with_labels,
+)
+from bnexplore.graphs.distance import DISTANCES, connections
+from bnexplore.scores.tables.formulas import SCORES
+from bnexplore.search.algorithms import ALGORITHMS
+from bnexplore.search.network import Network
+from bnexplore.search.settings import SearchSettings
+
+_SHARED = Key("In every network", Stroke("ink", width=1.5))
+_TURNS = Key("In every network, direction varies", Stroke("blue", width=2.2))
+_DISPUTED = Key("Only in some", Stroke("orange", "dashed", 1.8))
+_MOST_COLUMNS = 3
+_MOST_NODES_IN_THREE = 18  # With more, a laptop's screen has room for two panels a row.
+
+
+def comparison_figure(
+    data: Dataset, comparison: Comparison, every_arrow: bool = False, current: SearchSettings | None = None
+) -> NetworkFigure:
+    """The networks side by side, one row an algorithm and one column a score where that fits."""
+    total = len(comparison.networks)
+    stack = np.array([connections(network, "dag" if every_arrow else "class") for network in comparison.networks])
+    turns = stack.sum(axis=0) % total > 0
+    position = {name: i for i, name in enumerate(data.variables)}
+
+    def panel(settings: SearchSettings, cell: Network | str) -> Panel:
+        if isinstance(cell, str):
+            return Panel(settings.label, "Not applicable", note=cell, applicable=False)
+        edges = []
+        for edge in edges_of(cell, every_arrow):
+            a, b = position[edge.a], position[edge.b]
+            support = comparison.support[a, b]
+            key = _DISPUTED if support < total else _TURNS if turns[a, b] or turns[b, a] else _SHARED
+            edges.append(edge._replace(stroke=key.stroke, tooltip=f"In {support} of {counted(total, 'network')}"))
+        note = "" if edges else NO_LINKS
+        return Panel(
+            settings.label, _standing(comparison, cell), edges, note, highlighted=settings == current, dag=cell
+        )
+
+    panels = [panel(settings, cell) for settings, cell in comparison.cells.items()]
+    n_scores = len({settings.score for settings in comparison.cells})
+    columns = min(n_scores if n_scores > 1 else len(panels), _MOST_COLUMNS)
+    unsettled = "Every arrow of the search is shown, arbitrary ones too." if every_arrow else _UNSETTLED
+    return NetworkFigure(
+        "Networks by algorithm and score",
+        nodes_of(data),
+        panels,
+        lambda: with_labels(comparison.links, data.labels, found_by="Found by"),
+        keys=[_SHARED, _TURNS, _DISPUTED] if total > 1 else [Key("Link")],
+        caption=f"{unsettled} Scores compare only within one kind of score; higher is better.",
+        columns=columns,
+        data=data,
+        aspect=(2.0, 1.3, 1.0 if len(data.variables) <= _MOST_NODES_IN_THREE else 1.3)[columns - 1],
+    )
+
+
+_UNSETTLED = "A link without an arrowhead fits the data equally well either way."
+
+
+def _standing(comparison: Comparison, network: Network) -> str:
+    links = counted(int(network.matrix.sum()), "link")
+    score = "score" if ALGORITHMS[network.settings.algorithm].uses_score else SCORES[network.settings.score].label
+    best = "the optimum" if comparison.yardsticks[network.settings.score].optimal else "the best found"
+    gap = comparison.gap(network)
+    standing = best if gap < 1e-6 else f"{gap:,.1f} below {best}" if gap >= 0.05 else f"just below {best}"
+    return f"{links} · {score} {network.score:,.1f} · {standing}".replace("-", "−")
+
+
+def distance_heatmap(comparison: Comparison, kind: str) -> Chart:
+    distances = comparison.distances(kind)
+    names = Axis(categories=list(distances.index))
+    heatmap = Heatmap(distances.to_numpy(), "Pairs that differ", (0, max(distances.to_numpy().max(), 1)), ".0f")
+    return Chart(
+        "Differences between networks",
+        [Plot([heatmap], names, names)],
+        lambda: distances.reset_index(names="Network"),
+        caption="Structural Hamming distance (SHD): the number of pairs of variables that two networks connect "
+        f"differently. {DISTANCES[kind].description}",
+        height=110 + 30 * len(distances),
+    )

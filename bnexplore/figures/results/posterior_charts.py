@@ -1,0 +1,152 @@
+"""The charts of a posterior: against the bootstrap, blankets, ancestors and orders."""
+
+import numpy as np
+import pandas as pd
+
+from bnexplore.analysis.bootstrap import Bootstrap
+from bnexplore.core.wording import listed
+from bnexplore.data.dataset import Dataset
+from bnexplore.figures.chart.figure import Axis, Bars, Chart, Heatmap, Line, Mark, Plot, Points
+from bnexplore.figures.network.figure import NetworkFigure, Panel, edges_of, nodes_of, with_labels
+from bnexplore.figures.results.varying import most_of, pair_label
+from bnexplore.posterior.reading import percent
+from bnexplore.posterior.result import Posterior
+
+_FEWEST_BARS, _MOST_BARS, _MOST_ROWS = 5, 20, 30
+_MOST_CELL_TEXTS = 14  # variables
+
+
+def share_axis(title: str) -> Axis:
+    return Axis(title, limits=(-0.03, 1.03), percent=True)
+
+
+def equality_line() -> Line:
+    return Line([0, 1], [0, 1], "Equal", style=5)
+
+
+def bootstrap_chart(data: Dataset, result: Posterior, run: Bootstrap) -> Chart:
+    frequency = pd.DataFrame(run.frequency, run.variables, run.variables).reindex_like(result.arcs).fillna(0)
+    table, labels = result.links[["a", "b", "probability"]], data.labels
+    a, b = (frequency.index.get_indexer(pd.Index(table[end])) for end in "ab")
+    table = table.assign(frequency=frequency.to_numpy()[a, b]).query("probability >= 0.005 or frequency > 0")
+    hover = [
+        f"{pair_label(labels, a, b)}: {percent(p)}% probable, in {f:.0%} of resamples" for a, b, p, f in table.values
+    ]
+    marks: list[Mark] = [
+        equality_line(),
+        Points(table["frequency"], table["probability"], "A pair of variables", hover=hover),
+    ]
+    return Chart(
+        "Posterior probability against bootstrap frequency",
+        [Plot(marks, share_axis("Resamples that have the link"), share_axis("Probability of the link"))],
+        lambda: with_labels(table, labels, probability="Probability", frequency="Frequency"),
+        caption=f"Resampling uses {run.settings.label}. Links at the top right hold by both measures. The two answer "
+        "different questions and may use different scores, so a link far from the line deserves caution.",
+        height=360,
+    )
+
+
+def blanket_chart(data: Dataset, result: Posterior, variable: str) -> Chart:
+    arcs, labels = result.arcs, data.labels
+    member = result.blankets[variable].drop(variable).sort_values(ascending=False, kind="stable")
+    linked = (arcs[variable] + arcs.T[variable])[member.index].clip(upper=1)
+    table = pd.DataFrame({"Variable": member.index.map(labels), "Adds information": member, "Linked directly": linked})
+    shown = table.head(np.clip((member >= 0.005).sum(), _FEWEST_BARS, _MOST_BARS))
+    rows, direct = np.arange(len(shown)), shown["Linked directly"].to_numpy()
+    shared = (shown["Adds information"].to_numpy() - direct).clip(0)
+    marks = [
+        Bars(direct, rows, "Linked directly", 0, [f"Linked directly: {percent(p)}%" for p in direct], True),
+        Bars(
+            shared,
+            rows,
+            "Only because both point into a third variable",
+            1,
+            [f"Through a third variable: {percent(p)}%" for p in shared],
+            True,
+            base=direct,
+        ),
+    ]
+    probability = Axis("Probability that it adds information", limits=(0, 1.02), percent=True)
+    return Chart(
+        f"What bears on {labels[variable]} (Markov blanket)",
+        [Plot(marks, probability, Axis(categories=list(shown["Variable"])))],
+        lambda: table,
+        caption=f"{most_of(len(shown), len(table), 'variables')}Once the variables that add information (the Markov "
+        f"blanket) are known, the others say nothing more about {labels[variable]}.",
+        height=110 + 22 * len(shown),
+    )
+
+
+def describe_blanket(data: Dataset, result: Posterior, variable: str) -> str:
+    members, probability = next(iter(result.blanket_distribution(variable).items()))
+    names, subject = listed(label for name, label in data.labels.items() if name in members), data.labels[variable]
+    claim = f"all that bears on {subject} is in {names}" if names else f"no other variable bears on {subject}"
+    return f"The likeliest answer, at {percent(probability)}%, is that {claim}."
+
+
+def ancestor_chart(data: Dataset, result: Posterior) -> Chart:
+    ancestors = result.ancestors
+    ranked = ancestors.sum(axis=1).sort_values(ascending=False, kind="stable").index
+    table = ancestors.loc[ranked, ranked].mask(np.eye(len(ranked), dtype=bool))
+    table = table.rename(index=data.labels, columns=data.labels)
+    caption = "The probability that a path of arrows leads from the row's variable to the column's."
+    involved = table.sum(axis=0).to_numpy() + table.sum(axis=1).to_numpy()
+    involved[ranked == data.outcome] = np.inf
+    places = np.sort(np.argsort(-involved, kind="stable")[:_MOST_ROWS])
+    return _heatmap("Which variables lead to which", table, table.iloc[places, places], "", caption)
+
+
+def position_chart(data: Dataset, result: Posterior) -> Chart:
+    positions = result.positions
+    ranked = (positions @ positions.columns.to_numpy()).sort_values(kind="stable").index
+    caption = "Arrows point only from earlier to later. A variable whose row is spread out has no settled place."
+    table = positions.loc[ranked].rename(data.labels)
+    shown = table.iloc[np.unique(np.linspace(0, len(table) - 1, _MOST_ROWS).round().astype(int))]
+    if len(table) > _MOST_ROWS:  # Runs of places are pooled, so that their numbers can be read.
+        run = -(-len(table) // _MOST_CELL_TEXTS)
+        shown = shown.T.groupby(lambda place: f"from {place - (place - 1) % run}", sort=False).sum().T
+    return _heatmap("Each variable's place in the order", table, shown, "Place", caption)
+
+
+def _heatmap(title: str, table: pd.DataFrame, shown: pd.DataFrame, across: str, caption: str) -> Chart:
+    table, shown = table.rename(columns=str), shown.rename(columns=str)
+    cells = Heatmap(shown.to_numpy(), "Probability", (0, 1), ".0%" if len(shown) <= _MOST_CELL_TEXTS else "")
+    return Chart(
+        title,
+        [Plot([cells], Axis(across, list(shown.columns)), Axis(categories=list(shown.index)))],
+        lambda: table.reset_index(names="Variable", allow_duplicates=True),
+        caption=most_of(len(shown), len(table), "variables") + caption,
+        height=(90 if across else 190) + 26 * len(shown),
+    )
+
+
+def top_dags_figure(data: Dataset, result: Posterior, count: int = 4) -> NetworkFigure | None:
+    """None if a sampler drew no network often enough to tell its share."""
+    tops = result.top_dags(count)
+    panels = [
+        Panel(f"Network {rank}", f"{_share(share)} of the probability", edges_of(dag, every_arrow=True), dag=dag)
+        for rank, (dag, share) in enumerate(tops, 1)
+    ]
+    rows = [(rank, share, *arc) for rank, (dag, share) in enumerate(tops, 1) for arc in dag.arcs]
+    figure = NetworkFigure(
+        "The most probable networks",
+        nodes_of(data),
+        panels,
+        lambda: with_labels(pd.DataFrame(rows, columns=["Network", "Share", "a", "b"]), data.labels),
+        caption="Every arrow is shown, even where the data don't settle it. Equal shares often differ only in those.",
+        columns=2,
+        aspect=1.4,
+        data=data,
+    )
+    return figure if tops else None
+
+
+def describe_orders(data: Dataset, result: Posterior, count: int = 5) -> list[str]:
+    return [
+        f"{_share(share)}: {', '.join(data.labels[name] for name in order)}"
+        for order, share in result.top_orders(count)
+    ]
+
+
+def _share(share: float) -> str:
+    return f"{100 * share:.2g}%" if 1e-4 <= share < 0.99 else ">99%" if share > 0.5 else f"1 in {1 / share:,.0f}"

@@ -1,0 +1,1 @@
+"""The two source papers run again, and simulations from a known network."""

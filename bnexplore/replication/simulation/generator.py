@@ -1,0 +1,76 @@
+"""A known network to draw patients from.
+
+ALARM is from Beinlich, Suermondt, Chavez and Cooper (1989); this copy is from pgmpy 1.1.2, with no licence stated.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from bnexplore.core.arrays import Codes, Floats
+from bnexplore.core.errors import InputError
+from bnexplore.graphs.dag import Dag, dag_from_arcs
+from bnexplore.replication.simulation.bif import read_families
+
+MAX_MEGABYTES, MAX_NODES = 2, 500
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    levels: tuple[str, ...]
+    parents: tuple[str, ...]
+    probabilities: Floats  # [parent configuration, level], the last parent varying fastest
+
+
+@dataclass(frozen=True, eq=False)
+class Generator:
+    nodes: dict[str, Node]
+
+    @property
+    def dag(self) -> Dag:
+        arcs = [(parent, name) for name, node in self.nodes.items() for parent in node.parents]
+        return dag_from_arcs(arcs, list(self.nodes))
+
+    def sample(self, n_rows: int, seed: int) -> pd.DataFrame:
+        """Independent cases, as categories that keep the levels that no case has."""
+        rng = np.random.default_rng(seed)
+        drawn: dict[str, Codes] = {}
+        for name in TopologicalSorter({name: node.parents for name, node in self.nodes.items()}).static_order():
+            node, configuration = self.nodes[name], np.zeros(n_rows, np.int64)
+            for parent in node.parents:
+                configuration = configuration * len(self.nodes[parent].levels) + drawn[parent]
+            uniform, drawn[name] = rng.random(n_rows), np.zeros(n_rows, np.uint8)
+            for threshold in node.probabilities.cumsum(axis=1).T[:-1]:
+                drawn[name] += uniform >= threshold[configuration]
+        return pd.DataFrame(
+            {name: pd.Categorical.from_codes(drawn[name], pd.Index(node.levels)) for name, node in self.nodes.items()}
+        )
+
+
+def parse_bif(text: str) -> Generator:
+    return Generator({name: Node(*family) for name, family in read_families(text).items()})
+
+
+def open_bif(content: bytes) -> Generator:
+    """A user's file, within limits that keep a simulation quick."""
+    if len(content) > MAX_MEGABYTES << 20:
+        raise InputError(f"This file is larger than {MAX_MEGABYTES} MB. Choose a smaller network.")
+    try:
+        generator = parse_bif(content.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError("This file is not UTF-8 text. Unpack it if it is compressed, or save it as UTF-8.") from None
+    if not 2 <= len(generator.nodes) <= MAX_NODES:
+        raise InputError(
+            f"A simulation needs 2 to {MAX_NODES} variables, and this network has {len(generator.nodes):,}. "
+            "Choose another."
+        )
+    return generator
+
+
+@cache
+def alarm() -> Generator:
+    return parse_bif(Path(__file__).with_name("alarm.bif").read_text("utf-8"))

@@ -1,0 +1,1 @@
+"""Scores of conditional probability tables, from counts over binned variables."""

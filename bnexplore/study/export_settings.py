@@ -1,0 +1,59 @@
+"""The choices for a figure's file, and the page that they make."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import Field
+
+from bnexplore.core.settings import OneOf, Option, Settings
+
+POINTS_A_MM = 72 / 25.4
+SMALLEST_TEXT = 7.0  # points
+
+
+class Page(NamedTuple):
+    """The room for a figure, in points. A figure takes the whole width, and passes the height only to stay legible."""
+
+    width: float
+    height: float
+    text_sizes: tuple[float, ...]  # those that suit the page, largest first
+    grey: bool = False
+
+    @property
+    def margin(self) -> float:
+        return 0.01 * self.width
+
+
+@dataclass(frozen=True)
+class Width(Option):
+    page: Page
+
+
+WIDTHS = {
+    "single": Width("Single column", "85 mm wide.", Page(85 * POINTS_A_MM, 240 * POINTS_A_MM, (8, 7))),
+    "double": Width("Double column", "180 mm wide.", Page(180 * POINTS_A_MM, 240 * POINTS_A_MM, (8, 7))),
+    "slide": Width("Slide", "339 mm wide, a 16:9 slide, with larger text.", Page(960, 540, (16, 14, 12))),
+}
+COLOURS = {
+    "colour": Option("Colour", "Safe for colour-blind readers."),
+    "grey": Option("Greyscale", "Shades, patterns and dashes take the place of colours."),
+}
+
+
+class ExportSettings(Settings):
+    width: Annotated[str, OneOf("width", WIDTHS)] = Field(
+        default="double", title="Width", description="The figure's size in print. Place it at 100%."
+    )
+    colour: Annotated[str, OneOf("colour", COLOURS)] = Field(
+        default="colour", title="Colour", description="Some journals print in black and white."
+    )
+    dpi: Literal[300, 600] = Field(
+        default=300, title="Resolution", description="Dots an inch in PNG and TIFF. SVG and PDF are sharp at any size."
+    )
+
+    @property
+    def page(self) -> Page:
+        return WIDTHS[self.width].page._replace(grey=self.colour == "grey")
+
+
+USUAL_PAGE = WIDTHS["double"].page

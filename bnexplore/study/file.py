@@ -1,0 +1,135 @@
+"""The study file: small, versioned JSON with no rows. docs/study-file.md defines it.
+
+Every version that was ever written must go on opening. So nothing in a file is left to a default, and a new setting
+needs a new `VERSION`, with the value that older studies had in effect.
+"""
+
+import json
+from collections.abc import Iterable
+from importlib.metadata import version
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from bnexplore.core.errors import InputError
+from bnexplore.data.sheet import Edit, Sheet
+from bnexplore.graphs.knowledge import Knowledge
+from bnexplore.reading import ReadSettings
+from bnexplore.study.fingerprint import Fingerprint, difference, fingerprint
+from bnexplore.study.settings import DEFAULTS, Values, completed
+from bnexplore.study.study import Origin, Study, new_study
+
+FORMAT, VERSION = "bnexplore study", 1
+MAX_BYTES = 20_000_000
+
+_PARTS = ("format", "version", "bnexplore", "origin", "table", "settings", "variables", "knowledge")
+_REMEDY = "Open an undamaged copy, such as the one in a report's ZIP file."
+
+
+class SavedStudy(NamedTuple):
+    written_by: str  # the version of bnexplore
+    origin: Origin
+    table: Fingerprint
+    settings: Values
+    sheet: Sheet
+    knowledge: Knowledge
+
+    @property
+    def needs(self) -> str:
+        """A sentence on the table that goes with it."""
+        name = f"“{self.origin.file}”" if self.origin.file else "a table"
+        size = f"{self.table.rows:,} rows and {len(self.table.columns):,} columns"
+        return f"The study was made from {name}, with {size}. A study file holds no rows, so it needs that table too."
+
+    def difference(self, frame: pd.DataFrame) -> str:
+        return difference(self.table, fingerprint(frame))
+
+    def applied_to(self, frame: pd.DataFrame, origin: Origin, changes: Values | None = None) -> Study:
+        """The result's `notes` say whether the table or the program is another than it was saved with."""
+        if not isinstance(frame, pd.DataFrame):
+            raise InputError(f"Expected a pandas DataFrame or a path, not {type(frame).__name__}.")
+        notes = list(filter(None, [self.difference(frame)]))
+        other_table = bool(notes)
+        if self.written_by != (now := version("bnexplore")):
+            notes.append(
+                f"The study was saved by bnexplore {self.written_by}, and this is {now}. The settings are the same, "
+                "but a method that has been revised since can give another result."
+            )
+        try:
+            return new_study(frame, origin, {**self.settings, **(changes or {})}, self.sheet, self.knowledge, notes)
+        except InputError as error:
+            if not other_table:
+                raise
+            cause = notes[0].removesuffix(" Results may differ.")
+            raise InputError(f"{cause} The study doesn't fit it. {error}") from None
+
+
+def study_bytes(study: Study) -> bytes:
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "bnexplore": version("bnexplore"),
+        "origin": study.origin._asdict() | {"reading": dict(study.origin.reading)},
+        "table": dict(study.fingerprint),
+        "settings": dict(study.settings),
+        "variables": {name: dict(edit) for name, edit in study.sheet.variables},
+        "knowledge": dict(study.knowledge),
+    }
+    return json.dumps(document, indent=2, ensure_ascii=False).encode() + b"\n"
+
+
+def looks_like_study(start: bytes) -> bool:
+    return json.dumps(FORMAT).encode() in start[:1000]
+
+
+def parse_study(content: bytes) -> SavedStudy:
+    if len(content) > MAX_BYTES:
+        raise InputError(
+            f"This is not a study file: it is over {MAX_BYTES // 10**6} MB. Choose the study's .json file."
+        )
+    try:
+        document = json.loads(content)
+        json.dumps(document, ensure_ascii=False).encode()  # JSON can spell half a character, which nothing can print.
+    except (ValueError, RecursionError):
+        if looks_like_study(content):
+            raise InputError(f"The study file is damaged: it is cut short or is no longer JSON. {_REMEDY}") from None
+        document = None
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise InputError("This is not a bnexplore study file. Choose the .json file that saving a study gave you.")
+    if isinstance(number := document.get("version"), int) and number > VERSION:
+        raise InputError(
+            f"The study file is of version {number}, from a newer bnexplore. This one opens files up to version "
+            f"{VERSION}. Update bnexplore to open it."
+        )
+    try:
+        return _version_1(document)
+    except InputError as error:
+        raise InputError(f"The study file is damaged. {error} {_REMEDY}") from None
+
+
+def _version_1(document: dict[str, Any]) -> SavedStudy:
+    _whole(document, "the file", _PARTS)
+    origin = _whole(document["origin"], "“origin”", Origin._fields)
+    if document["version"] != 1 or not isinstance(document["bnexplore"], str):
+        raise InputError("Its version can't be read.")
+    if not all(isinstance(origin[key], str | None) for key in ("example", "file")):
+        raise InputError("The name of its table can't be read.")
+    reading = ReadSettings(**_whole(origin["reading"], "“reading”", ReadSettings.model_fields))
+    edits = _whole(document["variables"], "“variables”").items()
+    return SavedStudy(
+        document["bnexplore"],
+        Origin(origin["example"], origin["file"], reading),
+        Fingerprint(**_whole(document["table"], "“table”", Fingerprint.model_fields)),
+        completed(_whole(document["settings"], "“settings”", DEFAULTS)),
+        Sheet(variables=tuple((name, Edit(**_whole(edit, f"“{name}”", Edit.model_fields))) for name, edit in edits)),
+        Knowledge(**_whole(document["knowledge"], "“knowledge”", Knowledge.model_fields)),
+    )
+
+
+def _whole(part: Any, title: str, keys: Iterable[str] | None = None) -> dict[str, Any]:
+    """An entry that is absent would silently take today's default."""
+    if not isinstance(part, dict):
+        raise InputError(f"There should be named entries in {title}.")
+    if keys is not None and (odd := sorted(part.keys() ^ set(keys))):
+        raise InputError(f"“{odd[0]}” {'does not belong in' if odd[0] in part else 'is missing from'} {title}.")
+    return part

@@ -1,0 +1,247 @@
+"""A study: a table with all that the user has chosen and said about it, and the results that follow."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar, TypeVarTuple
+
+import pandas as pd
+
+from bnexplore.analysis.bootstrap import Bootstrap, run_bootstrap
+from bnexplore.analysis.comparison import Comparison, Method, compare_methods, method_grid
+from bnexplore.analysis.permutation_null import PermutationNull, before_redundancy, permutation_null
+from bnexplore.analysis.resampling import BootstrapSettings
+from bnexplore.analysis.sweeps.choices import CHOICES, SELECTING, Value, choice_named
+from bnexplore.analysis.sweeps.feature_clusters import feature_clusters
+from bnexplore.analysis.sweeps.grid import Choices, Grid, grid_axes, run_grid
+from bnexplore.analysis.sweeps.ranking import ChoiceRanking, RankingSettings, rank_choices, ranking_axes
+from bnexplore.analysis.sweeps.sweep import Sweep, run_sweep
+from bnexplore.analysis.verdicts.assessment import Assessment
+from bnexplore.analysis.verdicts.evidence import gather_evidence
+from bnexplore.analysis.verdicts.settings import VerdictSettings
+from bnexplore.core.cache import NO_CACHE, Cache
+from bnexplore.core.errors import check_names
+from bnexplore.data.dataset import Dataset
+from bnexplore.data.settings import DataSettings
+from bnexplore.data.sheet import EMPTY_SHEET, Sheet
+from bnexplore.data.table import Table, table_from_frame
+from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Knowledge, as_knowledge
+from bnexplore.models.fit import FitSettings, FittedNetwork, PredictionSettings
+from bnexplore.models.predictor import Predictor, build_predictor, learn_and_fit
+from bnexplore.models.validation import Validation, ValidationSettings, run_validation
+from bnexplore.posterior.result import Posterior, compute_posterior
+from bnexplore.posterior.settings import WEIGHTINGS, PosteriorSettings
+from bnexplore.preparation.stages import binned_table, prepare_table
+from bnexplore.reading import ReadSettings
+from bnexplore.scores.tables.formulas import SCORES
+from bnexplore.search.algorithms import ALGORITHMS
+from bnexplore.search.network import Network, learn_network
+from bnexplore.search.settings import SearchSettings
+from bnexplore.study.cache import new_cache
+from bnexplore.study.fingerprint import Fingerprint, fingerprint
+from bnexplore.study.settings import DEFAULTS, CompareView, Group, SensitivityView, Values, completed, settings_of
+
+Result = TypeVar("Result")
+Rest = TypeVarTuple("Rest")
+
+_NO_FRAME = pd.DataFrame()
+
+
+class Origin(NamedTuple):
+    """Where a table came from: an example, a file that was read in a certain way, or the user's own code."""
+
+    example: str | None = None
+    file: str | None = None  # its name, without the folder
+    reading: ReadSettings = ReadSettings()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study:
+    """The library, the command line, the pages and the report all take their results from here.
+
+    A property gives a result under the study's own settings, and the method after it under any others.
+    """
+
+    frame: pd.DataFrame
+    origin: Origin
+    settings: Values  # all of them
+    sheet: Sheet
+    knowledge: Knowledge
+    source: Table | Dataset  # the frame read under the sheet, or data that the user's code has prepared
+    cache: Cache
+    notes: tuple[str, ...] = ()  # how it differs from the study as it was saved
+
+    def group(self, group: type[Group]) -> Group:
+        return settings_of(group, self.settings)
+
+    @cached_property
+    def fingerprint(self) -> Fingerprint:
+        return fingerprint(self.frame)
+
+    @property
+    def table(self) -> Table:
+        return self.source if isinstance(self.source, Table) else self.source.origin("This analysis")[0]
+
+    @cached_property
+    def data(self) -> Dataset:
+        if isinstance(self.source, Dataset):
+            return self.source
+        return prepare_table(self.source, self.group(DataSettings), self.cache)
+
+    @property
+    def binned(self) -> Dataset:
+        """Every variable, before selection."""
+        return binned_table(self.table, self.group(DataSettings), self.cache)
+
+    @cached_property
+    def search(self) -> SearchSettings:
+        return self.group(SearchSettings)
+
+    @property
+    def network(self) -> Network:
+        return self.learn(self.search)
+
+    def learn(self, settings: SearchSettings) -> Network:
+        return self._from_values(learn_network, settings, self.knowledge)
+
+    @property
+    def network_without_knowledge(self) -> Network:
+        return self._from_values(learn_network, self.search, NO_KNOWLEDGE)
+
+    @property
+    def verdict_settings(self) -> VerdictSettings:
+        return VerdictSettings(**dict(self.search))
+
+    @property
+    def assessment(self) -> Assessment:
+        return self.assess(self.verdict_settings)
+
+    def assess(self, settings: VerdictSettings) -> Assessment:
+        """The evidence is cached by itself, so another algorithm or score costs only one search."""
+        network = self.learn(settings.search)
+        evidence = self._from_table(gather_evidence, settings.evidence, self.knowledge)
+        return Assessment(self.data, evidence, network, settings, self.knowledge)
+
+    @property
+    def compared_methods(self) -> tuple[SearchSettings, ...]:
+        view = self.group(CompareView)
+        return with_other_methods(self.search, view.algorithms, view.scores)
+
+    @property
+    def comparison(self) -> Comparison:
+        return self.compare(self.compared_methods)
+
+    def compare(self, methods: Sequence[SearchSettings]) -> Comparison:
+        """Each network is cached by itself, so a wider comparison costs only its new cells."""
+        return self._from_values(compare_methods, tuple(methods), self.knowledge, self.cache)
+
+    @property
+    def bootstrap(self) -> Bootstrap:
+        return self.resampled(self.group(BootstrapSettings))
+
+    def resampled(self, settings: BootstrapSettings) -> Bootstrap:
+        return (self._from_table if settings.reprepare else self._from_values)(run_bootstrap, settings, self.knowledge)
+
+    def floor(self, settings: BootstrapSettings) -> PermutationNull:
+        data = prepare_table(self.table, before_redundancy(self.group(DataSettings)), self.cache)
+        key = (permutation_null, data.digest, settings, self.knowledge)
+        return self.cache.once(key, permutation_null, data, settings, self.knowledge)
+
+    @property
+    def posteriors(self) -> list[Posterior]:
+        """One for each weighting that the method allows, `dag` first."""
+        each = [self.group(PosteriorSettings).replace(weighting=weighting) for weighting in WEIGHTINGS]
+        return [self.posterior(settings) for settings in each if not settings.objection]
+
+    def posterior(self, settings: PosteriorSettings, knowledge: Knowledge | None = None) -> Posterior:
+        """With the study's own knowledge, unless another is to be tried."""
+        return self._from_values(compute_posterior, settings, self.knowledge if knowledge is None else knowledge)
+
+    @property
+    def swept_choice(self) -> str:
+        """The one asked for if it makes a difference, or else the first that does."""
+        wanted = filter(None, (self.group(SensitivityView).choice, *CHOICES))
+        return next(name for name in wanted if not CHOICES[name].idle(self.data, self.search))
+
+    @property
+    def sweep(self) -> Sweep:
+        return self.swept(self.swept_choice, self.search)
+
+    def swept(
+        self,
+        choice: str,
+        search: SearchSettings,
+        values: Iterable[Value] | None = None,
+        families: Mapping[str, str] | None = None,
+    ) -> Sweep:
+        checked = None if values is None else choice_named(choice).checked(values, self.data)
+        clusters = feature_clusters(self.data, families) if families else None
+        if choice in SELECTING and not families:
+            clusters = self._from_table(feature_clusters)
+        return self._from_table(run_sweep, choice, search, self.knowledge, checked, clusters)
+
+    @property
+    def grid(self) -> Grid:
+        chosen = self.group(SensitivityView).choices
+        return self.combined([name for name in CHOICES if name in chosen], self.search)
+
+    def combined(self, choices: Choices, search: SearchSettings) -> Grid:
+        return self._from_table(run_grid, search, self.knowledge, grid_axes(self.data, search, choices))
+
+    @property
+    def ranking(self) -> ChoiceRanking:
+        return self.ranked(None, self.group(RankingSettings).replace(**dict(self.search)))
+
+    def ranked(self, choices: Choices | None, settings: RankingSettings) -> ChoiceRanking:
+        return self._from_table(rank_choices, settings, self.knowledge, ranking_axes(self.data, settings, choices))
+
+    def fitted(self, settings: FitSettings) -> FittedNetwork:
+        return self._from_values(learn_and_fit, self.search, settings, self.knowledge)
+
+    def predictor(self, settings: PredictionSettings, others: tuple[SearchSettings, ...]) -> Predictor:
+        return self._from_values(build_predictor, settings, others, self.knowledge)
+
+    def validation(self, settings: ValidationSettings, others: tuple[SearchSettings, ...], event: Any) -> Validation:
+        return self._from_table(run_validation, settings, others, self.knowledge, event)
+
+    def _from_values(self, function: Callable[[Dataset, *Rest], Result], *rest: *Rest) -> Result:
+        """For a function that reads only the prepared values, so that settings which give the same ones share it."""
+        return self._remembered("content_digest", function, *rest)
+
+    def _from_table(self, function: Callable[[Dataset, *Rest], Result], *rest: *Rest) -> Result:
+        """For a function that may go back to the table and the settings that the data were prepared from."""
+        return self._remembered("digest", function, *rest)
+
+    def _remembered(self, digest: str, function: Callable[[Dataset, *Rest], Result], *rest: *Rest) -> Result:
+        if self.cache is NO_CACHE:  # A digest of a large table takes longer than some searches.
+            return function(self.data, *rest)
+        return self.cache.once((function, getattr(self.data, digest), *rest), function, self.data, *rest)
+
+    def __repr__(self) -> str:
+        return " ".join([f"Study of {self.source.n_rows:,} rows: {self.search.label}.", *self.notes])
+
+
+def new_study(
+    frame: pd.DataFrame, origin: Origin, values: Values, sheet: Sheet, knowledge: Knowledge, notes: Sequence[str] = ()
+) -> Study:
+    """Refuses settings, a sheet or knowledge that name what the table lacks."""
+    settings, table = completed(values), table_from_frame(frame, sheet)
+    if (outcome := settings["outcome"]) is not None and outcome not in table.names:
+        table.column(outcome)
+    check_names([*knowledge.names, *settings["order"]], table.names)
+    return Study(frame, origin, settings, sheet, knowledge, table, new_cache(table), tuple(notes))
+
+
+def study_of(data: Dataset | pd.DataFrame, knowledge: Knowledge | None = None) -> Study:
+    """The study behind one call of the library. A DataFrame is prepared with the defaults. It caches nothing."""
+    source = data if isinstance(data, Dataset) else table_from_frame(data)
+    return Study(_NO_FRAME, Origin(), DEFAULTS, EMPTY_SHEET, as_knowledge(knowledge), source, NO_CACHE)
+
+
+def with_other_methods(own: Method, algorithms: Sequence[str], scores: Sequence[str]) -> tuple[Method, ...]:
+    """The study's own method first, and then the others in the order in which the dashboard offers them."""
+    return method_grid(
+        own,
+        [own.algorithm, *(name for name in ALGORITHMS if name in algorithms)],
+        [own.score, *(name for name in SCORES if name in scores)],
+    )
