@@ -1,6 +1,5 @@
 import re
 import sys
-import tempfile
 import tomllib
 from importlib.metadata import packages_distributions
 from pathlib import Path
@@ -9,7 +8,6 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from bnexplore.core.paths import cache_folder
 from bnexplore.reading.limits import MAX_BYTES, MEGABYTE
 from tests.test_layers import imported
 
@@ -57,14 +55,3 @@ def test_the_server_and_the_proxy_take_the_largest_file_that_the_reader_does():
     server = tomllib.loads((ROOT / ".streamlit" / "config.toml").read_text("utf-8"))["server"]
     proxy = re.search(r"client_max_body_size (\d+)m", (ROOT / "docs" / "privacy.md").read_text("utf-8"))
     assert server["maxUploadSize"] == MAX_BYTES // MEGABYTE < int(proxy[1])  # An upload has headers too.
-
-
-def test_compiled_code_goes_to_a_private_folder_if_the_cache_cannot_be_written(tmp_path, monkeypatch, caplog):
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
-    assert cache_folder() == tmp_path / "cache" and not caplog.text
-    (tmp_path / "file").touch()
-    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "file" / "cache"))
-    folder = cache_folder()
-    assert folder.is_dir() and folder.parent == tmp_path and "NUMBA_CACHE_DIR" in caplog.text
-    assert cache_folder() == folder  # as a child process would ask

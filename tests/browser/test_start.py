@@ -29,8 +29,9 @@ def test_streamlit_run_listens_on_loopback_only(server):
 
 
 def test_the_first_start_says_that_it_compiles_and_the_second_does_not_compile(browser, tmp_path):
-    cache = {"NUMBA_CACHE_DIR": str(tmp_path / "cache"), "NUMBA_DEBUG_CACHE": "1", "PYTHONUNBUFFERED": "1"}
+    cache = {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
     for first in (True, False):
+        before = set(tmp_path.rglob("*.nbc"))
         with serve(tmp_path, COMMAND, **cache) as server:
             tab = Tab(browser, server.url)
             tab.page.goto(f"{server.url}/compare")  # A deep link must get the sidebar too.
@@ -39,7 +40,7 @@ def test_the_first_start_says_that_it_compiles_and_the_second_does_not_compile(b
             expect(tab.page.locator(".panel")).to_have_count(12, timeout=PATIENCE)
             expect(tab.settle().page.get_by_role("slider", name="Bins")).to_be_attached()
             expect(tab.page.get_by_text("First start")).to_have_count(0)
-            assert ("data saved to" in server.log) == first
+            assert (set(tmp_path.rglob("*.nbc")) != before) == first
             assert listening_on(server) == {"127.0.0.1"}
             assert (tab.outside_requests, server.outside_connections) == ([], [])
             tab.close()
