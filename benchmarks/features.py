@@ -15,7 +15,7 @@ import bnexplore as bx
 from benchmarks.inputs import dataset, table
 from benchmarks.timing import best_time, duration, print_header, print_row
 from bnexplore.data.examples import cards
-from bnexplore.scores.tables.formulas import SCORES
+from bnexplore.scores.catalogue import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
 
 INPUTS = ["breast_cancer", "insurance:5000", "insurance:5000:10", "random-100-3-2:1000", "random-12-20-4:100000"]

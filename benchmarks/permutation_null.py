@@ -16,7 +16,7 @@ import bnexplore as bx
 from benchmarks.inputs import known_network
 from bnexplore.analysis.bootstrap import MAJORITY
 from bnexplore.data.examples import cards
-from bnexplore.scores.tables.formulas import SCORES
+from bnexplore.scores.catalogue import SCORES
 
 ROWS = 400
 TABLES_A_FLOOR = 10

@@ -18,7 +18,7 @@ from benchmarks.timing import best_seconds
 from bnexplore.data.dataset import Dataset
 from bnexplore.reading import read_table
 from bnexplore.replication.simulation.generator import alarm
-from bnexplore.scores.tables.formulas import SCORES
+from bnexplore.scores.catalogue import SCORES
 
 MOST_RATIO = 3.0  # for reading and preparing together
 

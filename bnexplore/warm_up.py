@@ -19,7 +19,7 @@ from bnexplore.figures.network.sheet import network_sheet
 from bnexplore.figures.results.findings import findings_figure
 from bnexplore.posterior import warm_up as warm_up_posterior
 from bnexplore.posterior import warm_up_walkers
-from bnexplore.scores.tables.formulas import SCORES
+from bnexplore.scores.catalogue import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
 
 COMPILING = "compiling"

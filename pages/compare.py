@@ -7,7 +7,7 @@ import streamlit as st
 from bnexplore.analysis.comparison import USUAL_ALGORITHMS, USUAL_SCORES
 from bnexplore.figures.results.comparison import comparison_figure, distance_heatmap
 from bnexplore.graphs.distance import DistanceSettings
-from bnexplore.scores.tables.formulas import SCORES
+from bnexplore.scores.catalogue import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.ui.controls import choose_several, control, remembered
 from bnexplore.ui.expanders import folded

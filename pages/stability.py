@@ -16,7 +16,7 @@ from bnexplore.figures.results.stability import (
     frequency_chart,
 )
 from bnexplore.graphs.distance import DistanceSettings
-from bnexplore.scores.tables.formulas import SCORES
+from bnexplore.scores.catalogue import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.study.study import with_other_methods
 from bnexplore.ui.controls import choose_several, control

@@ -7,7 +7,7 @@ from bnexplore.core.errors import InputError
 from bnexplore.figures.results.prediction import accuracy_chart, calibration_chart, marginals_chart, outcome_chart
 from bnexplore.models.fit import FitSettings, PredictionSettings
 from bnexplore.models.validation import ValidationSettings
-from bnexplore.scores.tables.formulas import SCORES
+from bnexplore.scores.catalogue import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.ui.controls import choose_several, control
 from bnexplore.ui.downloads import table_download

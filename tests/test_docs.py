@@ -11,7 +11,7 @@ from IPython.core.interactiveshell import InteractiveShell
 import bnexplore as bx
 from bnexplore.analysis.resampling import BootstrapSettings
 from bnexplore.analysis.sweeps.ranking import RankingSettings
-from bnexplore.analysis.verdicts.settings import VerdictSettings
+from bnexplore.analysis.verdicts.plan import VerdictSettings
 from bnexplore.data.settings import DataSettings
 from bnexplore.models.fit import FitSettings, PredictionSettings
 from bnexplore.models.validation import ValidationSettings

@@ -9,7 +9,7 @@ import pytest
 import bnexplore as bx
 from bnexplore.data.settings import MISSING_RULES
 from bnexplore.graphs.knowledge import find_cycle
-from bnexplore.scores.tables.formulas import SCORES
+from bnexplore.scores.catalogue import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
 from tests.support import random_knowledge
 

@@ -1,4 +1,7 @@
-"""The cross-tabulation behind a link, and which way the association runs."""
+"""The cross-tabulation behind a link, and which way the association runs.
+
+The trend is Goodman and Kruskal's (1954) γ = (C − D) / (C + D), for C concordant and D discordant pairs of patients.
+"""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,8 @@
-"""How often each link comes back when the patients are resampled (Friedman, Goldszmidt and Wyner, 1999)."""
+"""How often each link comes back when the patients are resampled (Friedman, Goldszmidt and Wyner, 1999).
+
+A link's frequency is the share of the B resamples whose network has it. Methods that are given the same seed see the
+same resamples, so the distances between them are paired.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,7 @@
-"""How strongly each two variables go together, taken by themselves."""
+"""The marginal association of each two variables: a likelihood-ratio χ², given as a normal deviate.
+
+It is cheap for all pairs, and so ranks the copies of the permutation null and picks a link's neighbourhood.
+"""
 
 from typing import NamedTuple
 

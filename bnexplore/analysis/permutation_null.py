@@ -1,9 +1,8 @@
-"""The noise floor: how often resampling finds a link in copies of the table whose columns were shuffled apart.
+"""The permutation null, or "noise floor": how often resampling finds a link in a table that has none.
 
-The floor is the highest frequency that any link reaches in any copy, so a table with no real link tops it about
-once in `COPIES` + 1 times.
-Only the luckiest copies can set a maximum, and only they are resampled: all are ranked by their strongest
-pair, and the leaders get the user's own procedure.
+Each copy of the table has every column permuted by itself. The floor is the highest frequency that any link reaches
+in any copy (a max-statistic null; Westfall and Young, 1993), so a table with no real link tops it about once in
+`COPIES` + 1 times. To save time, all copies are ranked by their strongest pair, and only the leaders are resampled.
 """
 
 from collections import Counter
@@ -98,7 +97,7 @@ def _screen(shared: tuple[Callable[[int], Dataset], BootstrapSettings, Knowledge
     free = (allowed | allowed.T) & ~(required | required.T)
     association, margin = pair_strengths(copy, settings)
     if copy.imputation and copy.imputation.others and copy.filled.mean(axis=1).max() > _MANY_MISSING:
-        # Each resample redraws the gaps, so a copy whose luck lies in one filling won't keep it.
+        # Each resample redraws the gaps, so a copy whose luck lies in one imputation won't keep it.
         rows, rng = np.arange(copy.n_rows), np.random.default_rng([settings.seed, number, _STREAM, _STREAM])
         others = (pair_strengths(copy.resample(rows, rng), settings).margin for _ in range(_REDRAWS))
         margin = np.mean([margin, *others], axis=0)

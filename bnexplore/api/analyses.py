@@ -19,7 +19,7 @@ from bnexplore.analysis.sweeps.grid import USUAL_CHOICES, Choices, Grid
 from bnexplore.analysis.sweeps.ranking import ChoiceRanking, RankingSettings
 from bnexplore.analysis.sweeps.sweep import Sweep
 from bnexplore.analysis.verdicts.assessment import Assessment
-from bnexplore.analysis.verdicts.settings import VerdictSettings
+from bnexplore.analysis.verdicts.plan import VerdictSettings
 from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.dag import Dag, dag_from_arcs
 from bnexplore.graphs.knowledge import Arc, Knowledge

@@ -1,4 +1,7 @@
-"""Cutting measurements into right-closed bins."""
+"""Discretisation: cutting a measurement into right-closed bins, at its quantiles or at equal widths.
+
+With k bins the proposed cuts are the quantiles i/k, or min + (max − min) i/k. Each moves down to an observed value.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from bnexplore.core.arrays import Codes
@@ -11,7 +11,7 @@ from bnexplore.core.wording import listed
 from bnexplore.data.codes import level_sizes
 from bnexplore.data.column import Column, Entry, Variable, named
 from bnexplore.data.derived import Derivation, find_derivations
-from bnexplore.data.leaks import may_be_follow_up
+from bnexplore.data.leaks import FOLLOW_UP, may_be_follow_up
 from bnexplore.data.sheet import as_text
 from bnexplore.data.table import Table
 
@@ -188,3 +188,33 @@ def _column_cautions(column: Column) -> Iterator[str]:
         yield f"“{column.label}” has {len(column.levels)} levels, too many for its links to show. Merge some of them."
     elif outside := [as_text(cut) for cut in column.cuts if not low <= cut <= high]:
         yield f"“{column.label}” has no values beyond the cut point {outside[0]}, so a bin is empty. Remove it."
+
+
+if TYPE_CHECKING:
+    from bnexplore.data.table import Table
+
+
+class Suggestion(NamedTuple):
+    action: str  # the same for every column that needs the same
+    remark: str  # as is this, with {} for the columns
+    column: Column | Entry
+    changes: dict[str, Any]  # to its `Edit`
+
+
+def suggestions(table: "Table") -> Iterator[Suggestion]:
+    for entry in table.entries:
+        if entry.used and (codes := entry.doubtful_codes):
+            changes = {"missing_codes": (*entry.missing_codes, *codes)}
+            yield Suggestion(f"Treat {listed(codes)} as missing", "in {}", entry, changes)
+
+
+def reversals(table: "Table") -> Iterator[Suggestion]:
+    """Of what was decided for the user."""
+    for entry in table.entries:
+        if entry.used and entry.codes_found:
+            codes = listed(entry.missing_codes)
+            remark = f"In {{}}, {codes} is read as “not known”: it is a usual code for that, and unlike the rest."
+            yield Suggestion(f"Keep {codes} as a value", remark, entry, {"missing_codes": ()})
+        if entry.reason == FOLLOW_UP:
+            remark = f"Left out as a follow-up time: {{}}. {FOLLOW_UP.detail.capitalize()}."
+            yield Suggestion("Use it anyway", remark, entry, {"use": True})

@@ -27,7 +27,7 @@ GLANCE = 1000  # cells that settle most questions about a column without a pass 
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """Numbers, with NaN for gaps; or places in `levels`, with −1 for gaps. `values` may be the user's own array."""
+    """Numbers, with NaN if missing; or places in `levels`, with −1 for gaps. `values` may be the user's own array."""
 
     origin: str  # "number", "date", "text" or "category"
     values: NDArray[Any]

@@ -11,7 +11,7 @@ GAP = 255  # the code of a cell that has no level
 
 
 def level_sizes(codes: Codes, n_levels: int) -> Ints:
-    """Gaps are not counted."""
+    """Missing values are not counted."""
     return _pair_counts(codes, codes, (n_levels, n_levels)).diagonal()
 
 

@@ -1,4 +1,4 @@
-"""One column of a table as numbers, and its line on the variable sheet."""
+"""One column of a table as numbers, its line on the variable sheet, and the variable that binning makes of it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -28,7 +28,7 @@ _LONG = 100_000
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """A measurement, with NaN for gaps, if `levels` is None. Otherwise `cells` are level codes, with `GAP` for gaps."""
+    """A measurement, with NaN if missing, if `levels` is None. Else `cells` are level codes, with `GAP` for gaps."""
 
     name: str
     label: str
@@ -47,7 +47,7 @@ class Column:
 
     @property
     def values(self) -> Floats:
-        """Measurements or level codes, with NaN for gaps."""
+        """Measurements or level codes, with NaN where missing."""
         return self.cells if self.levels is None else np.where(self.missing, np.nan, self.cells)
 
     def take(self, rows: Ints) -> "Column":

@@ -1,4 +1,4 @@
-"""The prepared table that every analysis takes: each variable as level numbers, with no gaps."""
+"""The prepared table that every analysis takes: each variable as level numbers, with no missing values."""
 
 import hashlib
 from collections.abc import Iterable, Sequence
@@ -156,7 +156,7 @@ class Dataset:
         return Dataset(columns, self.codes[places], outcome, self.source, None, selection, imputation, self.taken)
 
     def resample(self, rows: Ints, rng: np.random.Generator) -> "Dataset":
-        """These rows, with the full table's levels. Gaps that a model filled get another plausible filling."""
+        """These rows, with the full table's levels. Values that a model imputed get another plausible imputation."""
         taken = rows if self.taken is None else self.taken[rows]
         if self.imputation is None:
             return replace(self, codes=self.codes.take(rows, axis=1), taken=taken, settings=None)
@@ -180,7 +180,7 @@ class Dataset:
         return replace(self, codes=codes, imputation=imputation, settings=None, selection=None)
 
     def encode(self, table: Table) -> Codes:
-        """Other rows, such as held-out ones, under these cut points and levels: [variable, row], `GAP` for gaps."""
+        """Other rows, such as held-out ones, under these cut points and levels: [variable, row], `GAP` if missing."""
         return np.stack([encode(table.column(variable.name), variable) for variable in self.columns])
 
     def __repr__(self) -> str:

@@ -95,7 +95,7 @@ def _same_measurement(columns: Sequence[Column], values: Floats) -> Bools:
 
 
 def _standardised(values: Floats) -> Floats:
-    """With zero for gaps."""
+    """With zero where missing."""
     known = ~np.isnan(values)
     bounded = np.nan_to_num(values) / np.maximum(np.abs(np.nan_to_num(values)).max(axis=0), 1e-300)
     centred = (bounded - bounded.sum(axis=0) / np.maximum(known.sum(axis=0), 1)) * known

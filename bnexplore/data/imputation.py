@@ -1,4 +1,4 @@
-"""Which cells of a data set were filled, and what else they might have held."""
+"""Which cells of a data set were imputed, and where to get other imputations of them."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,14 +16,14 @@ class OtherImputations(Protocol):
     def digest(self) -> str: ...
 
     def draw(self, rng: np.random.Generator) -> Codes:
-        """One value for each gap. Safe to call from several threads."""
+        """One value for each missing value. Safe to call from several threads."""
 
 
 @dataclass(frozen=True, eq=False)
 class Imputation:
     mask: Bools  # [variable, row]
     others: OtherImputations | None = None
-    slots: Ints | None = None  # for each gap of `mask`, in order, its place in a draw of `others`
+    slots: Ints | None = None  # for each missing value of `mask`, in order, its place in a draw of `others`
 
     @cached_property
     def _cells(self) -> Ints:

@@ -97,5 +97,5 @@ def _copies(columns: Sequence[Column]) -> Iterator[tuple[Column, Column]]:
 
 
 def _pattern(column: Column) -> Ints:
-    """A measurement's ranks, or categories numbered as they first appear; −1 for gaps."""
+    """A measurement's ranks, or categories numbered as they first appear; −1 where missing."""
     return pd.factorize(column.values, sort=column.levels is None)[0]

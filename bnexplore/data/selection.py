@@ -1,8 +1,4 @@
-"""Redundancy-aware choice of predictors: each next one has the highest I(f; Y) − λ · mean |ρ(f, chosen)|.
-
-Beside a weak signal the second term swamps the first, and would favour noise for resembling nothing. So those linked
-to the outcome beyond chance have their turn first.
-"""
+"""The record of which predictors were selected, and why. `preparation/selection.py` has the method."""
 
 from dataclasses import dataclass
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""A DataFrame as typed columns, before any binning or filling."""
+"""A DataFrame as typed columns, before any binning or imputation."""
 
 import hashlib
 from dataclasses import dataclass, fields, replace

@@ -8,8 +8,8 @@ from bnexplore.core.arrays import Floats
 from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.knowledge import Constraints, Knowledge
 from bnexplore.posterior.settings import PosteriorSettings
+from bnexplore.scores.catalogue import SCORES
 from bnexplore.scores.scorer import Scorer, new_scorer, scorer_of
-from bnexplore.scores.tables.formulas import SCORES
 
 MAX_PARENT_SETS = 300_000  # that are all scored, for each variable
 

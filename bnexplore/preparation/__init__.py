@@ -1,1 +1,1 @@
-"""From a table to a data set. It follows `search`, because gaps are filled from a learned network."""
+"""From a table to a data set. It follows `search`, because missing values are imputed from a learned network."""

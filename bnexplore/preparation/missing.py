@@ -1,4 +1,4 @@
-"""The rules for missing values, and those of them that need no model."""
+"""The rules for missing values that need no model: the median or mode, complete cases, and a level of their own."""
 
 from dataclasses import replace
 

@@ -1,4 +1,10 @@
-"""TODO"""
+"""Chooses predictors that say much about the outcome and little about each other.
+
+Each next predictor f has the highest I(f; Y) − λ · mean |ρ(f, chosen)|, with I the mutual information and ρ the
+correlation: a form of minimum-redundancy, maximum-relevance selection (Peng, Long and Ding, 2005).
+Beside a weak signal the second term swamps the first, and would favour noise for resembling nothing. So predictors
+that are associated with the outcome beyond chance have their turn first.
+"""
 
 from collections.abc import Sequence
 
@@ -20,7 +26,7 @@ _DECIMALS = 10  # Differences beyond this are rounding, and would let row order 
 
 
 def rank_predictors(data: Dataset, raw: Sequence[Column], outcome: str, shortlist: int) -> Ranking:
-    """`raw` holds the columns of `data` before binning and filling. Filled cells count for nothing."""
+    """`raw` holds the columns of `data` before binning and imputation. Imputed cells count for nothing."""
     target, codes = data.position(outcome), data.observed
     raw = [column for column in raw if column.name != outcome]
     others = (place for place in range(len(codes)) if place != target)

@@ -35,7 +35,7 @@ def binned_table(table: Table, settings: DataSettings, cache: Cache) -> Dataset:
 
 
 def bin_table(table: Table, settings: BinSettings) -> Dataset:
-    """Every variable that is used, binned and with no gaps."""
+    """Every variable that is used, binned and with no missing values."""
     if refusal := objection(table):
         raise InputError(refusal)
     if settings.outcome is not None:

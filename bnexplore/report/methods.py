@@ -21,8 +21,8 @@ from bnexplore.posterior.result import Posterior
 from bnexplore.posterior.settings import METHODS
 from bnexplore.preparation.selection import CHANCE
 from bnexplore.report.references import cite
+from bnexplore.scores.catalogue import SCORES
 from bnexplore.scores.settings import ScoreSettings
-from bnexplore.scores.tables.formulas import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.search.network import Network
 

@@ -2,7 +2,7 @@
 
 from importlib.metadata import version
 
-from bnexplore.analysis.verdicts.method import method_in_brief
+from bnexplore.analysis.verdicts.prose import method_in_brief
 from bnexplore.core.errors import InputError
 from bnexplore.report import methods
 from bnexplore.report.references import cite

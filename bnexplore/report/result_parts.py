@@ -27,7 +27,7 @@ from bnexplore.posterior.reading import DISAGREEMENT, describe
 from bnexplore.posterior.settings import WEIGHTINGS
 from bnexplore.report import methods
 from bnexplore.report.content import Block, Bullets, Lead, Numbers, Part, Picture
-from bnexplore.scores.tables.formulas import SCORES
+from bnexplore.scores.catalogue import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.search.settings import SearchSettings
 from bnexplore.study.settings import CompareView, PosteriorView, StabilityView

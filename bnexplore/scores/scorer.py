@@ -1,4 +1,8 @@
-"""Scores families (a child and its parents) of one data set."""
+"""Scores families, each a child and its parents, on one data set.
+
+Every score is decomposable: score(G) = Σ_v score(v | parents of v), in natural logs, and higher is better. Searches and
+posteriors see a score only through `family_score`, `joint_score`, `score_additions` and `score_removal`.
+"""
 
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
@@ -10,11 +14,11 @@ from bnexplore.core.jit import inlined, inner, kernel
 from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.dag import Dag
 from bnexplore.graphs.pdag import list_column
+from bnexplore.scores.catalogue import SCORES
 from bnexplore.scores.settings import ScoreSettings
 from bnexplore.scores.tables.batched_counts import Batch, count_in_turn, new_batch
 from bnexplore.scores.tables.counting import Strata, count, keep_counted, new_strata, split
 from bnexplore.scores.tables.formula import Family, as_counts, call_formula
-from bnexplore.scores.tables.formulas import SCORES
 from bnexplore.scores.tables.packing import Packed, pack, with_random_ties
 
 _packed: WeakKeyDictionary[Dataset, Packed] = WeakKeyDictionary()  # Searches of one data set share its bitsets.

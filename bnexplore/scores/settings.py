@@ -6,7 +6,7 @@ from pydantic import Field
 
 from bnexplore.core.settings import OneOf, Settings, Slider
 from bnexplore.core.wording import listed
-from bnexplore.scores.tables.formulas import SCORES
+from bnexplore.scores.catalogue import SCORES
 
 ESS_USERS = listed(score.label for score in SCORES.values() if score.uses_ess)
 

@@ -1,4 +1,7 @@
-"""What a child gains from each change of one parent, remembered so that no search counts a family twice."""
+"""Delta scores: how a child's local score changes when one parent is added or removed.
+
+Δ(x) = score(child | parents ± x) − score(child | parents). They are cached, so that no family is scored twice.
+"""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -18,7 +21,7 @@ _USUAL_FAMILIES = 3  # that a search scores for each variable
 
 
 class DeltaScores(NamedTuple):
-    """A row belongs to one family. Entry x is the gain from adding or removing parent x, −∞ if that is ruled out."""
+    """A row belongs to one family. Entry x is the delta score of parent x, −∞ if that is ruled out."""
 
     rows: Floats
     local_score: Floats  # of each row's family

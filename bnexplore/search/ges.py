@@ -41,7 +41,7 @@ class Operator(NamedTuple):
 class Phase(NamedTuple):
     forward: bool
     constrained: bool
-    ceiling: Floats  # each y's largest gain, valid or not, which holds until its surroundings change
+    ceiling: Floats  # each y's largest delta score, valid or not, which holds until its surroundings change
     surroundings: Ints  # a hash of those
     chosen: Ints  # the clique of the best operator so far
     neighbours: Ints  # scratch, like the rest
@@ -101,7 +101,7 @@ def _best_operator(
     best: Operator,
     tolerance: float,
 ) -> Operator:
-    """The best of `best` and the valid operators on y with this clique. `row` has the gain for each x."""
+    """The best of `best` and the valid operators on y with this clique. `row` has the delta score for each x."""
     for x in range(len(row)):
         if row[x] <= 0:
             continue

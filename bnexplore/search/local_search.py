@@ -1,4 +1,7 @@
-"""Search by adding, deleting or reversing one arc at a time: the engine of hill climbing and tabu search."""
+"""Search by adding, deleting or reversing one arc at a time: the engine of hill climbing and tabu search.
+
+A move changes the score by one delta score, or by two for a reversal (Heckerman, Geiger and Chickering, 1995).
+"""
 
 from typing import NamedTuple
 
@@ -34,7 +37,7 @@ class Move(NamedTuple):
 class Walk(NamedTuple):
     graph: Pdag
     delta: Floats  # [child, other], from adding or removing that parent
-    ceiling: Floats  # each child's largest gain from a new link, so that most children need no look
+    ceiling: Floats  # each child's largest delta score from a new link, so that most children need no look
     recent: Ints  # the connections that the last moves did away with
     parents: Ints  # scratch
 

@@ -1,6 +1,7 @@
-"""A DAG for a partially directed graph that may have none: tests on a sample can contradict each other.
+"""Extends a partially directed graph to a DAG, even if tests on a sample gave it contradictory directions.
 
-This is Dor and Tarsi's removal of sinks. Where no variable can come last, the one that does least harm does.
+Dor and Tarsi (1992) remove one sink at a time. Where no variable can be a sink, this takes the one that loses the
+fewest links, then reverses the fewest arcs, then makes the fewest new colliders.
 """
 
 import numpy as np

@@ -6,8 +6,8 @@ from pydantic import Field
 
 from bnexplore.core.settings import OneOf, Option, Seed
 from bnexplore.core.wording import listed
+from bnexplore.scores.catalogue import SCORES
 from bnexplore.scores.settings import MaxParents, ScoreSettings
-from bnexplore.scores.tables.formulas import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
 
 TIES = {

@@ -16,7 +16,7 @@ from bnexplore.data.settings import DataSettings
 from bnexplore.graphs.distance import DistanceSettings
 from bnexplore.models.validation import ValidationSettings
 from bnexplore.posterior.settings import PosteriorSettings
-from bnexplore.scores.tables.formulas import SCORES
+from bnexplore.scores.catalogue import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.search.settings import SearchSettings
 from bnexplore.study.export_settings import ExportSettings

@@ -18,7 +18,7 @@ from bnexplore.analysis.sweeps.ranking import ChoiceRanking, RankingSettings, ra
 from bnexplore.analysis.sweeps.sweep import Sweep, run_sweep
 from bnexplore.analysis.verdicts.assessment import Assessment
 from bnexplore.analysis.verdicts.evidence import gather_evidence
-from bnexplore.analysis.verdicts.settings import VerdictSettings
+from bnexplore.analysis.verdicts.plan import VerdictSettings
 from bnexplore.core.cache import NO_CACHE, Cache
 from bnexplore.core.errors import check_names
 from bnexplore.data.dataset import Dataset
@@ -33,7 +33,7 @@ from bnexplore.posterior.result import Posterior, compute_posterior
 from bnexplore.posterior.settings import WEIGHTINGS, PosteriorSettings
 from bnexplore.preparation.stages import binned_table, prepare_table
 from bnexplore.reading import ReadSettings
-from bnexplore.scores.tables.formulas import SCORES
+from bnexplore.scores.catalogue import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.search.network import Network, learn_network
 from bnexplore.search.settings import SearchSettings

@@ -9,10 +9,10 @@ import pandas as pd
 import streamlit as st
 
 from bnexplore.core.errors import InputError
+from bnexplore.data.cautions import Suggestion, reversals, suggestions
 from bnexplore.data.column import Entry, named
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.sheet import KINDS, Edit, Sheet, as_text, split_list
-from bnexplore.data.suggestions import Suggestion, reversals, suggestions
 from bnexplore.data.table import Table
 from bnexplore.ui.controls import synced
 from bnexplore.ui.state import Workspace

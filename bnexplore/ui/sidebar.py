@@ -5,7 +5,7 @@ import streamlit as st
 from bnexplore.core.paths import DASHBOARD
 from bnexplore.data.examples import cards
 from bnexplore.data.settings import DataSettings, number_kept
-from bnexplore.scores.tables.formulas import SCORES
+from bnexplore.scores.catalogue import SCORES
 from bnexplore.search.settings import SearchSettings
 from bnexplore.ui.controls import control, remembered, synced_choice
 from bnexplore.ui.hosting import where_it_runs

@@ -8,7 +8,7 @@ from bnexplore.analysis import permutation_null as module
 from bnexplore.analysis.pair_strength import pair_strengths
 from bnexplore.analysis.permutation_null import PermutationNull, permutation_null
 from bnexplore.analysis.resampling import BootstrapSettings
-from bnexplore.scores.tables.formulas import SCORES
+from bnexplore.scores.catalogue import SCORES
 from tests.support import random_frame, reference_data
 
 QUICK = {"algorithm": "hc", "resamples": 20}

@@ -11,7 +11,7 @@ from bnexplore.data.table import table_from_frame
 from bnexplore.preparation.imputation.gibbs import estimate, locate_missing, new_model, redraw
 from bnexplore.preparation.stages import prepare_table
 from bnexplore.replication.simulation.generator import alarm
-from bnexplore.scores.tables.formulas import SCORES
+from bnexplore.scores.catalogue import SCORES
 
 
 def links(data, **settings):

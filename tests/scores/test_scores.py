@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 import bnexplore as bx
 from bnexplore.graphs.knowledge import Knowledge
+from bnexplore.scores.catalogue import SCORES
 from bnexplore.scores.parent_sets import score_parent_sets
 from bnexplore.scores.scorer import new_scorer
 from bnexplore.scores.settings import ScoreSettings
-from bnexplore.scores.tables.formulas import SCORES
-from bnexplore.scores.tables.regret import binary_regrets, log_regret
+from bnexplore.scores.tables.terms import binary_regrets, log_regret
 from tests import naive
 from tests.support import REFERENCE, STUDY_TABLES, random_frame, reference_data
 

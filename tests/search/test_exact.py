@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bnexplore as bx
-from bnexplore.scores.tables.formulas import SCORES
+from bnexplore.scores.catalogue import SCORES
 from bnexplore.search import best
 from tests import naive
 from tests.support import REFERENCE, STUDY_TABLES, known_network, random_frame, random_knowledge, reference_data

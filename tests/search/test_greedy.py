@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bnexplore as bx
-from bnexplore.scores.tables.formulas import SCORES
+from bnexplore.scores.catalogue import SCORES
 from bnexplore.scores.tables.packing import pack
 from tests import naive
 from tests.support import known_network, random_frame, random_knowledge, reference_data

@@ -9,8 +9,8 @@ from bnexplore.core.settings import OneOf, annotation_of
 from bnexplore.data.binning import BINNINGS
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.settings import MISSING_RULES, DataSettings, number_kept
+from bnexplore.scores.catalogue import SCORES
 from bnexplore.scores.settings import ESS_USERS
-from bnexplore.scores.tables.formulas import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.search.settings import TIES, SearchSettings
 

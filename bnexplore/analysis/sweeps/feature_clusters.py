@@ -1,4 +1,7 @@
-"""Feature families: groups of predictors that measure much the same thing."""
+"""Feature clusters, which the screen calls families: groups of predictors that measure much the same thing.
+
+Unless they are given, they come from average-linkage clustering on the distance 1 − |ρ|.
+"""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple

@@ -1,4 +1,7 @@
-"""Every combination of several choices (a multiverse analysis), and which choice each link depends on."""
+"""Every combination of several choices: a multiverse analysis (Steegen et al., 2016).
+
+A link's dependence on a choice is the share of pairs of settings, alike but for that choice, that disagree on it.
+"""
 
 import math
 from collections import Counter

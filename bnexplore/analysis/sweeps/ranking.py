@@ -1,4 +1,8 @@
-"""Which choice moves the network most, with every choice tried on the same resamples."""
+"""Which choice moves the network most.
+
+Each choice is changed alone, on the same resamples. Its effect is the mean structural Hamming distance from the network
+under the current settings, with a t interval over the resamples.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple

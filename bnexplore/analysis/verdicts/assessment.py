@@ -10,9 +10,9 @@ from bnexplore.analysis.sweeps.choices import CHOICES
 from bnexplore.analysis.sweeps.grid import Grid
 from bnexplore.analysis.verdicts import prose
 from bnexplore.analysis.verdicts.evidence import Evidence
-from bnexplore.analysis.verdicts.method import method_paragraph
+from bnexplore.analysis.verdicts.plan import VerdictSettings
+from bnexplore.analysis.verdicts.prose import method_paragraph
 from bnexplore.analysis.verdicts.rule import FORWARD, MEASURES, judge
-from bnexplore.analysis.verdicts.settings import VerdictSettings
 from bnexplore.core.display import results_html
 from bnexplore.core.errors import InputError
 from bnexplore.core.wording import listed

@@ -14,9 +14,8 @@ from bnexplore.analysis.sweeps.grid import Grid, run_grid
 from bnexplore.analysis.verdicts.local_posterior import local_probabilities
 from bnexplore.analysis.verdicts.multiple_testing import corrected, pairs_searched, predictors_tried
 from bnexplore.analysis.verdicts.passed_over import explaining_variables
-from bnexplore.analysis.verdicts.plan import RESAMPLED_METHODS, SEARCH, WorkPlan, plan_work
+from bnexplore.analysis.verdicts.plan import RESAMPLED_METHODS, SEARCH, EvidenceSettings, WorkPlan, plan_work
 from bnexplore.analysis.verdicts.rule import link_verdicts
-from bnexplore.analysis.verdicts.settings import EvidenceSettings
 from bnexplore.core.arrays import Floats
 from bnexplore.core.tasks import distribute
 from bnexplore.data.cautions import check_one_row_a_patient

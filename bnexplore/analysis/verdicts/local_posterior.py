@@ -1,6 +1,7 @@
-"""The posterior probability of a link, summed exactly over all networks of the variables nearest to it.
+"""The local posterior: a link's probability, summed exactly over all DAGs on the variables nearest to it.
 
-A sampler on the whole table could take minutes and still not converge. This has no sampling error at any size.
+P(a — b | data) = Σ_{G with a — b} P(data | G) / Σ_G P(data | G). A sampler on the whole table could take minutes and
+still not converge. This has no sampling error at any size.
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,7 @@
-"""Whether two variables go together more than the luckiest of all the pairs that were looked at would."""
+"""Corrects a link's p-value for the number of pairs that were searched.
+
+Benjamini and Hochberg's (1995) adjusted value for the i-th smallest of m p-values is min_{j ≥ i} m p_(j) / j.
+"""
 
 import numpy as np
 

@@ -1,14 +1,42 @@
-"""How much work an assessment does. It depends on the table's size and never on the clock, so results repeat."""
+"""The settings of an assessment, and how much work it does.
+
+The work depends on the table's size and never on the clock, so results repeat.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
+from pydantic import Field
 
 from bnexplore.analysis.sweeps.choices import CHOICES
 from bnexplore.analysis.sweeps.grid import Axes, grid_axes
-from bnexplore.analysis.verdicts.settings import EvidenceSettings
+from bnexplore.core.settings import Seed, Settings
 from bnexplore.data.dataset import Dataset
+from bnexplore.scores.settings import MaxParents
 from bnexplore.search.settings import SearchSettings
+
+
+class EvidenceSettings(Settings):
+    """All that the verdicts depend on, beside the data. The algorithm and the score are varied, and so are not here."""
+
+    max_parents: MaxParents = 4
+    resamples: int | None = Field(
+        None,
+        ge=20,
+        le=10_000,
+        title="Resamples",
+        description="More resamples make borderline verdicts steadier. If unset, 100, or fewer for a very large table.",
+    )
+    seed: Seed = 0
+
+
+class VerdictSettings(SearchSettings, EvidenceSettings):
+    """The search settings give the single network that the verdicts are set beside."""
+
+    @property
+    def evidence(self) -> EvidenceSettings:
+        return EvidenceSettings(**{name: getattr(self, name) for name in EvidenceSettings.model_fields})
+
 
 SEARCH = SearchSettings(algorithm="tabu")
 RESAMPLED_METHODS = (("tabu", "qnml"), ("ges", "qnml"), ("tabu", "k2"), ("tabu", "fnml"), ("tabu", "bdeu"))
@@ -19,7 +47,7 @@ _LEVELS = (
     (("redundancy", "bins", "missing", "score"), 50),
     (("bins", "score"), 25),
 )
-# Coarse bins of a go-between leave its neighbours slightly dependent, and a long table can detect that. So the bins
+# Binning a mediator leaves residual dependence between its neighbours, which a long table can detect. So the bins
 # that are tried get finer from these numbers of rows on.
 _FINER_BINS = {5000: (3, 5, 8), 15_000: (3, 6, 10), 100_000: (3, 8, 16)}
 _BUDGET = 40.0  # seconds of one core

@@ -17,7 +17,7 @@ from bnexplore.figures.network.figure import (
     with_labels,
 )
 from bnexplore.graphs.distance import DISTANCES, connections
-from bnexplore.scores.tables.formulas import SCORES
+from bnexplore.scores.catalogue import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.search.network import Network
 from bnexplore.search.settings import SearchSettings

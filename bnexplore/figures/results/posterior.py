@@ -24,7 +24,7 @@ from bnexplore.graphs.consensus import consensus_links
 from bnexplore.posterior.reading import DISAGREEMENT, differences, percent
 from bnexplore.posterior.result import Posterior
 from bnexplore.posterior.settings import WEIGHTINGS
-from bnexplore.scores.tables.formulas import SCORES
+from bnexplore.scores.catalogue import SCORES
 from bnexplore.study.settings import CUTS, DEFAULT_CUT
 
 SETTLED = 0.9  # the share of a link's probability that one direction needs to earn an arrowhead

@@ -1,4 +1,7 @@
-"""A network's probability tables, and Gibbs sampling of a table's gaps from them."""
+"""Gibbs sampling of missing values from a network's probability tables (Pearl, 1987).
+
+A cell is drawn from P(x | Markov blanket) ∝ P(x | parents) Π_children P(child | its parents).
+"""
 
 from graphlib import TopologicalSorter
 from typing import NamedTuple
@@ -16,11 +19,11 @@ _PRIOR_ROWS = 1.0  # Each table row is drawn towards the variable's observed sha
 
 
 class MissingCells(NamedTuple):
-    """Where a table's gaps are."""
+    """Where a table has missing values."""
 
     mask: Bools  # [variable, row]
-    rows: Ints  # of each gap, variable by variable
-    marks: Ints  # [variable, block], and one more: where its gaps in that block of rows begin in `rows`
+    rows: Ints  # of each missing value, variable by variable
+    marks: Ints  # [variable, block], and one more: where its missing values in that block of rows begin in `rows`
 
     def of(self, variable: int) -> Ints:
         return self.rows[self.marks[variable, 0] : self.marks[variable, -1]]
@@ -76,12 +79,12 @@ def estimate(model: Model, codes: Codes, weights: Floats) -> None:
 
 
 def redraw(model: Model, codes: Codes, missing_cells: MissingCells, rng: np.random.Generator) -> None:
-    """Draw each gap once, given the rest of its row."""
+    """Draw each missing value once, given the rest of its row."""
     _run(_Pass(model, codes, missing_cells, np.arange(len(codes)), False), rng)
 
 
 def draw_from_parents(model: Model, codes: Codes, missing_cells: MissingCells, rng: np.random.Generator) -> None:
-    """A first value for each gap. Parents are drawn before their children, whose values are ignored."""
+    """A first value for each missing value. Parents are drawn before their children, whose values are ignored."""
     parents = {child: family[1 : model.sizes[child]] for child, family in enumerate(model.members.tolist())}
     _run(_Pass(model, codes, missing_cells, np.array([*TopologicalSorter(parents).static_order()]), True), rng)
 

@@ -1,7 +1,8 @@
-"""Model-based filling: each gap is drawn from a sparse network, given the rest of its row.
+"""Imputes each missing value by a draw from P(missing | observed) under a sparse Bayesian network.
 
-The network and the filling are improved in turn, as in structural EM with draws in place of expectations. Values are
-drawn, never set to the likeliest, since a shared likeliest value is what makes columns with shared gaps look linked.
+The network and the imputation are improved in turn, as in structural EM (Friedman, 1998) with draws in place of
+expectations. Values are drawn, never set to the likeliest: columns that are missing together would then share one
+value in those rows, and look linked.
 """
 
 import hashlib
@@ -37,7 +38,7 @@ _FEW_MISSING = 0.02  # Below this share of each column, a second round would see
 
 @dataclass(frozen=True, eq=False)
 class _Chain:
-    """A table being filled. `codes` changes in place."""
+    """A table being imputed. `codes` changes in place."""
 
     codes: Codes
     missing_cells: MissingCells
@@ -45,7 +46,7 @@ class _Chain:
     shares: Floats
 
     def start(self, rng: np.random.Generator) -> None:
-        """Draw each gap from its own column alone."""
+        """Draw each missing value from its own column alone."""
         model = new_model(np.zeros((len(self.arity),) * 2, np.bool_), self.arity, self.shares)
         model.tables[:] = self.shares[np.arange(self.shares.shape[1]) < self.arity[:, None]]
         redraw(model, self.codes, self.missing_cells, rng)
@@ -66,7 +67,7 @@ class _Chain:
 
 @dataclass(frozen=True, eq=False)
 class NetworkImputations:
-    """Other fillings, each made when first drawn.
+    """Other imputations, each made when first drawn.
 
     Each tests the arcs and estimates the probabilities anew under random row weights (the Bayesian bootstrap), so
     they differ by the uncertainty of the model as well as by the luck of the draw.
@@ -93,7 +94,7 @@ class NetworkImputations:
 
     def draw(self, rng: np.random.Generator) -> Codes:
         number = int(rng.integers(N_IMPUTATIONS))
-        if number not in self.made:  # Threads that race here make the same filling.
+        if number not in self.made:  # Threads that race here make the same imputation.
             own_rng, chain = np.random.default_rng([self.seed, 1, number]), self.chain.copy()
             weights: Floats = own_rng.standard_exponential(chain.codes.shape[1:])
             chain.settle(chain.supported(self.proposed, weights), weights, _STEPS, own_rng)
@@ -106,7 +107,7 @@ class NetworkImputations:
 
 
 def impute_from_network(codes: Codes, variables: Sequence[Variable], seed: int) -> tuple[Codes, Imputation]:
-    """`codes` is [variable, row], with `GAP` in each gap."""
+    """`codes` is [variable, row], with `GAP` in each missing value."""
     mask = codes == GAP
     chain, order, levels = _canonical_chain(codes, mask, variables)
     # Salted with the data, or one unlucky run of random numbers would put the same chance link in many tables.

@@ -1,6 +1,8 @@
-"""Candidate arcs for a filling model.
+"""The arcs of the imputation model.
 
-A lenient score proposes them, since the first filling dilutes every link. The observed cells then decide.
+A lenient score proposes them, since the first imputation dilutes every link. An arc is kept only if it passes a G²
+test on the rows where both its ends were observed: imputed cells echo the model that drew them, so a chance arc would
+otherwise grow stronger with each round.
 """
 
 import math

@@ -1,4 +1,8 @@
-"""The terms that the formulas share."""
+"""The terms that the table scores share: the log-likelihood, the Dirichlet marginal likelihood and the regret.
+
+The multinomial regret C(n, r) normalises the maximum likelihood of n draws from r levels. Its finite sum is from
+Mononen and Myllymäki (2008), and the recurrence in r from Kontkanen and Myllymäki (2007).
+"""
 
 import math
 from functools import lru_cache
@@ -6,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from bnexplore.core.arrays import Counts, Floats
-from bnexplore.core.jit import inlined, inner
+from bnexplore.core.jit import inlined, inner, kernel
 from bnexplore.scores.tables.formula import Family
 
 _STIRLING_FROM = 12  # From here on, the five terms used of Stirling's series are exact to 1e-14.
@@ -78,3 +82,30 @@ def _log_rising(base: float, n: int, logs: tuple[float, float]) -> float:
     y = 1 / (x * x)
     series = (1 / 12 - y * (1 / 360 - y * (1 / 1260 - y * (1 / 1680 - y * (1 / 1188))))) * x * y
     return (x - 0.5) * math.log(x) - x + _HALF_LOG_TWO_PI + series - log_gamma_base
+
+
+_SERIES_FROM = 256  # From here on, the asymptotic series for two levels is exact to 1e-12.
+_RESCALE = 1e200
+
+
+@kernel
+def log_regret(n: float, levels: float) -> float:
+    """log Σ_k n↓k (r − 1)↑k / (n^k k!), in falling and rising factorials, summed until the terms vanish."""
+    total = term = 1.0
+    log_scale = k = 0.0
+    while term > 1e-17 * total and k < n:
+        term *= (n - k) * (levels - 1 + k) / (n * (k + 1))
+        total += term
+        k += 1
+        if total > _RESCALE:
+            log_scale += math.log(total)
+            term, total = term / total, 1.0
+    return log_scale + math.log(total)
+
+
+def binary_regrets(n_rows: int) -> Floats:
+    """C(n, 2) for n up to `n_rows`. It is one more than Ramanujan's Q(n)."""
+    small = [math.exp(log_regret(float(n), 2.0)) for n in range(min(n_rows + 1, _SERIES_FROM))]
+    n = np.arange(_SERIES_FROM, n_rows + 1.0)
+    root_terms = np.sqrt(np.pi * n / 2) * np.polyval([-139 / 51840, 1 / 288, 1 / 12, 1], 1 / n)
+    return np.concatenate([small, root_terms + np.polyval([16 / 8505, 8 / 2835, -4 / 135, 2 / 3], 1 / n)])

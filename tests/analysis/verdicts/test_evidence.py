@@ -5,8 +5,7 @@ from scipy.stats import chi2, chi2_contingency, false_discovery_control
 import bnexplore as bx
 from bnexplore.analysis.resampling import draw_rows
 from bnexplore.analysis.verdicts.multiple_testing import corrected, pairs_searched
-from bnexplore.analysis.verdicts.plan import RESAMPLED_METHODS, plan_work
-from bnexplore.analysis.verdicts.settings import EvidenceSettings
+from bnexplore.analysis.verdicts.plan import RESAMPLED_METHODS, EvidenceSettings, plan_work
 from bnexplore.api.analyses import assess, posterior
 from bnexplore.data.column import Variable
 from bnexplore.data.dataset import Dataset

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 import bnexplore as bx
-from bnexplore.analysis.verdicts import method, plan
+from bnexplore.analysis.verdicts import plan
+from bnexplore.analysis.verdicts import prose as method
 from bnexplore.analysis.verdicts.rule import FORWARD, MEASURES, RULE, judge, link_verdicts
 from bnexplore.api.analyses import assess
 from bnexplore.figures.results.findings import findings_figure, findings_table
