@@ -30,7 +30,8 @@ from bnexplore.data.codes import GAP, MAX_LEVELS
 from bnexplore.figures.files import MOST_PIXELS, Drawing
 from bnexplore.models.fit import MAX_TABLE_CELLS
 from bnexplore.models.inference import MAX_CLUSTER_CELLS, infer
-from bnexplore.posterior import exact, sampling
+from bnexplore.posterior.exact import features as exact
+from bnexplore.posterior.mcmc import sampling
 from bnexplore.reading import limits
 from bnexplore.replication.simulation import bif, generator
 from bnexplore.study import file as study_file

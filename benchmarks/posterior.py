@@ -17,14 +17,13 @@ from benchmarks.inputs import dataset, generator
 from benchmarks.timing import processor_time
 from bnexplore.data.examples import cards
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE
-from bnexplore.posterior import warm_up
-from bnexplore.posterior.families import all_families
-from bnexplore.posterior.problem import new_problem
+from bnexplore.posterior.exact.sums import sum_backward, sum_forward
+from bnexplore.posterior.families import all_families, new_problem
 from bnexplore.posterior.result import Posterior
 from bnexplore.posterior.settings import PosteriorSettings
-from bnexplore.posterior.sums import sum_backward, sum_forward
 from bnexplore.replication.simulation.generator import alarm
 from bnexplore.replication.simulation.settings import SUBSETS
+from bnexplore.warm_up import warm_up_posterior
 
 # Stated baselines at 12 variables × 569 rows; neither peer is run here.
 BIDAG_SECONDS, BIDAG_STEPS_A_SECOND, SUMU_SECONDS = 26, 10_000, 0.19
@@ -120,6 +119,6 @@ PARTS: dict[str, Callable[[], bool]] = {
 }
 
 if __name__ == "__main__":
-    warm_up()
+    warm_up_posterior()
     results = [PARTS[name]() for name in sys.argv[1:] or PARTS]
     sys.exit(not all(results))

@@ -17,8 +17,11 @@ from bnexplore.data.dataset import Dataset
 from bnexplore.data.examples import cards, example
 from bnexplore.figures.network.sheet import network_sheet
 from bnexplore.figures.results.findings import findings_figure
-from bnexplore.posterior import warm_up as warm_up_posterior
-from bnexplore.posterior import warm_up_walkers
+from bnexplore.graphs.knowledge import NO_KNOWLEDGE
+from bnexplore.posterior.families import new_problem
+from bnexplore.posterior.mcmc.sampling import sample_untempered
+from bnexplore.posterior.result import compute_posterior
+from bnexplore.posterior.settings import PosteriorSettings
 from bnexplore.scores.catalogue import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
 
@@ -57,10 +60,23 @@ def compile_the_rest() -> subprocess.Popen[bytes]:
     )
 
 
+def _random_table(names: str) -> Dataset:
+    columns = tuple(Variable(name, name, ("no", "yes")) for name in names)
+    return Dataset(columns, np.random.default_rng(0).integers(2, size=(len(names), 50), dtype=np.uint8))
+
+
+def warm_up_posterior() -> None:
+    """Compile the exact sums and the tempered sampler, or load them from the cache."""
+    exact = compute_posterior(_random_table("abc"), PosteriorSettings())
+    exact.blanket_distribution("a")
+    exact.top_dags(1)
+    sampled = compute_posterior(_random_table("abc"), PosteriorSettings(method="partition", candidates=1, steps=100))
+    sampled.estimates.blanket_distribution("a")
+
+
 def compile_everything() -> None:
     """What the first page needs comes late, since the process that shows it is compiling that already."""
-    columns = tuple(Variable(name, name, ("no", "yes")) for name in "abcdefghijklmnopqrstuvwxyz")
-    wide = Dataset(columns, np.random.default_rng(0).integers(2, size=(len(columns), 50), dtype=np.uint8))
+    wide = _random_table("abcdefghijklmnopqrstuvwxyz")
     for algorithm in reversed(ALGORITHMS):
         learn(wide.keep("abc"), algorithm=algorithm)
     for score in SCORES:
@@ -71,7 +87,7 @@ def compile_everything() -> None:
     predictor(data).query({})
     bootstrap(data, algorithm="hc", resamples=2).consensus()
     network_sheet(findings_figure(assess(data)))
-    warm_up_walkers()
+    sample_untempered(new_problem(wide.keep("abc"), PosteriorSettings(method="random", steps=100), NO_KNOWLEDGE), 1)
 
 
 if __name__ == "__main__":

@@ -6,9 +6,9 @@ import streamlit as st
 
 from bnexplore.figures.results.posterior import links_figure, weightings_figure
 from bnexplore.figures.results.posterior_chains import describe_reliability
-from bnexplore.posterior.reading import describe
-from bnexplore.posterior.sampling import MAX_VARIABLES
+from bnexplore.posterior.mcmc.sampling import MAX_VARIABLES
 from bnexplore.posterior.settings import WEIGHTINGS, PosteriorSettings
+from bnexplore.posterior.summary import describe
 from bnexplore.study.settings import CUTS, DEFAULT_CUT
 from bnexplore.ui.controls import control, remembered
 from bnexplore.ui.expanders import choose_view, inside

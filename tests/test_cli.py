@@ -101,7 +101,9 @@ def test_the_list_of_commands_loads_no_engine():
 
 
 def test_a_folder_does_not_hide_the_call_of_the_same_name():
-    script = "import bnexplore.posterior.exact, bnexplore as bx; assert callable(bx.posterior) and bx.tasks.watching"
+    script = (
+        "import bnexplore.posterior.exact.sums, bnexplore as bx; assert callable(bx.posterior) and bx.tasks.watching"
+    )
     subprocess.run([sys.executable, "-c", script], check=True)
 
 

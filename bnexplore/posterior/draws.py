@@ -1,4 +1,4 @@
-"""Probabilities as shares of drawn DAGs."""
+"""Monte Carlo estimates: the probability of a feature is the share of the drawn DAGs that have it."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -17,14 +17,14 @@ _FEWEST_DRAWS = 5  # An order or DAG drawn less often has a share too small to e
 class Draws:
     members: Ints  # of `Families`
     orders: Ints  # [draw, place]: an order that the DAG fits
-    parents: Ints  # [draw, child]: a mask of slots
+    parents: Ints  # [draw, child]: a mask of bits
 
     def matrices(self, parents: Ints) -> Bools:
         """[dag, parent, child] for rows like those of `self.parents`."""
         n, width = self.members.shape
         dags = np.zeros((len(parents), n, n), np.bool_)
-        dag, child, slot = np.nonzero(parents[:, :, None] >> np.arange(width) & 1)
-        dags[dag, self.members[child, slot], child] = True
+        dag, child, bit = np.nonzero(parents[:, :, None] >> np.arange(width) & 1)
+        dags[dag, self.members[child, bit], child] = True
         return dags
 
     @property
@@ -76,8 +76,8 @@ class Draws:
         return np.array([self._unpacked(bitsets[:, variable]).mean(axis=0) for variable in range(len(self.members))])
 
 
-class SeatedDraws(Draws):
-    """Here a row of `parents` is [seat, child] flattened, with the child itself in an empty seat."""
+class SlotDraws(Draws):
+    """Here a row of `parents` is [slot, child] flattened, with the child itself in an empty slot."""
 
     def matrices(self, parents: Ints) -> Bools:
         n = len(self.members)
@@ -88,9 +88,9 @@ class SeatedDraws(Draws):
     def _fill_relatives(self, ancestors: Ints, blankets: Ints) -> None:
         child = np.arange(len(self.members))[:, None]
         for draw, row in enumerate(self.parents):
-            seats, one = row.reshape(-1, len(child)).T.astype(np.int64, order="C"), slice(draw, draw + 1)
-            taken = (seats != child) @ (1 << np.arange(seats.shape[1]))
-            _find_relatives(seats, self.orders[one], taken[None], ancestors[one], blankets[one])
+            slots, one = row.reshape(-1, len(child)).T.astype(np.int64, order="C"), slice(draw, draw + 1)
+            taken = (slots != child) @ (1 << np.arange(slots.shape[1]))
+            _find_relatives(slots, self.orders[one], taken[None], ancestors[one], blankets[one])
 
 
 def count_rows(rows: Ints) -> tuple[Ints, Ints]:

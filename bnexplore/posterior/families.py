@@ -1,7 +1,9 @@
-"""The summed weight of the parent sets that any set of predecessors allows (Friedman and Koller, 2003).
+"""The input of every posterior computation: the problem, and its tables of parent-set weights.
 
-Each child numbers the variables that matter to it in *slots*: its candidate parents, then any others believed to come
-before it. Sets of them are masks of slots, so the number of variables has no limit.
+Given an order, each child picks its parents independently, so the order's weight is the product over children of
+α(U) = Σ exp(score(child, P)) over the parent sets P within its predecessors U (Friedman and Koller, 2003). `Families`
+tabulates log α. A child gives one *bit* to each candidate parent, then to each other variable believed to precede it,
+and sets are masks of those bits, so the number of variables has no limit.
 
 A belief that u comes before v with probability p > ½ multiplies v's weight by p / (1 − p) when u is a predecessor. That
 is the total of a *tie* from u to v being absent, at weight 1, or present, at weight p / (1 − p) − 1. A tie orders two
@@ -18,24 +20,55 @@ from bnexplore.core.bits import lowest_bit
 from bnexplore.core.errors import InputError
 from bnexplore.core.jit import inner, kernel
 from bnexplore.core.tasks import report
-from bnexplore.graphs.knowledge import Constraints
-from bnexplore.posterior.chance import uniform
+from bnexplore.data.dataset import Dataset
+from bnexplore.graphs.knowledge import Constraints, Knowledge
+from bnexplore.posterior.random_numbers import uniform
+from bnexplore.posterior.settings import PosteriorSettings
+from bnexplore.scores.catalogue import SCORES
 from bnexplore.scores.parent_sets import score_parent_sets
-from bnexplore.scores.scorer import Scorer
+from bnexplore.scores.scorer import Scorer, new_scorer, scorer_of
+
+MAX_PARENT_SETS = 300_000  # that are all scored, for each variable
+
+
+class PosteriorProblem(NamedTuple):
+    """Variables are numbered in the scorer's order, which doesn't depend on that of the columns."""
+
+    scorer: Scorer
+    constraints: Constraints
+    before: Floats  # [a, b]: the believed probability that a comes before b
+    settings: PosteriorSettings
+
+    def new_scorer(self) -> Scorer:
+        """One for another thread or process. The formula's address holds in one process only."""
+        formula = self.scorer.formula._replace(address=SCORES[self.settings.score].compiled.address)
+        return scorer_of(self.scorer.data, formula, self.constraints.max_parents)
+
+
+def new_problem(data: Dataset, settings: PosteriorSettings, knowledge: Knowledge) -> PosteriorProblem:
+    constraints = knowledge.constraints(data.variables, settings.max_parents)
+    scorer = new_scorer(data, settings, constraints.max_parents)
+    order = scorer.data.column
+    before = knowledge.precedence(data.variables)[np.ix_(order, order)]
+    if settings.method == "random":
+        before[:] = 0.5
+    # Keeps the odds finite for a belief so weak that 1 − p rounds to 1.
+    return PosteriorProblem(scorer, constraints.reordered(order), before.clip(1e-15, 1 - 1e-15), settings)
+
 
 NEGLIGIBLE = -37.0  # The logarithm of a share that is lost in rounding.
 _RARE = -12.0
-_SLOTS = 63
+_BITS = 63
 
 
 class Families(NamedTuple):
-    members: Ints  # [child, slot]: the variable, or the child itself in an unused slot
-    bit: Ints  # [child, variable]: its slot as a mask, or 0
+    members: Ints  # [child, bit]: the variable, or the child itself in an unused bit
+    bit: Ints  # [child, variable]: its bit as a mask, or 0
     sums: Floats  # [child, mask of candidates]: the log of the total weight of the parent sets within it
     masks: Ints  # [child, rank]: the parent sets, those most likely to be drawn first
     scores: Floats  # [child, rank], less the child's best
     believed: Ints  # [child]: the mask of those believed to come before it
-    log_odds: Floats  # [child, slot] of those beliefs
+    log_odds: Floats  # [child, bit] of those beliefs
     offset: float  # the sum of each child's best score
 
 
@@ -63,13 +96,13 @@ def new_families(candidates: Ints, masks: Ints, scores: Floats, before: Floats) 
     # A set that its own subsets dwarf is hardly ever drawn, whatever the predecessors are.
     rank = np.lexsort((-scores, scores <= sums[child, masks] + _RARE))
     members = _with_believed(candidates, before)
-    slots = 1 << np.arange(members.shape[1])
+    bits = 1 << np.arange(members.shape[1])
     bit = np.zeros((n, n), np.int64)
-    bit[child, members] = slots
+    bit[child, members] = bits
     np.fill_diagonal(bit, 0)
     log_odds = np.maximum(np.log(before / (1 - before)), 0)[members, child]
     ranked = masks[child, rank], scores[child, rank]
-    return Families(members, bit, sums, *ranked, (log_odds > 0) @ slots, log_odds, float(best.sum()))
+    return Families(members, bit, sums, *ranked, (log_odds > 0) @ bits, log_odds, float(best.sum()))
 
 
 def _with_believed(candidates: Ints, before: Floats) -> Ints:
@@ -77,9 +110,9 @@ def _with_believed(candidates: Ints, before: Floats) -> Ints:
     extra = before.T > 0.5
     extra[np.arange(n)[:, None], candidates] = False
     most = int(extra.sum(axis=1).max())
-    if width + most > _SLOTS:
+    if width + most > _BITS:
         raise InputError(
-            f"More than {_SLOTS - width} variables are believed to come before one variable. "
+            f"More than {_BITS - width} variables are believed to come before one variable. "
             "State fewer beliefs, or use tiers."
         )
     first = np.argsort(~extra, axis=1, kind="stable")[:, :most]
@@ -133,15 +166,15 @@ def draw_family(families: Families, child: int, allowed: int, needed: int, strea
     """Parents and ties within `allowed`, by weight. Unless `needed` is 0, one of them at least is in `needed`."""
     ties, rest = 0, allowed & families.believed[child]
     while rest:
-        slot = lowest_bit(rest)
+        bit = lowest_bit(rest)
         rest &= rest - 1
-        chance = -math.expm1(-families.log_odds[child, slot])
-        if needed >> slot & 1:
+        probability = -math.expm1(-families.log_odds[child, bit])
+        if needed >> bit & 1:
             missed = log_score(families, child, allowed & ~needed) - log_score(families, child, allowed)
-            chance /= -math.expm1(missed - log_belief(families, child, needed & (rest | 1 << slot)))
-        if uniform(stream) < chance:
-            ties |= 1 << slot
-            needed = 0 if needed >> slot & 1 else needed
+            probability /= -math.expm1(missed - log_belief(families, child, needed & (rest | 1 << bit)))
+        if uniform(stream) < probability:
+            ties |= 1 << bit
+            needed = 0 if needed >> bit & 1 else needed
     return _draw_parents(families, child, allowed, needed, stream), ties
 
 

@@ -1,4 +1,9 @@
-"""The posterior over named variables."""
+"""The posterior probability of arcs, paths, Markov blankets, orders and whole networks, by variable name.
+
+A feature f has probability Σ f(G) P(G | data) over all DAGs G, where P(G | data) ∝ P(G) exp(score of G). The prior P(G)
+is uniform under the `dag` weighting, and proportional to the number of orders that G fits under `order`. Knowledge
+rules DAGs out or reweights them. Friedman and Koller (2003), "Being Bayesian about network structure", Mach. Learn. 50.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -13,9 +18,10 @@ from bnexplore.data.cautions import check_one_row_a_patient
 from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.dag import Dag
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Knowledge
-from bnexplore.posterior import exact, sampling
-from bnexplore.posterior.diagnostics import Diagnostics
-from bnexplore.posterior.problem import new_problem
+from bnexplore.posterior.exact.features import Exact, beyond_reach
+from bnexplore.posterior.families import new_problem
+from bnexplore.posterior.mcmc.diagnostics import Diagnostics
+from bnexplore.posterior.mcmc.sampling import MAX_VARIABLES, MOST_TEMPERED, Pruning, Sampled, SampledInSlots, sample
 from bnexplore.posterior.settings import METHODS, WEIGHTINGS, PosteriorSettings
 
 
@@ -27,7 +33,7 @@ class Posterior:
     settings: PosteriorSettings
     knowledge: Knowledge
     method: str  # the one that ran, never "auto"
-    _source: exact.Exact | sampling.Sampled
+    _source: Exact | Sampled
     _column: Ints  # of each of the source's variables
     _data: Dataset
     _reweighted: dict[str, "Posterior"] = field(default_factory=dict)
@@ -35,11 +41,11 @@ class Posterior:
 
     @property
     def diagnostics(self) -> Diagnostics | None:
-        return self._source.diagnostics if isinstance(self._source, sampling.Sampled) else None
+        return self._source.diagnostics if isinstance(self._source, Sampled) else None
 
     @property
-    def pruning(self) -> sampling.Pruning | None:
-        return self._source.pruning if isinstance(self._source, sampling.Sampled) else None
+    def pruning(self) -> Pruning | None:
+        return self._source.pruning if isinstance(self._source, Sampled) else None
 
     @property
     def converged(self) -> bool:
@@ -60,8 +66,8 @@ class Posterior:
         notes = list(self.knowledge.notes(self.variables))
         if self.method == "random" and self.knowledge.beliefs:
             notes.append("The Random sampler ignores beliefs about order.")
-        if isinstance(self._source, sampling.Walked) and self.method in ("preprior", "partition"):
-            notes.append(f"Above {sampling.MOST_ON_LADDERS} variables, all the samplers make the same moves.")
+        if isinstance(self._source, SampledInSlots) and self.method in ("preprior", "partition"):
+            notes.append(f"Above {MOST_TEMPERED} variables, all the samplers make the same moves.")
         if pruning := self.pruning:
             counts = f"{pruning.fewest} to {pruning.most}" if pruning.fewest < pruning.most else pruning.most
             notes.append(
@@ -127,17 +133,17 @@ class Posterior:
     def chain_arcs(self) -> Floats:
         """[chain, parent, child]: each chain's own estimate, converged or not. An exact result has no chains."""
         n = len(self.variables)
-        chains = self._source.chain_arcs if isinstance(self._source, sampling.Sampled) else np.zeros((0, n, n))
+        chains = self._source.chain_arcs if isinstance(self._source, Sampled) else np.zeros((0, n, n))
         return self._in_data_order(chains)
 
     @property
-    def _trusted(self) -> exact.Exact | sampling.Sampled:
+    def _trusted(self) -> Exact | Sampled:
         if self._guarded and not self.converged:
             raise InputError(f"{self.verdict} Allow more steps or chains, or keep fewer variables.")
         return self._source
 
     @property
-    def _by_order(self) -> exact.Exact | sampling.Sampled:
+    def _by_order(self) -> Exact | Sampled:
         if self.settings.weighting == "order":
             return self._trusted
         if not self._reweighted:
@@ -171,17 +177,15 @@ class Posterior:
 def compute_posterior(data: Dataset, settings: PosteriorSettings, knowledge: Knowledge = NO_KNOWLEDGE) -> Posterior:
     check_one_row_a_patient(data.source)
     n = len(data.variables)
-    too_large = exact.beyond_reach(n, settings.max_parents, settings.weighting)
+    too_large = beyond_reach(n, settings.max_parents, settings.weighting)
     if objection := settings.objection or (too_large if settings.method == "exact" else None):
         raise InputError(objection)
-    if n > sampling.MAX_VARIABLES:
-        raise InputError(
-            f"The posterior handles at most {sampling.MAX_VARIABLES} variables, and there are {n}. Keep fewer."
-        )
+    if n > MAX_VARIABLES:
+        raise InputError(f"The posterior handles at most {MAX_VARIABLES} variables, and there are {n}. Keep fewer.")
     knowledge.check_names(data.known_names)
     method = settings.method if settings.method != "auto" else "prior" if too_large else "exact"
     problem = new_problem(data, settings, knowledge)
-    source = exact.Exact(problem) if method == "exact" else sampling.sample(problem)
+    source = Exact(problem) if method == "exact" else sample(problem)
     return Posterior(data.variables, settings, knowledge, method, source, problem.scorer.data.column, data)
 
 

@@ -23,8 +23,8 @@ from bnexplore.figures.results.stability import (
 )
 from bnexplore.figures.results.sweep import links_chart, measures_chart
 from bnexplore.graphs.distance import DistanceSettings
-from bnexplore.posterior.reading import DISAGREEMENT, describe
 from bnexplore.posterior.settings import WEIGHTINGS
+from bnexplore.posterior.summary import DISAGREEMENT, describe
 from bnexplore.report import methods
 from bnexplore.report.content import Block, Bullets, Lead, Numbers, Part, Picture
 from bnexplore.scores.catalogue import SCORES

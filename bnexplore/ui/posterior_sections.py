@@ -16,10 +16,10 @@ from bnexplore.figures.results.posterior_charts import (
     position_chart,
     top_dags_figure,
 )
-from bnexplore.posterior.exact import DRAWS, MAX_VARIABLES_FOR_RELATIVES, beyond_reach
-from bnexplore.posterior.reading import DISAGREEMENT, with_belief
+from bnexplore.posterior.exact.features import DRAWS, MAX_VARIABLES_FOR_RELATIVES, beyond_reach
 from bnexplore.posterior.result import Posterior
 from bnexplore.posterior.settings import WEIGHTINGS
+from bnexplore.posterior.summary import DISAGREEMENT, with_belief
 from bnexplore.replication.simulation.weightings import HINT_ON_ALARM
 from bnexplore.study.settings import DEFAULT_CUT
 from bnexplore.ui.controls import remembered, synced_choice

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import bnexplore as bx
-from bnexplore.posterior import exact
+from bnexplore.posterior.exact import features as exact
 from tests.posterior.enumeration import BELIEFS, EVERYTHING, NOTHING, enumerate_posterior, largest_gap
 from tests.support import REFERENCE, random_frame, reference_data
 

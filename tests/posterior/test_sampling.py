@@ -7,7 +7,7 @@ import pytest
 
 import bnexplore as bx
 from bnexplore.core import tasks
-from bnexplore.posterior.diagnostics import Diagnostics
+from bnexplore.posterior.mcmc.diagnostics import Diagnostics
 from bnexplore.replication.simulation.generator import alarm
 from bnexplore.replication.simulation.settings import SUBSETS
 from tests.posterior.enumeration import BELIEFS, EVERYTHING, check_against_enumeration, largest_gap

@@ -8,7 +8,7 @@ import pytest
 import bnexplore as bx
 from benchmarks.inputs import random_network
 from bnexplore.api.replication import simulate
-from bnexplore.posterior.reading import differences
+from bnexplore.posterior.summary import differences
 from bnexplore.replication.simulation import answers
 from bnexplore.replication.simulation.experiment import run_once
 from bnexplore.replication.simulation.figures import distance_chart, generating_figure, learned_figure

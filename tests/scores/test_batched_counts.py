@@ -3,7 +3,7 @@ import pytest
 
 from bnexplore.data.column import Variable
 from bnexplore.data.dataset import Dataset
-from bnexplore.posterior.candidates import _score_additions
+from bnexplore.posterior.mcmc.candidates import _score_additions
 from bnexplore.scores.scorer import new_scorer
 from bnexplore.scores.settings import ScoreSettings
 from tests import naive

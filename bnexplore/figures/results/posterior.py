@@ -21,9 +21,9 @@ from bnexplore.figures.network.figure import (
     with_labels,
 )
 from bnexplore.graphs.consensus import consensus_links
-from bnexplore.posterior.reading import DISAGREEMENT, differences, percent
 from bnexplore.posterior.result import Posterior
 from bnexplore.posterior.settings import WEIGHTINGS
+from bnexplore.posterior.summary import DISAGREEMENT, differences, percent
 from bnexplore.scores.catalogue import SCORES
 from bnexplore.study.settings import CUTS, DEFAULT_CUT
 

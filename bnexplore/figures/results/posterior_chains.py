@@ -7,7 +7,7 @@ from bnexplore.core.arrays import Floats
 from bnexplore.data.dataset import Dataset
 from bnexplore.figures.chart.figure import Axis, Chart, Line, Mark, Plot, Points
 from bnexplore.figures.results.posterior_charts import equality_line, share_axis
-from bnexplore.posterior.diagnostics import Diagnostics
+from bnexplore.posterior.mcmc.diagnostics import Diagnostics
 from bnexplore.posterior.result import Posterior
 
 _MOST_POINTS = 250  # of a trace

@@ -9,8 +9,8 @@ from bnexplore.data.dataset import Dataset
 from bnexplore.figures.chart.figure import Axis, Bars, Chart, Heatmap, Line, Mark, Plot, Points
 from bnexplore.figures.network.figure import NetworkFigure, Panel, edges_of, nodes_of, with_labels
 from bnexplore.figures.results.varying import most_of, pair_label
-from bnexplore.posterior.reading import percent
 from bnexplore.posterior.result import Posterior
+from bnexplore.posterior.summary import percent
 
 _FEWEST_BARS, _MOST_BARS, _MOST_ROWS = 5, 20, 30
 _MOST_CELL_TEXTS = 14  # variables

@@ -9,8 +9,7 @@ from bnexplore.core.arrays import Floats
 from bnexplore.core.tasks import run_tasks
 from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE
-from bnexplore.posterior.families import all_families
-from bnexplore.posterior.problem import new_problem
+from bnexplore.posterior.families import all_families, new_problem
 from bnexplore.posterior.result import compute_posterior
 from bnexplore.posterior.settings import WEIGHTINGS, PosteriorSettings
 from bnexplore.replication.papers.replication import ReplicationSettings

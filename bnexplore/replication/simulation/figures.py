@@ -8,7 +8,7 @@ from bnexplore.core.wording import counted
 from bnexplore.figures.chart.figure import Axis, Bars, Chart, Mark, Plot, Points
 from bnexplore.figures.network.figure import Edge, Head, Key, NetworkFigure, Node, Panel, Stroke
 from bnexplore.graphs.equivalence import dag_to_cpdag
-from bnexplore.posterior.reading import DISAGREEMENT
+from bnexplore.posterior.summary import DISAGREEMENT
 from bnexplore.replication.simulation.experiment import MEASURES, REFERENCES, Experiment, Outcome
 from bnexplore.replication.simulation.methods import Run
 from bnexplore.replication.simulation.names import run_name, variable_labels

@@ -6,7 +6,7 @@ import numpy as np
 
 from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE
-from bnexplore.posterior.exact import beyond_reach
+from bnexplore.posterior.exact.features import beyond_reach
 from bnexplore.posterior.result import compute_posterior
 from bnexplore.posterior.settings import PosteriorSettings
 from bnexplore.replication.simulation.answers import Answer, network_answer, posterior_answer

@@ -10,9 +10,9 @@ import pandas as pd
 from bnexplore.core.tasks import run_tasks
 from bnexplore.core.wording import counted
 from bnexplore.data.dataset import Dataset
-from bnexplore.posterior.reading import DISAGREEMENT
 from bnexplore.posterior.result import Posterior, compute_posterior
 from bnexplore.posterior.settings import WEIGHTINGS, PosteriorSettings
+from bnexplore.posterior.summary import DISAGREEMENT
 from bnexplore.replication.simulation.answers import structure_distance
 from bnexplore.replication.simulation.generator import Generator
 from bnexplore.replication.simulation.settings import PAPER_SETTINGS, HintSettings

@@ -1,8 +1,8 @@
 """Markov chain moves on orders (Friedman and Koller, 2003), for both weightings.
 
 Under `order` the state is an order, with the parents summed out. Under `dag` it also holds a DAG that fits the order,
-and the target gains the factor q(order | DAG): the chance of that order if the DAG is sorted by picking at random among
-the variables whose parents are placed. A DAG's q adds up to 1 over its orders, so each DAG counts exactly once.
+and the target gains the factor q(order | DAG): the probability of that order if the DAG is sorted by picking at random
+among the variables whose parents are placed. A DAG's q adds up to 1 over its orders, so each DAG counts once.
 """
 
 import math
@@ -10,17 +10,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnexplore.core.arrays import Floats, Ints
+from bnexplore.core.arrays import Bools, Floats, Ints
 from bnexplore.core.bits import lowest_bit
 from bnexplore.core.jit import inner
-from bnexplore.posterior.chance import below, choose, uniform
 from bnexplore.posterior.families import Families, draw_family, log_belief, log_weight
+from bnexplore.posterior.random_numbers import below, choose, uniform
 
 # The rows of a state. ORDER lists the variables; the others hold a mask for each variable.
 ORDER, ALLOWED, PARENTS, TIES = range(4)
 
 
-class Scratch(NamedTuple):
+class MoveScratch(NamedTuple):
     trial: Ints  # a state
     children: Ints  # [parent, word]: a bitset
     places: Ints
@@ -31,11 +31,11 @@ class Scratch(NamedTuple):
     held: Ints  # [child]: whether it has a parent that is no candidate, so that moves on the tables must leave it be
 
 
-def new_scratch(n: int, stream: Ints) -> Scratch:
+def new_scratch(n: int, stream: Ints) -> MoveScratch:
     places, counts = np.zeros((2, 2 * n + 2), np.int64)
     children = np.zeros((n, -(-n // 64)), np.int64)
     trial, held = np.zeros((4, n), np.int64), np.zeros(n, np.int64)
-    return Scratch(trial, children, places, counts, np.zeros(n), np.zeros(n), stream, held)
+    return MoveScratch(trial, children, places, counts, np.zeros(n), np.zeros(n), stream, held)
 
 
 @inner
@@ -47,14 +47,14 @@ def order_score(families: Families, state: Ints) -> float:
 
 
 @inner
-def locate(state: Ints, scratch: Scratch) -> None:
+def locate(state: Ints, scratch: MoveScratch) -> None:
     """Put each variable's place in the order into `scratch.places`."""
     for place in range(state.shape[1]):
         scratch.places[np.uint64(state[ORDER, place])] = place
 
 
 @inner
-def log_sorting_chance(families: Families, dag: Ints, scratch: Scratch) -> float:
+def log_sorting_probability(families: Families, dag: Ints, scratch: MoveScratch) -> float:
     """log q(order | DAG), for the order last located and the DAG of any state."""
     n, places, freed = dag.shape[1], scratch.places, scratch.counts
     for place in range(n):
@@ -77,7 +77,7 @@ def log_sorting_chance(families: Families, dag: Ints, scratch: Scratch) -> float
 
 
 @inner
-def relocate(families: Families, state: Ints, scratch: Scratch, start: int, heat: float, by_data: bool) -> float:
+def relocate(families: Families, state: Ints, scratch: MoveScratch, start: int, beta: float, by_data: bool) -> float:
     """Move one variable to a place drawn by its weight, or by the beliefs alone. Returns the log weight gained."""
     logs = scratch.logs
     logs[start] = 0.0
@@ -85,18 +85,20 @@ def relocate(families: Families, state: Ints, scratch: Scratch, start: int, heat
         _weigh_places(families, state, logs, start, -1, by_data),
         _weigh_places(families, state, logs, start, 1, by_data),
     )
-    return move_by_logs(families, state, scratch, start, heat, highest)
+    return move_by_logs(families, state, scratch, start, beta, highest)
 
 
 @inner
-def move_by_logs(families: Families, state: Ints, scratch: Scratch, start: int, heat: float, highest: float) -> float:
+def move_by_logs(
+    families: Families, state: Ints, scratch: MoveScratch, start: int, beta: float, highest: float
+) -> float:
     """Move the variable at `start` to a place drawn by `scratch.logs`, and return that place's."""
     n, logs, weights = state.shape[1], scratch.logs, scratch.weights
     previous, weight = np.nan, 0.0
     for place in range(n):
         if logs[place] != previous:
             previous = logs[place]
-            weight = math.exp(heat * (previous - highest)) if heat * (previous - highest) > -30 else 0.0
+            weight = math.exp(beta * (previous - highest)) if beta * (previous - highest) > -30 else 0.0
         weights[place] = weight
     end = choose(scratch.stream, weights, n)
     moved, step = state[ORDER, start], 1 if end > start else -1
@@ -155,7 +157,7 @@ def swap_places(families: Families, state: Ints, i: int, j: int) -> None:
 
 
 @inner
-def cut_deck(families: Families, state: Ints, scratch: Scratch) -> None:
+def cut_deck(families: Families, state: Ints, scratch: MoveScratch) -> None:
     n = state.shape[1]
     cut = below(scratch.stream, n)
     for place in range(n):
@@ -167,10 +169,10 @@ def cut_deck(families: Families, state: Ints, scratch: Scratch) -> None:
 
 @inner
 def mask_before(families: Families, child: int, places: Ints, limit: int) -> int:
-    """The child's slots whose variables have a place below `limit`."""
+    """The child's bits whose variables have a place below `limit`."""
     mask = 0
-    for slot in range(families.members.shape[1]):
-        mask |= int(places[np.uint64(families.members[child, slot])] < limit) << slot
+    for bit in range(families.members.shape[1]):
+        mask |= int(places[np.uint64(families.members[child, bit])] < limit) << bit
     return mask
 
 
@@ -199,3 +201,19 @@ def copy_state(source: Ints, target: Ints) -> None:
     for row in range(source.shape[0]):
         for variable in range(source.shape[1]):
             target[row, variable] = source[row, variable]
+
+
+def random_states(families: Families, required: Bools, rng: np.random.Generator, count: int) -> Ints:
+    """Orders that the required arcs fit, with those arcs as their DAG."""
+    n = len(required)
+    keys = rng.random((count, n))
+    while required.any():
+        raised = np.maximum(keys, np.where(required, keys[:, :, None] + 1e-9, 0).max(axis=1))
+        if (raised == keys).all():
+            break
+        keys = raised
+    states = np.zeros((count, 4, n), np.int64)
+    states[:, ORDER] = keys.argsort(axis=1)
+    states[:, ALLOWED] = ((keys[:, None, :] < keys[:, :, None]) * families.bit).sum(axis=2)
+    states[:, PARENTS] = (required.T * families.bit).sum(axis=1)
+    return states

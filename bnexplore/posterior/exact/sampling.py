@@ -1,7 +1,8 @@
-"""Independent draws from an exact posterior, with no chain and so nothing to converge.
+"""Independent draws from an exact posterior, with no Markov chain and so nothing to converge.
 
-An order is drawn a variable at a time, and a DAG a layer at a time (Talvitie, Vuoksenmaa and Koivisto, 2019). Draws
-that have placed the same subset are served together, since they share the costly part.
+An order is drawn a variable at a time, and a DAG a layer at a time, each step in proportion to its term of the `sums`.
+Draws that have placed the same subset are extended together, since they share the costly part.
+Talvitie, Vuoksenmaa and Koivisto (2019), "Exact sampling of directed acyclic graphs from modular distributions", UAI.
 """
 
 from typing import NamedTuple
@@ -11,13 +12,13 @@ import numpy as np
 from bnexplore.core.arrays import Floats, Ints
 from bnexplore.core.bits import lowest_bit, popcount
 from bnexplore.core.jit import inner, kernel
-from bnexplore.posterior.chance import new_stream, uniform
 from bnexplore.posterior.draws import Draws
+from bnexplore.posterior.exact.sums import Sums, bits_of, list_steps
 from bnexplore.posterior.families import NEGLIGIBLE, Families, draw_family, share_touching
-from bnexplore.posterior.sums import Sums, list_steps, slots_of
+from bnexplore.posterior.random_numbers import new_stream, uniform
 
 
-class Walks(NamedTuple):
+class PartialDraws(NamedTuple):
     first: Ints  # [subset]: a draw that waits there, or −1
     following: Ints  # [draw]: the next that waits at the same subset
     layer: Ints  # [draw]: its last layer, or 0 for orders
@@ -32,24 +33,28 @@ def draw_exactly(families: Families, sums: Sums, count: int, seed: int) -> Draws
     first, (orders, parents) = np.full(len(sums.mass), -1), np.zeros((2, count, len(families.members)), np.int64)
     first[0] = count - 1
     following, layer = np.arange(count) - 1, np.zeros(count, np.int64)
-    _walk(families, sums, Walks(first, following, layer, orders, parents, np.zeros(len(first) + 1), new_stream(seed)))
+    _extend(
+        families,
+        sums,
+        PartialDraws(first, following, layer, orders, parents, np.zeros(len(first) + 1), new_stream(seed)),
+    )
     return Draws(families.members, orders, parents)
 
 
 @kernel
-def _walk(families: Families, sums: Sums, walks: Walks) -> None:
-    for subset in range(len(walks.first) - 1):
-        draw, weighed_for = walks.first[subset], -1
+def _extend(families: Families, sums: Sums, partial: PartialDraws) -> None:
+    for subset in range(len(partial.first) - 1):
+        draw, weighed_for = partial.first[subset], -1
         count = _weigh_steps(families, sums, subset) if draw >= 0 else 0
         while draw >= 0:
-            if walks.layer[draw] != weighed_for:
-                weighed_for = walks.layer[draw]
-                _accumulate(families, sums, subset, weighed_for, walks.cumulative[:count])
-            target = sums.targets[_bisect(walks.cumulative[:count], uniform(walks.stream))]
-            _place(families, walks, draw, subset, target ^ subset)
-            walks.layer[draw] = target ^ subset if sums.by_dag else 0
-            waiting, walks.following[draw] = walks.following[draw], walks.first[target]
-            walks.first[target], draw = draw, waiting
+            if partial.layer[draw] != weighed_for:
+                weighed_for = partial.layer[draw]
+                _accumulate(families, sums, subset, weighed_for, partial.cumulative[:count])
+            target = sums.targets[_bisect(partial.cumulative[:count], uniform(partial.stream))]
+            _place(families, partial, draw, subset, target ^ subset)
+            partial.layer[draw] = target ^ subset if sums.by_dag else 0
+            waiting, partial.following[draw] = partial.following[draw], partial.first[target]
+            partial.first[target], draw = draw, waiting
 
 
 @inner
@@ -76,7 +81,7 @@ def _accumulate(families: Families, sums: Sums, subset: int, layer: int, cumulat
     while layer and rest:
         child = lowest_bit(rest)
         rest &= rest - 1
-        share = share_touching(families, child, slots_of(subset, child), slots_of(layer, child))
+        share = share_touching(families, child, bits_of(subset, child), bits_of(layer, child))
         for step in range(count):
             cumulative[count + step] = cumulative[step] * share if share > 0 else 0.0
         count *= 2
@@ -96,12 +101,12 @@ def _bisect(cumulative: Floats, share: float) -> int:
 
 
 @inner
-def _place(families: Families, walks: Walks, draw: int, subset: int, added: int) -> None:
+def _place(families: Families, partial: PartialDraws, draw: int, subset: int, added: int) -> None:
     place = popcount(subset)
     while added:
         child = lowest_bit(added)
         added &= added - 1
-        allowed, needed = slots_of(subset, child), slots_of(walks.layer[draw], child)
-        walks.orders[draw, place] = child
-        walks.parents[draw, child] = draw_family(families, child, allowed, needed, walks.stream)[0]
+        allowed, needed = bits_of(subset, child), bits_of(partial.layer[draw], child)
+        partial.orders[draw, place] = child
+        partial.parents[draw, child] = draw_family(families, child, allowed, needed, partial.stream)[0]
         place += 1

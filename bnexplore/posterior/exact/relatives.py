@@ -12,8 +12,8 @@ import numpy as np
 from bnexplore.core.arrays import Floats, Ints
 from bnexplore.core.bits import lowest_bit
 from bnexplore.core.jit import inner, kernel
+from bnexplore.posterior.exact.sums import Sums, bits_of, list_steps
 from bnexplore.posterior.families import NEGLIGIBLE, Families, log_score
-from bnexplore.posterior.sums import Sums, list_steps, slots_of
 
 
 class Restriction(NamedTuple):
@@ -27,15 +27,15 @@ class Restriction(NamedTuple):
 
 
 def descendant_distribution(families: Families, sums: Sums, variable: int) -> Floats:
-    """Indexed by masks of the variable's slots."""
+    """Indexed by masks of the variable's bits."""
     return _restricted(families, sums, variable, blanket=False).clip(0, 1)
 
 
 def blanket_distribution(families: Families, sums: Sums, variable: int) -> Floats:
-    """Indexed by masks of the variable's slots."""
+    """Indexed by masks of the variable's bits."""
     probabilities = _restricted(families, sums, variable, blanket=True)
-    for slot in range(len(families.members) - 1):  # From "within M" to "exactly M".
-        halves = probabilities.reshape(-1, 2, 1 << slot)
+    for bit in range(len(families.members) - 1):  # From "within M" to "exactly M".
+        halves = probabilities.reshape(-1, 2, 1 << bit)
         halves[:, 1] -= halves[:, 0]
     return probabilities.clip(0, 1)
 
@@ -75,9 +75,9 @@ def _sum(families: Families, sums: Sums, restriction: Restriction) -> None:
 def _fill_factors(families: Families, restriction: Restriction, child: int, subset: int) -> None:
     """For each M, the share of the child's parent sets within `subset` that obeys."""
     within, own = restriction.within, 1 << restriction.variable
-    whole, part = max(log_score(families, child, slots_of(subset, child)), -1e300), subset
+    whole, part = max(log_score(families, child, bits_of(subset, child)), -1e300), subset
     while True:
-        within[part] = math.exp(log_score(families, child, slots_of(part, child)) - whole)
+        within[part] = math.exp(log_score(families, child, bits_of(part, child)) - whole)
         if part == 0:
             break
         part = (part - 1) & subset

@@ -11,13 +11,13 @@ import numpy as np
 from bnexplore.core.arrays import Ints
 from bnexplore.core.bits import lowest_bit, popcount
 from bnexplore.core.jit import inner
-from bnexplore.posterior.chance import below, uniform
 from bnexplore.posterior.families import Families, draw_family, log_weight, share_touching
-from bnexplore.posterior.order_moves import ALLOWED, ORDER, PARENTS, TIES, Scratch, mask_before
+from bnexplore.posterior.mcmc.order_moves import ALLOWED, ORDER, PARENTS, TIES, MoveScratch, mask_before
+from bnexplore.posterior.random_numbers import below, uniform
 
 
 @inner
-def link_children(families: Families, state: Ints, scratch: Scratch) -> None:
+def link_children(families: Families, state: Ints, scratch: MoveScratch) -> None:
     """Fill `scratch.children`, which the other functions here rely on and keep up to date."""
     for child in range(state.shape[1]):
         for word in range(scratch.children.shape[1]):
@@ -27,7 +27,7 @@ def link_children(families: Families, state: Ints, scratch: Scratch) -> None:
 
 
 @inner
-def change_dag(families: Families, state: Ints, scratch: Scratch, steps: int) -> None:
+def change_dag(families: Families, state: Ints, scratch: MoveScratch, steps: int) -> None:
     """Leaves the state's order out of date."""
     n, stream = state.shape[1], scratch.stream
     for _ in range(steps):
@@ -42,7 +42,7 @@ def change_dag(families: Families, state: Ints, scratch: Scratch, steps: int) ->
 
 
 @inner
-def _reverse(families: Families, state: Ints, scratch: Scratch, head: int) -> None:
+def _reverse(families: Families, state: Ints, scratch: MoveScratch, head: int) -> None:
     stream, rest = scratch.stream, incoming(state, head)
     for _ in range(below(stream, popcount(rest))):
         rest &= rest - 1
@@ -73,20 +73,20 @@ def _reverse(families: Families, state: Ints, scratch: Scratch, head: int) -> No
 
 
 @inner
-def _not_descending(families: Families, scratch: Scratch, source: int) -> int:
+def _not_descending(families: Families, scratch: MoveScratch, source: int) -> int:
     clear_marks(scratch)
     return mark_descendants(families, scratch, source)
 
 
 @inner
-def clear_marks(scratch: Scratch) -> None:
+def clear_marks(scratch: MoveScratch) -> None:
     for variable in range(len(scratch.children)):
         scratch.places[variable] = 0
 
 
 @inner
-def mark_descendants(families: Families, scratch: Scratch, source: int) -> int:
-    """Mark the source and its descendants in `scratch.places`, and return its unmarked slots."""
+def mark_descendants(families: Families, scratch: MoveScratch, source: int) -> int:
+    """Mark the source and its descendants in `scratch.places`, and return its unmarked bits."""
     marks, waiting, count = scratch.places, scratch.counts, 1
     marks[source], waiting[0] = 1, source
     while count:
@@ -114,20 +114,20 @@ def incoming(state: Ints, child: int) -> int:
 
 
 @inner
-def _adopt(families: Families, state: Ints, scratch: Scratch, child: int, family: tuple[int, int]) -> None:
+def _adopt(families: Families, state: Ints, scratch: MoveScratch, child: int, family: tuple[int, int]) -> None:
     toggle_links(families, scratch.children, child, incoming(state, child) ^ (family[0] | family[1]))
     state[PARENTS, child], state[TIES, child] = family
 
 
 @inner
-def toggle_links(families: Families, children: Ints, child: int, slots: int) -> None:
-    while slots:
-        children[families.members[child, lowest_bit(slots)], child >> 6] ^= 1 << (child & 63)
-        slots &= slots - 1
+def toggle_links(families: Families, children: Ints, child: int, bits: int) -> None:
+    while bits:
+        children[families.members[child, lowest_bit(bits)], child >> 6] ^= 1 << (child & 63)
+        bits &= bits - 1
 
 
 @inner
-def sort_dag(families: Families, state: Ints, scratch: Scratch, layered: bool) -> None:
+def sort_dag(families: Families, state: Ints, scratch: MoveScratch, layered: bool) -> None:
     """Give the state an order drawn from q(order | DAG), or else the DAG's layers."""
     n, unplaced, places, order = state.shape[1], scratch.counts, scratch.places, state[ORDER]
     free = 0
@@ -155,7 +155,7 @@ def sort_dag(families: Families, state: Ints, scratch: Scratch, layered: bool) -
 
 
 @inner
-def sort_links(state: Ints, scratch: Scratch) -> None:
+def sort_links(state: Ints, scratch: MoveScratch) -> None:
     """Give the state any order that `scratch.children` fits."""
     n, unplaced, free = state.shape[1], scratch.counts, 0
     for child in range(n):
@@ -173,5 +173,5 @@ def sort_links(state: Ints, scratch: Scratch) -> None:
 
 
 @inner
-def linked(scratch: Scratch, parent: int, child: int) -> bool:
+def linked(scratch: MoveScratch, parent: int, child: int) -> bool:
     return scratch.children[parent, child >> 6] >> (child & 63) & 1 != 0

@@ -10,16 +10,16 @@ import numpy as np
 
 from bnexplore.core.arrays import Ints
 from bnexplore.core.jit import inner, kernel
-from bnexplore.posterior.chance import below, uniform
-from bnexplore.posterior.dag_moves import link_children, sort_dag
 from bnexplore.posterior.families import Families, draw_family, log_weight
-from bnexplore.posterior.order_moves import ORDER, PARENTS, TIES, Scratch, mask_before, redraw_dag
+from bnexplore.posterior.mcmc.dag_moves import link_children, sort_dag
+from bnexplore.posterior.mcmc.order_moves import ORDER, PARENTS, TIES, MoveScratch, mask_before, redraw_dag
+from bnexplore.posterior.random_numbers import below, uniform
 
 LAYER = ORDER  # Here this row of a state holds each variable's layer.
 
 
 @kernel
-def start_layers(families: Families, states: Ints, scratch: Scratch) -> None:
+def start_layers(families: Families, states: Ints, scratch: MoveScratch) -> None:
     """Replace each order by the layers of a DAG drawn given it."""
     for replica in range(len(states)):
         redraw_dag(families, states[replica], scratch.stream)
@@ -53,7 +53,7 @@ def draw_layered_dag(families: Families, state: Ints, stream: Ints) -> None:
 
 
 @inner
-def change_layers(layers: Ints, scratch: Scratch) -> float:
+def change_layers(layers: Ints, scratch: MoveScratch) -> float:
     """Move a variable, swap two, or split or join layers. Returns the Hastings correction."""
     stream, n, n_layers = scratch.stream, len(layers), 0
     for variable in range(n):

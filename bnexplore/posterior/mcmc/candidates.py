@@ -11,8 +11,7 @@ from bnexplore.core.arrays import Bools, Floats, Ints
 from bnexplore.core.errors import InputError
 from bnexplore.core.jit import kernel
 from bnexplore.core.tasks import report, run_tasks
-from bnexplore.posterior.families import Families, new_families
-from bnexplore.posterior.problem import Problem
+from bnexplore.posterior.families import Families, PosteriorProblem, new_families
 from bnexplore.scores.parent_sets import list_members, subset_masks
 from bnexplore.scores.scorer import Scorer, family_score, score_additions
 
@@ -24,10 +23,10 @@ _WORTHWHILE = 0.002
 Family = tuple[int, ...]
 
 
-class Shortlist:
+class CandidateParents:
     """Each child's candidates, with the scores that have been computed so far."""
 
-    def __init__(self, problem: Problem, width: int) -> None:
+    def __init__(self, problem: PosteriorProblem, width: int) -> None:
         self.problem, self.width = problem, width
         constraints, n = problem.constraints, len(problem.before)
         if (needed := constraints.required.sum(axis=0).max()) > width:
@@ -36,7 +35,7 @@ class Shortlist:
         self._masks = subset_masks(width, min(constraints.max_parents, width))
         self._additions: dict[tuple[int, Family], tuple[float, Floats]] = {}
         self._tables: dict[tuple[int, Family], Floats] = {}
-        # Not from the seed, so that every seed starts from the same shortlist.
+        # Not from the seed, so that every seed starts from the same candidates.
         places = np.random.default_rng(0).permuted(np.tile(np.arange(n), (_RANDOM_ORDERS // 2, 1)), axis=1)
         rated = self._rate(np.vstack([places, -places]), np.broadcast_to(constraints.required, (_RANDOM_ORDERS, n, n)))
         self._merit = _RANDOM_ORDER_WEIGHT * (rated + 0.1 * rated.T)
@@ -97,11 +96,11 @@ class Shortlist:
             rated[list(family)] = 1
             if not bases:
                 return rated
-            gains = np.where(available, [self._added(child, base)[1] for base in bases], -np.inf) - current
-            gains[:, list(family)] = -np.inf
-            base, added = np.unravel_index(gains.argmax(), gains.shape)
-            if gains[base, added] <= self._scorer.formula.tolerance:
-                odds = np.exp(gains).sum(axis=0)
+            deltas = np.where(available, [self._added(child, base)[1] for base in bases], -np.inf) - current
+            deltas[:, list(family)] = -np.inf
+            base, added = np.unravel_index(deltas.argmax(), deltas.shape)
+            if deltas[base, added] <= self._scorer.formula.tolerance:
+                odds = np.exp(deltas).sum(axis=0)
                 rated = odds / (1 + odds)
                 rated[list(family)] = 1
                 return rated
@@ -118,11 +117,11 @@ class Shortlist:
         return self._additions[child, family]
 
 
-def _score_table(shared: tuple[Problem, Ints], key: tuple[int, Family]) -> Floats:
+def _score_table(shared: tuple[PosteriorProblem, Ints], key: tuple[int, Family]) -> Floats:
     (problem, masks), child, candidates = shared, key[0], np.array(key[1])
-    slots = 1 << np.arange(len(candidates))
-    barred = slots @ ~problem.constraints.allowed[candidates, child]
-    needed = slots @ problem.constraints.required[candidates, child]
+    bits = 1 << np.arange(len(candidates))
+    barred = bits @ ~problem.constraints.allowed[candidates, child]
+    needed = bits @ problem.constraints.required[candidates, child]
     scores = np.where(masks & (barred | needed) == needed, 0, -np.inf)
     _score_masks(problem.new_scorer(), child, candidates, masks, np.empty_like(candidates), scores)
     return scores

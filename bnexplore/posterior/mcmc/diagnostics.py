@@ -1,7 +1,8 @@
-"""Whether the chains agree well enough for their estimates to be called probabilities.
+"""Convergence: whether the chains agree well enough for their estimates to be called probabilities.
 
-Agreement alone can mislead, since chains may all fall into one mode and stay there. So the verdict also asks for
-*fresh starts*: replicas that came to the posterior from the rung on which the data are ignored.
+An arc's Monte Carlo standard error is √(variance of its m batch means / m). Chains can also agree by all staying in one
+mode, so the verdict asks for *fresh starts* too: replicas that reached the posterior from the temperature at which the
+data are ignored. R-hat and the effective sample size follow Vehtari et al. (2021), Bayesian Analysis 16.
 """
 
 from dataclasses import dataclass
@@ -19,7 +20,7 @@ FRESH_STARTS_PER_CHAIN = 3
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Diagnostics:
-    batch_arcs: Floats  # [chain, batch, child, slot]
+    batch_arcs: Floats  # [chain, batch, child, bit]
     scores: Floats  # [chain, draw]: the log weight of the order or the layers
     fresh_starts: Ints  # [chain]
     sweeps: int  # that each chain's estimate rests on

@@ -1,4 +1,4 @@
-"""Random draws inside kernels. A stream is one counter, so each chain owns its own and threads change nothing."""
+"""Random numbers inside kernels. Each chain owns its stream, one counter, so threads change no result."""
 
 import numpy as np
 

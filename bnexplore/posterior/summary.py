@@ -1,4 +1,4 @@
-"""What a posterior says, in plain sentences and in the lists behind them."""
+"""Summaries of a posterior: its headline sentence, and the pairs on which two posteriors differ."""
 
 from collections.abc import Mapping
 

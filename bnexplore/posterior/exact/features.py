@@ -1,4 +1,4 @@
-"""The exact posterior. Arcs and positions come from one pass each way; the rest is computed when it is asked for."""
+"""The exact posterior's features. Arcs and positions come with the `sums`; the rest is computed on demand."""
 
 import heapq
 from collections.abc import Callable
@@ -8,11 +8,10 @@ import numpy as np
 
 from bnexplore.core.arrays import Bools, Floats, Ints
 from bnexplore.posterior.draws import Draws, count_rows
-from bnexplore.posterior.exact_draws import draw_exactly
-from bnexplore.posterior.families import Families, all_families
-from bnexplore.posterior.problem import MAX_PARENT_SETS, Problem
-from bnexplore.posterior.relatives import blanket_distribution, descendant_distribution
-from bnexplore.posterior.sums import Sums, sum_backward, sum_forward
+from bnexplore.posterior.exact.relatives import blanket_distribution, descendant_distribution
+from bnexplore.posterior.exact.sampling import draw_exactly
+from bnexplore.posterior.exact.sums import Sums, sum_backward, sum_forward
+from bnexplore.posterior.families import MAX_PARENT_SETS, Families, PosteriorProblem, all_families
 from bnexplore.scores.parent_sets import count_sets
 
 MAX_VARIABLES = {"order": 20, "dag": 17}
@@ -36,7 +35,7 @@ def beyond_reach(n: int, max_parents: int, weighting: str) -> str | None:
 
 
 class Exact:
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: PosteriorProblem) -> None:
         self._families = all_families(problem.scorer, problem.constraints, problem.before)
         self._sums = sum_forward(self._families, problem.settings.weighting == "dag")
         self._marginals = sum_backward(self._families, self._sums)
@@ -114,7 +113,7 @@ class Exact:
         return self._blankets[variable]
 
     def _sets(self, variable: int) -> Bools:
-        """[mask of the variable's slots, variable]."""
+        """[mask of the variable's bits, variable]."""
         return np.arange(1 << (self._n - 1))[:, None] & self._families.bit[variable] != 0
 
     def _memberships(self, distribution: Callable[[int], Floats]) -> Floats:

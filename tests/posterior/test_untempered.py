@@ -6,7 +6,8 @@ import pytest
 
 import bnexplore as bx
 from bnexplore.core import tasks
-from bnexplore.posterior import sampling
+from bnexplore.posterior import result as posterior_result
+from bnexplore.posterior.mcmc.sampling import sample_untempered
 from tests.posterior.enumeration import BELIEFS, EVERYTHING, check_against_enumeration
 from tests.support import random_frame
 
@@ -14,9 +15,9 @@ both_weightings = pytest.mark.parametrize("weighting", ["dag", "order"])
 
 
 @pytest.fixture
-def walking(monkeypatch):
-    """Sends small problems to the walkers, with so few candidates that most families need a seat move."""
-    monkeypatch.setattr(sampling, "sample", lambda problem: sampling.walk(problem, 2))
+def untempered(monkeypatch):
+    """Sends small problems to the untempered chains, with so few candidates that most families need a slot move."""
+    monkeypatch.setattr(posterior_result, "sample", lambda problem: sample_untempered(problem, 2))
 
 
 @cache
@@ -26,7 +27,7 @@ def small():
 
 @both_weightings
 @pytest.mark.parametrize("knowledge", [BELIEFS, EVERYTHING])
-def test_walkers_have_the_enumerated_target_whatever_the_candidates(walking, weighting, knowledge):
+def test_untempered_chains_have_the_enumerated_target_whatever_the_candidates(untempered, weighting, knowledge):
     result = bx.posterior(small(), knowledge=knowledge, method="prior", weighting=weighting, tolerance=0.012)
     assert result.pruning is None
     check_against_enumeration(result, small(), knowledge)
@@ -46,14 +47,14 @@ def test_seventy_variables_in_blocks_match_each_blocks_exact_answer(weighting):
     assert not any("pruned" in note for note in result.notes)
 
 
-def test_walkers_that_ran_too_briefly_say_so():
+def test_untempered_chains_that_ran_too_briefly_say_so():
     result = bx.posterior(random_frame(0, 45, 60), method="partition", steps=100_000, max_parents=2)
     assert not result.converged
     assert result.diagnostics.steps <= 100_000
     assert "same moves" in result.notes[0]
 
 
-def test_rows_columns_and_threads_change_nothing(walking):
+def test_rows_columns_and_threads_change_nothing(untempered):
     frame, settings = random_frame(4, 6, 80), {"method": "prior", "steps": 200_000, "knowledge": EVERYTHING}
     first = bx.posterior(frame, **settings).estimates.arcs
     shuffled = frame.sample(frac=1, random_state=0).iloc[:, ::-1]

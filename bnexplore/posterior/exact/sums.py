@@ -1,10 +1,13 @@
-"""Exact sums over all orders or all DAGs, by dynamic programming over the subsets of the variables.
+"""Exact sums over all orders or all DAGs, by dynamic programming over the subsets S of the variables.
 
-Orders: Koivisto (2006), O(n·2ⁿ). DAGs: inclusion–exclusion over the sinks, Tian and He (2009), O(3ⁿ) here.
-
-Both are sums over the ways to grow the empty set into the whole one: by one variable a step for orders, and by any set,
-with alternating signs, for DAGs. Each term is kept as a share of the total of the subset that it leads to. That total
+With αᵥ(U) the weight of v's parent sets within U (see `families`), the total weight of S is, from Z(∅) = 1:
+    orders, in O(n·2ⁿ):  Z(S) = Σ Z(S − v) αᵥ(S − v), over the last variable v
+    DAGs, in O(3ⁿ):      Z(S) = Σ (−1)^(|T| + 1) Z(S − T) Π αᵥ(S − T), over the non-empty sets T of sinks v
+A backward pass gives every arc's probability. Each term is kept as a share of the Z(S) that it adds to. That total
 holds every DAG of the term, so no share exceeds 1, and cancellation can't swamp it however far one graph dominates.
+
+Koivisto (2006), "Advances in exact Bayesian structure discovery in Bayesian networks", UAI.
+Tian and He (2009), "Computing posterior probabilities of structural features in Bayesian networks", UAI.
 """
 
 import math
@@ -68,8 +71,8 @@ def _spans(size: int) -> list[tuple[int, int]]:
 
 
 @inner
-def slots_of(subset: int, child: int) -> int:
-    """The subset as a mask of the child's slots, when all other variables are its candidates."""
+def bits_of(subset: int, child: int) -> int:
+    """The subset as a mask of the child's bits, when all other variables are its candidates."""
     return subset & ((1 << child) - 1) | subset >> (child + 1) << child
 
 
@@ -80,7 +83,7 @@ def _total_orders(families: Families, sums: Sums, start: int, stop: int, best_on
         while rest:
             last = lowest_bit(rest)
             rest &= rest - 1
-            sums.shares[count] = sums.totals[subset ^ 1 << last] + log_weight(families, last, slots_of(subset, last))
+            sums.shares[count] = sums.totals[subset ^ 1 << last] + log_weight(families, last, bits_of(subset, last))
             highest = max(highest, sums.shares[count])
             count += 1
         total = 0.0
@@ -112,7 +115,7 @@ def list_steps(families: Families, sums: Sums, subset: int, floor: float) -> int
     while rest:
         added = lowest_bit(rest)
         rest &= rest - 1
-        weight = log_weight(families, added, slots_of(subset, added))
+        weight = log_weight(families, added, bits_of(subset, added))
         joined = count if sums.by_dag else 1
         for step in range(joined):
             place = np.uint64(count + step)
@@ -152,10 +155,10 @@ def _spread_mass(families: Families, sums: Sums, marginals: Marginals, start: in
 def _credit(families: Families, marginals: Marginals, child: int, subset: int, probability: float) -> None:
     """With this probability the subset is exactly what the child may take its parents from."""
     marginals.positions[child, popcount(subset)] += probability
-    whole, rest = log_score(families, child, slots_of(subset, child)), subset
+    whole, rest = log_score(families, child, bits_of(subset, child)), subset
     while rest:
         parent = lowest_bit(rest)
         rest &= rest - 1
-        without = log_score(families, child, slots_of(subset ^ 1 << parent, child))
+        without = log_score(families, child, bits_of(subset ^ 1 << parent, child))
         marginals.arcs[parent, child] += probability * (1 - math.exp(without - whole))
         marginals.preceding[child, parent] += probability

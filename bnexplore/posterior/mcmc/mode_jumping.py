@@ -1,7 +1,7 @@
-"""Jumps between modes, guided by *landmarks*: DAGs that the chains visited earlier.
+"""Mode-jumping proposals, which lead straight to one of the *modes*: DAGs that the chains visited earlier.
 
-Each jump is accepted by the Metropolis–Hastings rule, so the landmarks change how fast a chain mixes and not what it
-converges to.
+A proposal x′ from density g replaces x with probability min(1, π(x′) g(x) / (π(x) g(x′))), the Metropolis–Hastings rule
+for the target π. So the stored modes change how fast a chain mixes, and not what it converges to.
 """
 
 import math
@@ -10,68 +10,75 @@ import numpy as np
 
 from bnexplore.core.arrays import Ints
 from bnexplore.core.jit import inner
-from bnexplore.posterior.chance import below, uniform
-from bnexplore.posterior.dag_moves import clear_marks, incoming, link_children, mark_descendants, sort_dag, toggle_links
 from bnexplore.posterior.families import Families, draw_family, log_add, log_weight
-from bnexplore.posterior.order_moves import (
+from bnexplore.posterior.mcmc.dag_moves import (
+    clear_marks,
+    incoming,
+    link_children,
+    mark_descendants,
+    sort_dag,
+    toggle_links,
+)
+from bnexplore.posterior.mcmc.order_moves import (
     ORDER,
     PARENTS,
     TIES,
-    Scratch,
+    MoveScratch,
     copy_state,
     locate,
-    log_sorting_chance,
+    log_sorting_probability,
     order_score,
     redraw_dag,
 )
+from bnexplore.posterior.random_numbers import below, uniform
 
 
 @inner
-def jump(families: Families, state: Ints, landmarks: Ints, scratch: Scratch, dag_power: float) -> None:
-    """Propose the order that sorting a random landmark gives. `state` holds an order and a DAG that fits it."""
-    here = _log_importance(families, state, landmarks, scratch, dag_power)
+def jump_mode(families: Families, state: Ints, modes: Ints, scratch: MoveScratch, dag_beta: float) -> None:
+    """Propose the order that sorting a random mode gives. `state` holds an order and a DAG that fits it."""
+    here = _log_importance(families, state, modes, scratch, dag_beta)
     if here < np.inf:
         trial = scratch.trial
-        copy_state(landmarks[below(scratch.stream, len(landmarks))], trial)
+        copy_state(modes[below(scratch.stream, len(modes))], trial)
         link_children(families, trial, scratch)
         sort_dag(families, trial, scratch, False)
         redraw_dag(families, trial, scratch.stream)
-        if uniform(scratch.stream) < math.exp(_log_importance(families, trial, landmarks, scratch, dag_power) - here):
+        if uniform(scratch.stream) < math.exp(_log_importance(families, trial, modes, scratch, dag_beta) - here):
             copy_state(trial, state)
 
 
 @inner
-def _log_importance(families: Families, state: Ints, landmarks: Ints, scratch: Scratch, dag_power: float) -> float:
+def _log_importance(families: Families, state: Ints, modes: Ints, scratch: MoveScratch, dag_beta: float) -> float:
     """The target's density over the proposal's."""
     locate(state, scratch)
     proposed = -np.inf
-    for landmark in range(len(landmarks)):
-        proposed = log_add(proposed, log_sorting_chance(families, landmarks[landmark], scratch))
-    return order_score(families, state) + dag_power * log_sorting_chance(families, state, scratch) - proposed
+    for mode in range(len(modes)):
+        proposed = log_add(proposed, log_sorting_probability(families, modes[mode], scratch))
+    return order_score(families, state) + dag_beta * log_sorting_probability(families, state, scratch) - proposed
 
 
 @inner
-def graft(families: Families, state: Ints, landmarks: Ints, scratch: Scratch) -> None:
+def jump_regional_mode(families: Families, state: Ints, modes: Ints, scratch: MoveScratch) -> None:
     """Change the mode of one part of a large network, and leave the rest. The target is that of `change_dag`.
 
-    The part is a region in which two landmarks differ. If the DAG fits the order that the first gives the region, the
+    The part is a region in which two modes differ. If the DAG fits the order that the first gives the region, the
     region's parents are redrawn to fit that of the second.
     """
-    old = landmarks[below(scratch.stream, len(landmarks))]
-    new = landmarks[below(scratch.stream, len(landmarks))]
+    old = modes[below(scratch.stream, len(modes))]
+    new = modes[below(scratch.stream, len(modes))]
     listed, inside, allowed = scratch.trial[0], scratch.trial[1], scratch.trial[2]
     region = listed[: _find_region(families, old, new, listed, inside, scratch.stream)]
     if len(region) < 3:
         return
     for child in region:
         toggle_links(families, scratch.children, child, incoming(state, child))
-    gain = -_weigh_region(families, old[ORDER], inside, allowed, scratch)
+    delta = -_weigh_region(families, old[ORDER], inside, allowed, scratch)
     for child in region:
         if incoming(state, child) & ~allowed[child]:
-            gain = -np.inf
-    if gain > -np.inf:
-        gain += _weigh_region(families, new[ORDER], inside, allowed, scratch)
-    accepted = uniform(scratch.stream) < math.exp(gain)
+            delta = -np.inf
+    if delta > -np.inf:
+        delta += _weigh_region(families, new[ORDER], inside, allowed, scratch)
+    accepted = uniform(scratch.stream) < math.exp(delta)
     for child in region:
         if accepted:
             state[PARENTS, child], state[TIES, child] = draw_family(families, child, allowed[child], 0, scratch.stream)
@@ -105,7 +112,7 @@ def _joining(old: Ints, new: Ints, child: int, wide: bool) -> int:
 
 
 @inner
-def _weigh_region(families: Families, order: Ints, inside: Ints, allowed: Ints, scratch: Scratch) -> float:
+def _weigh_region(families: Families, order: Ints, inside: Ints, allowed: Ints, scratch: MoveScratch) -> float:
     """The log weight of all the ways to give the orphaned region parents so that no path runs against its order."""
     clear_marks(scratch)
     total = 0.0

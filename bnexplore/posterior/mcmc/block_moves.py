@@ -1,6 +1,7 @@
-"""A move that redraws the parents of a whole block of neighbouring variables at once, given the rest of the DAG.
+"""A blocked move: it redraws the parents of several neighbouring variables at once, given the rest of the DAG.
 
-It sums over all orders of the block, so it crosses between modes that differ only inside it, however deep the valley.
+It sums over all orders of the block, as `exact.sums` does over all variables, and draws one by its weight. So it moves
+between modes that differ only inside the block, however improbable the DAGs between them.
 """
 
 import math
@@ -11,21 +12,21 @@ import numpy as np
 from bnexplore.core.arrays import Floats, Ints
 from bnexplore.core.bits import lowest_bit
 from bnexplore.core.jit import inner
-from bnexplore.posterior.chance import below, choose, uniform
-from bnexplore.posterior.dag_moves import clear_marks, incoming, mark_descendants, toggle_links
 from bnexplore.posterior.families import NEGLIGIBLE, Families, draw_family, log_weight
-from bnexplore.posterior.order_moves import PARENTS, TIES, Scratch
+from bnexplore.posterior.mcmc.dag_moves import clear_marks, incoming, mark_descendants, toggle_links
+from bnexplore.posterior.mcmc.order_moves import PARENTS, TIES, MoveScratch
+from bnexplore.posterior.random_numbers import below, choose, uniform
 
 LARGEST = 9
 _PROPOSALS = 4
 
 
-class Block(NamedTuple):
+class MoveBlock(NamedTuple):
     """Scratch. A *part* is a mask of the block's members."""
 
     members: Ints
     above: Ints  # [variable]: the part that it descends from or is in, once the block is orphaned
-    barred: Ints  # [part, member]: the member's slots that descend from the part
+    barred: Ints  # [part, member]: the member's bits that descend from the part
     logs: Floats  # [part, member]: the member's log weight if it comes before the rest of the part
     totals: Floats  # [part]: the log weight of all its orders, if it comes last
     terms: Floats
@@ -33,14 +34,14 @@ class Block(NamedTuple):
     drawn: Ints  # [PARENTS or TIES, member]
 
 
-def new_block(n: int) -> Block:
+def new_block(n: int) -> MoveBlock:
     parts, by_member = 1 << LARGEST, np.zeros((2, LARGEST), np.int64)
     tables = np.zeros((parts, LARGEST), np.int64), np.zeros((parts, LARGEST)), np.zeros(parts), np.zeros(LARGEST)
-    return Block(by_member[0], np.zeros(n, np.int64), *tables, by_member[1], np.zeros((4, LARGEST), np.int64))
+    return MoveBlock(by_member[0], np.zeros(n, np.int64), *tables, by_member[1], np.zeros((4, LARGEST), np.int64))
 
 
 @inner
-def grow_block(affinity: Floats, block: Block, first: int, size: int, scratch: Scratch) -> int:
+def grow_block(affinity: Floats, block: MoveBlock, first: int, size: int, scratch: MoveScratch) -> int:
     """Choose members, less the held ones, and return their number. The move changes nothing that this looks at."""
     n, pull = len(affinity), scratch.weights
     for variable in range(n):
@@ -58,7 +59,7 @@ def grow_block(affinity: Floats, block: Block, first: int, size: int, scratch: S
 
 
 @inner
-def redraw_block(families: Families, state: Ints, block: Block, size: int, scratch: Scratch) -> None:
+def redraw_block(families: Families, state: Ints, block: MoveBlock, size: int, scratch: MoveScratch) -> None:
     """The target is that of `change_dag`. Proposals count a DAG once for each order of the block, and q undoes that."""
     members, stream = block.members[:size], scratch.stream
     for child in members:
@@ -80,7 +81,7 @@ def redraw_block(families: Families, state: Ints, block: Block, size: int, scrat
 
 
 @inner
-def _trace(families: Families, block: Block, size: int, scratch: Scratch) -> None:
+def _trace(families: Families, block: MoveBlock, size: int, scratch: MoveScratch) -> None:
     """Fill `above`, and `barred` for the parts of one member."""
     for variable in range(len(block.above)):
         block.above[variable] = 0
@@ -92,15 +93,15 @@ def _trace(families: Families, block: Block, size: int, scratch: Scratch) -> Non
     for member in range(size):
         for other in range(size):
             block.barred[1 << other, member] = 0
-        for slot in range(families.members.shape[1]):
-            rest = block.above[families.members[block.members[member], slot]]
+        for bit in range(families.members.shape[1]):
+            rest = block.above[families.members[block.members[member], bit]]
             while rest:
-                block.barred[rest & -rest, member] |= 1 << slot
+                block.barred[rest & -rest, member] |= 1 << bit
                 rest &= rest - 1
 
 
 @inner
-def _sum_orders(families: Families, block: Block, size: int) -> None:
+def _sum_orders(families: Families, block: MoveBlock, size: int) -> None:
     barred, logs, totals, terms = block.barred, block.logs, block.totals, block.terms
     for part in range(1, 1 << size):
         rest, count, highest = part, 0, -np.inf
@@ -125,13 +126,13 @@ def _sum_orders(families: Families, block: Block, size: int) -> None:
 
 
 @inner
-def _propose(families: Families, block: Block, size: int, stream: Ints) -> float:
+def _propose(families: Families, block: MoveBlock, size: int, stream: Ints) -> float:
     """Draw an order of the block and parents that fit it. Returns 1 / q."""
     left, order = (1 << size) - 1, block.drawn[0]
     for place in range(size):
         for member in range(size):
-            gain = block.logs[left, member] + block.totals[left ^ (1 << member)] - block.totals[left]
-            block.terms[member] = math.exp(gain) if left >> member & 1 else 0.0
+            delta = block.logs[left, member] + block.totals[left ^ (1 << member)] - block.totals[left]
+            block.terms[member] = math.exp(delta) if left >> member & 1 else 0.0
         member = choose(stream, block.terms, size)
         parents, ties = draw_family(families, block.members[member], ~block.barred[left, member], 0, stream)
         block.drawn[PARENTS, member], block.drawn[TIES, member] = parents, ties
@@ -145,7 +146,7 @@ def _propose(families: Families, block: Block, size: int, stream: Ints) -> float
 
 
 @inner
-def _sort(block: Block, size: int, stream: Ints) -> float:
+def _sort(block: MoveBlock, size: int, stream: Ints) -> float:
     """1 / q of an order drawn from q."""
     left, ways = (1 << size) - 1, 1.0
     while left:
@@ -156,7 +157,7 @@ def _sort(block: Block, size: int, stream: Ints) -> float:
 
 
 @inner
-def _list_free(block: Block, size: int, left: int) -> int:
+def _list_free(block: MoveBlock, size: int, left: int) -> int:
     """List the members of `left` that wait for none of it, and return their number."""
     free = 0
     for member in range(size):
@@ -167,9 +168,9 @@ def _list_free(block: Block, size: int, left: int) -> int:
 
 
 @inner
-def _waits(families: Families, block: Block, member: int, slots: int) -> int:
+def _waits(families: Families, block: MoveBlock, member: int, bits: int) -> int:
     part = 0
-    while slots:
-        part |= block.above[families.members[block.members[member], lowest_bit(slots)]]
-        slots &= slots - 1
+    while bits:
+        part |= block.above[families.members[block.members[member], lowest_bit(bits)]]
+        bits &= bits - 1
     return part
