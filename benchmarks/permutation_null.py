@@ -1,8 +1,8 @@
 """How often the default consensus has a link where there is none, and how many real links it keeps.
 
-python -m benchmarks.noise_floor alarms heart pima --algorithm hc
-python -m benchmarks.noise_floor power sachs child insurance alarm --algorithm hc
-python -m benchmarks.noise_floor cost heart breast_cancer pima --scores bic
+python -m benchmarks.permutation_null alarms heart pima --algorithm hc
+python -m benchmarks.permutation_null power sachs child insurance alarm --algorithm hc
+python -m benchmarks.permutation_null cost heart breast_cancer pima --scores bic
 """
 
 import argparse

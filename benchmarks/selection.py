@@ -1,4 +1,4 @@
-"""What selection costs, on networks whose links are known. docs/preparing.md and docs/calibration.md have the results.
+"""What selection costs, on networks whose links are known. docs/calibration.md has the results.
 
 python -m benchmarks.selection
 """
