@@ -10,7 +10,7 @@ import pandas as pd
 import bnexplore as bx
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.examples import cards
-from bnexplore.replication.simulation.generator import Generator, Node, parse_bif
+from bnexplore.replication.simulation.generator import Generator, GeneratorNode, parse_bif
 
 
 @cache
@@ -27,7 +27,9 @@ def random_network(n: int, most_levels: int, most_parents: int, seed: int = 0) -
     for child, name in enumerate(names):
         parents = rng.permutation(child)[: rng.integers(0, most_parents + 1)]
         table = rng.dirichlet(np.full(arity[child], 0.6), int(arity[parents].prod()))
-        nodes[name] = Node(tuple(f"l{i}" for i in range(arity[child])), tuple(names[i] for i in parents), table)
+        nodes[name] = GeneratorNode(
+            tuple(f"l{i}" for i in range(arity[child])), tuple(names[i] for i in parents), table
+        )
     return Generator(nodes)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bnexplore.graphs.dag import Dag, dag_from_arcs
-from bnexplore.replication.simulation.generator import Generator, Node
+from bnexplore.replication.simulation.generator import Generator, GeneratorNode
 
 sys.path.append(str(Path(__file__).parents[1]))
 from tests.support import known_network
@@ -32,7 +32,7 @@ def _random_parents(n: int, rng: np.random.Generator) -> dict[str, list[str]]:
 
 def _categories(parents_of: dict[str, list[str]], rng: np.random.Generator) -> Generator:
     """Half of the variables have arbitrary tables. In the rest each parent pushes one way, as a risk factor does."""
-    nodes: dict[str, Node] = {}
+    nodes: dict[str, GeneratorNode] = {}
     for name, parents in parents_of.items():
         levels, shape = int(rng.integers(2, 5)), [len(nodes[parent].levels) for parent in parents]
         if rng.random() < 0.5:
@@ -43,7 +43,7 @@ def _categories(parents_of: dict[str, list[str]], rng: np.random.Generator) -> G
                 push = np.add.outer(push, _effect(rng, 1, 3) * np.linspace(-1, 1, size)).ravel()
             odds = np.exp(np.outer(push, np.linspace(-1, 1, levels)) + rng.normal(0, 0.7, levels))
             table = odds / odds.sum(axis=1, keepdims=True)
-        nodes[name] = Node(tuple("abcd"[:levels]), tuple(parents), table)
+        nodes[name] = GeneratorNode(tuple("abcd"[:levels]), tuple(parents), table)
     return Generator(nodes)
 
 

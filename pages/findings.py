@@ -6,9 +6,9 @@ import streamlit as st
 
 from bnexplore.analysis.association import associate
 from bnexplore.core.wording import listed
-from bnexplore.figures.results.association import association_chart
 from bnexplore.figures.results.findings import findings_figure, findings_table, first_figure
 from bnexplore.figures.results.specification import verdict_curve
+from bnexplore.figures.results.variables import association_chart
 from bnexplore.ui.downloads import table_download
 from bnexplore.ui.expanders import folded
 from bnexplore.ui.figures import show_chart, show_network

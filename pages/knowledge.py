@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from bnexplore.figures.results.knowledge import knowledge_figure, knowledge_summary
+from bnexplore.figures.results.comparison import knowledge_figure, knowledge_summary
 from bnexplore.ui.figures import show_network
 from bnexplore.ui.knowledge_editor import edit_statements, edit_tiers, show_refusal
 from bnexplore.ui.state import workspace

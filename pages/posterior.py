@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from bnexplore.figures.results.posterior import links_figure, weightings_figure
-from bnexplore.figures.results.posterior_chains import describe_reliability
+from bnexplore.figures.results.posterior_charts import describe_reliability
 from bnexplore.posterior.mcmc.sampling import MAX_VARIABLES
 from bnexplore.posterior.settings import WEIGHTINGS, PosteriorSettings
 from bnexplore.posterior.summary import describe

@@ -16,7 +16,7 @@ from bnexplore.analysis.verdicts.assessment import Assessment
 from bnexplore.core.errors import InputError, check_names, unknown_name
 from bnexplore.data.dataset import Dataset
 from bnexplore.figures.chart.figure import Chart
-from bnexplore.figures.files import FORMATS, Figure, draw
+from bnexplore.figures.files import FORMATS, Figure, draw, for_notebook
 from bnexplore.figures.network.figure import NO_LINKS, Key, NetworkFigure, Node, Panel, edges_of, nodes_of
 from bnexplore.figures.results import (
     comparison,
@@ -103,7 +103,7 @@ def figure(result: Any, data: Data = None, *, kind: str | None = None) -> Figure
         raise InputError(f"A {type(result).__name__} has no figure. Pass a result, such as that of learn or assess.")
     if kind is not None and kind not in kinds:
         raise unknown_name("figure of this result", kind, kinds)
-    return kinds[kind or next(iter(kinds))](result, None if data is None else study_of(data).data)
+    return for_notebook(kinds[kind or next(iter(kinds))](result, None if data is None else study_of(data).data))
 
 
 def save_figure(result: Any, path: str | PathLike[str], data: Data = None, **settings: Any) -> Path:

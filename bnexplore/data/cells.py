@@ -16,9 +16,8 @@ from bnexplore.core.errors import InputError, unknown_name
 from bnexplore.core.wording import quoted
 from bnexplore.data.codes import MAX_LEVELS
 from bnexplore.data.sheet import Edit, as_text
-from bnexplore.reading.distinct import Distinct
 from bnexplore.reading.raw import Text
-from bnexplore.reading.spellings import text_gaps, unified_text
+from bnexplore.reading.texts import Distinct, missing_texts, unified_text
 
 _MOST_GRADES = 5
 _MOST_TIDIED = 100_000  # More distinct texts than this are identifiers or free text, whatever their spelling.
@@ -77,7 +76,7 @@ def _text(series: pd.Series) -> Cells:
     if len(typed.dictionary) > _MOST_TIDIED:
         return Cells("text", codes, pd.Index(typed.dictionary, dtype="str"), ordered=False)
     distinct = Distinct.of(Text(pa.chunked_array([typed.dictionary.cast(pa.string())])))
-    names = pd.Index(unified_text(distinct, text_gaps(distinct))[0])
+    names = pd.Index(unified_text(distinct, missing_texts(distinct))[0])
     cells = _renamed(Cells("text", codes.astype(np.min_scalar_type(-len(names) - 1)), names, ordered=False), names)
     return _alphabetical(cells) if len(names) <= GLANCE else cells
 

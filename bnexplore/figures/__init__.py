@@ -1,4 +1,4 @@
-"""From a result to a network drawing or a chart, and from those to the screen or a file.
+"""From a result to a figure, and from that to the screen or a file.
 
-`network.py` and `chart.py` describe figures; the renderers know those descriptions and no particular figure.
+`results/` describes each figure as a `NetworkFigure` or a `Chart`. `network/` and `chart/` draw any such description.
 """

@@ -4,7 +4,7 @@ import re
 import struct
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cache, cached_property
 from io import BytesIO
 from typing import Any
@@ -16,8 +16,7 @@ from bnexplore.figures.chart.figure import Chart
 from bnexplore.figures.network.figure import NetworkFigure
 from bnexplore.figures.network.sheet import network_sheet
 from bnexplore.figures.sheet import Paragraph, document
-from bnexplore.figures.style import FONTS
-from bnexplore.figures.text import in_own_font
+from bnexplore.figures.style import FONTS, in_own_font
 from bnexplore.study.export_settings import POINTS_A_MM, SMALLEST_TEXT, USUAL_PAGE, ExportSettings, Page
 
 Figure = NetworkFigure | Chart
@@ -103,9 +102,25 @@ class Drawing:
 def draw(figure: Figure, page: Page = USUAL_PAGE) -> Drawing:
     if isinstance(figure, NetworkFigure):
         return Drawing(figure.title, network_sheet(figure, page), page)
-    from bnexplore.figures.chart.printed import chart_sheet
+    from bnexplore.figures.chart.printed import chart_sheet  # Matplotlib is slow to import.
 
     return Drawing(figure.title, chart_sheet(figure, page), page)
+
+
+class _NotebookChart(Chart):
+    def _repr_svg_(self) -> str:
+        return draw(self).svg
+
+
+class _NotebookNetwork(NetworkFigure):
+    def _repr_svg_(self) -> str:
+        return draw(self).svg
+
+
+def for_notebook(figure: Figure) -> Figure:
+    """The same figure, able to show itself in Jupyter. Descriptions alone know nothing of their renderers."""
+    kind = _NotebookChart if isinstance(figure, Chart) else _NotebookNetwork
+    return kind(**{field.name: getattr(figure, field.name) for field in fields(figure)})
 
 
 def figure_file(figure: Figure, format_: str, settings: ExportSettings | None = None) -> bytes:

@@ -3,17 +3,18 @@
 Lengths are points on the printed page. A place is a complex number, y downward.
 """
 
+import re
 from collections.abc import Iterable, Sequence
+from html import escape
 from string import ascii_uppercase
 from typing import NamedTuple, Protocol, TypeVar
 
-from bnexplore.figures.network.svg import svg_element, xml_text
-from bnexplore.figures.style import GREY, PAPER
-from bnexplore.figures.text import text_width, wrap
+from bnexplore.figures.style import FONT_FAMILY, GREY, PAPER, text_width, wrap
 from bnexplore.study.export_settings import SMALLEST_TEXT, Page
 
 LEADING = 1.18
 _ANCHORS = {0: "", 0.5: ' text-anchor="middle"', 1: ' text-anchor="end"'}
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 class Paragraph(NamedTuple):
@@ -124,3 +125,12 @@ def document(title: str, content: str, page: Page, height: float) -> str:
     return svg_element(
         size, f'<title>{xml_text(title)}</title>{paper}<g fill="{palette.ink}">{content}</g>', attributes
     )
+
+
+def svg_element(size: complex, content: str, attributes: str = "") -> str:
+    view = f'viewBox="0 0 {size.real:.1f} {size.imag:.1f}" font-family="{FONT_FAMILY}"'
+    return f'<svg xmlns="http://www.w3.org/2000/svg" {view} {attributes}>{content}</svg>'
+
+
+def xml_text(text: str) -> str:
+    return escape(_NOT_IN_XML.sub(" ", text))

@@ -1,4 +1,7 @@
-"""One graph that sums up many."""
+"""A consensus graph: the links whose strength, a bootstrap frequency or a posterior probability, reaches a threshold.
+
+Friedman, Goldszmidt and Wyner (1999), "Data analysis with Bayesian networks: a bootstrap approach", UAI.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,5 +1,6 @@
-"""A DAG over named variables."""
+"""A directed acyclic graph (DAG) over named variables, and the orders that put its parents first."""
 
+import heapq
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bnexplore.core.arrays import Bools
+from bnexplore.core.arrays import Bools, Ints
 from bnexplore.core.errors import InputError, check_names
 from bnexplore.graphs.equivalence import dag_to_cpdag
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Arc, Knowledge, arc_matrix, find_cycle
@@ -64,3 +65,21 @@ def dag_from_arcs(arcs: Iterable[Any], variables: Sequence[str] | None = None) -
     if cycle := find_cycle(pairs):
         raise InputError(f"The arcs form a cycle: {cycle}. Remove or reverse one of them.")
     return Dag(variables, arc_matrix(pairs, variables))
+
+
+def topological_order(dag: Bools, rank: Ints | None = None) -> Ints:
+    """Of the nodes whose parents are all placed, the one of lowest `rank` (by default, of lowest number) comes next."""
+    keys = list(range(len(dag))) if rank is None else rank.tolist()
+    waiting = dag.sum(axis=0).tolist()
+    children: list[list[int]] = [[] for _ in keys]
+    for parent, child in np.argwhere(dag).tolist():
+        children[parent].append(child)
+    ready = sorted((keys[node], node) for node, count in enumerate(waiting) if count == 0)
+    order = []
+    while ready:
+        order.append(heapq.heappop(ready)[1])
+        for child in children[order[-1]]:
+            waiting[child] -= 1
+            if waiting[child] == 0:
+                heapq.heappush(ready, (keys[child], child))
+    return np.array(order, dtype=np.int64)

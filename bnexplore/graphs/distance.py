@@ -1,4 +1,8 @@
-"""Structural Hamming distance (SHD): the number of pairs of variables that two graphs connect differently."""
+"""Structural Hamming distance (SHD): the number of pairs of variables that two graphs connect differently.
+
+By default it compares CPDAGs, so that two DAGs which no data can tell apart are at distance 0. Tsamardinos, Brown and
+Aliferis (2006), "The max-min hill-climbing Bayesian network structure learning algorithm", Machine Learning 65.
+"""
 
 from collections.abc import Iterable, Sequence
 from typing import Annotated

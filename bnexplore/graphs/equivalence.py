@@ -1,8 +1,10 @@
 """From a DAG to its Markov equivalence class and back.
 
-Meek (1995), "Causal inference and causal explanation with background knowledge", gives the orientation rules.
-Dor and Tarsi (1992), "A simple algorithm to construct a consistent extension of a partially oriented graph",
-gives the way back.
+Two DAGs imply the same conditional independences exactly if they have the same links and the same colliders a → c ← b
+with a and b unlinked. The class's CPDAG directs a link only if all its members do so alike.
+
+Meek (1995), "Causal inference and causal explanation with background knowledge", gives the orientation rules. Dor and
+Tarsi (1992), "A simple algorithm to construct a consistent extension of a partially oriented graph", give the way back.
 """
 
 from bnexplore.core.arrays import Bools

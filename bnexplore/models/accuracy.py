@@ -1,10 +1,10 @@
-"""How well predicted risks match what happened.
+"""Discrimination and calibration: how well predicted risks match what happened.
 
-The AUC compares only patients of the same fold, whose risks come from one model. Pooled over folds it is biased: a
-fold with more events was predicted by a model that saw fewer. Its variance is that of DeLong, DeLong and
-Clarke-Pearson (1988), with each patient placed within their own fold, and doubled. Every patient also trains the other
-folds' models, so the folds' errors go together: with nothing to find, a chance
-likeness of two patients counts in the fold of each. benchmarks/what_if.py measures the coverage.
+The AUC is P(risk of a patient with the event > risk of one without), ties counting ½. Only patients of the same fold
+are compared, since their risks come from one model. Pooled over folds it is biased: a fold with more events was
+predicted by a model that saw fewer. Its variance is s₁² / n₁ + s₀² / n₀, over the `placements` of those with and
+without the event (DeLong, DeLong and Clarke-Pearson, 1988, Biometrics 44). That is doubled, because every patient also
+trains the other folds' models, which correlates the folds' errors. benchmarks/what_if.py measures the coverage.
 """
 
 from statistics import NormalDist
@@ -14,7 +14,6 @@ import pandas as pd
 
 from bnexplore.analysis.bootstrap import wilson_interval
 from bnexplore.core.arrays import Bools, Floats, Ints
-from bnexplore.models.baseline import logistic
 
 _TAIL = 0.025
 _REACH = NormalDist().inv_cdf(1 - _TAIL) * np.array([-1, 1])
@@ -66,3 +65,7 @@ def calibration_groups(risks: Floats, events: Bools) -> pd.DataFrame:
     low, high = np.array([wilson_interval(*pair) for pair in zip(observed, patients, strict=True)]).T
     columns = {"predicted": np.bincount(group, risks) / patients, "observed": observed, "low": low, "high": high}
     return pd.DataFrame({"patients": patients, **columns})
+
+
+def logistic(logits: Floats) -> Floats:
+    return np.exp(-np.logaddexp(0, -logits))

@@ -1,8 +1,9 @@
-"""A network's conditional probability tables.
+"""A network's conditional probability tables, by maximum likelihood or smoothed.
 
-Smoothing is the BDe prior (Heckerman, Geiger and Chickering, 1995) whose imaginary patients have each variable's
-overall shares and no links. Unlike a uniform prior it leaves a rare outcome rare, and like one it gives equivalent
-DAGs the same answers, so a direction that the search picked arbitrarily changes nothing.
+P(level k | parent configuration j) = (nⱼₖ + aⱼ pₖ) / (nⱼ + aⱼ), where n are counts, pₖ is the level's overall share,
+and aⱼ is `smoothing` times the product of the parents' overall shares (0 for maximum likelihood). This is the BDe prior
+(Heckerman, Geiger and Chickering, 1995, Machine Learning 20) of a network with no links. Unlike a uniform prior it
+leaves a rare outcome rare, and it gives equivalent DAGs the same answers, so an arbitrary direction changes nothing.
 """
 
 from dataclasses import dataclass
@@ -66,7 +67,7 @@ class FittedNetwork:
     columns: tuple[Variable, ...]
     tables: Tables
     counts: Ints  # laid out as `tables.cells`
-    recorded: Ints  # `counts`, without the patients for whom the variable or a parent was filled
+    recorded: Ints  # `counts`, without the patients for whom the variable or a parent was imputed
     settings: FitSettings
     outcome: str | None = None
 
@@ -91,7 +92,7 @@ class FittedNetwork:
         return self._rows(self.tables.cells, name)
 
     def patients(self, name: str) -> tuple[Ints, Ints]:
-        """For each row, all its patients, and those of them for whom nothing in the row was filled."""
+        """For each row, all its patients, and those of them for whom nothing in the row was imputed."""
         return self._rows(self.counts, name).sum(axis=1), self._rows(self.recorded, name).sum(axis=1)
 
     def table(self, name: str) -> pd.DataFrame:
@@ -185,7 +186,7 @@ def _table_starts(data: Dataset, dag: Bools) -> Ints:
 
 @kernel
 def _count(codes: Codes, dag: Bools, arity: Ints, starts: Ints) -> Ints:
-    """Rows with a gap in a family are left out of that family's table."""
+    """Rows with a missing value in a family are left out of that family's table."""
     n, n_rows = codes.shape
     counts, cells = np.zeros(starts[n], np.int64), np.empty(n_rows, np.int64)
     for child in range(n):
@@ -207,7 +208,7 @@ def _estimate(tables: Tables, counts: Ints, smoothing: float) -> None:
     """Fill `tables.cells`. With no smoothing an empty row is uniform, as in pgmpy."""
     dag, arity, starts, cells = tables
     n = len(arity)
-    overall = np.zeros((n, GAP))  # No level has a code as high as a gap's.
+    overall = np.zeros((n, GAP))  # No level has a code as high as a missing value's.
     for child in range(n):
         total = 1  # One more patient, split evenly, so that no level is impossible.
         for cell in range(starts[child], starts[child + 1]):

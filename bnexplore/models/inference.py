@@ -1,7 +1,8 @@
-"""Exact inference on a bucket tree: one cluster a variable, one pass up and one down (Kask, Dechter, Larrosa and
-Dechter, 2005).
+"""Exact inference: P(variable | findings) ∝ the product of all tables, summed over the other unknown variables.
 
-A variable with a finding has one level left and drops out of the graph, so the more is known, the cheaper the query.
+The sums run on a bucket tree, which has one cluster a variable and takes one pass up and one down. A variable with a
+finding has one level left and drops out of the graph, so the more is known, the cheaper the query. Kask, Dechter,
+Larrosa and Dechter (2005), "Unifying tree decompositions for reasoning in graphical models", Artif. Intell. 166.
 """
 
 from typing import NamedTuple
@@ -57,13 +58,8 @@ def _infer(tables: Tables, findings: Codes, cases: Ints, wanted: Ints, answers: 
     n, done = len(tables.arity), 0
     while done < len(cases):
         first = findings[cases[done]]
-        size, order, above, home = (
-            np.empty(n, np.int64),
-            np.empty(n, np.int64),
-            np.empty(n, np.int64),
-            np.empty(n, np.int64),
-        )
-        tree = Tree(size, order, np.zeros((n, n), np.bool_), above, home, np.zeros(n + 1, np.int64))
+        rows = np.empty((4, n), np.int64)
+        tree = Tree(rows[0], rows[1], np.zeros((n, n), np.bool_), rows[2], rows[3], np.zeros(n + 1, np.int64))
         for variable in range(n):
             tree.size[variable] = tables.arity[variable] if first[variable] == GAP else 1
         _moralise(tables.dag, tree)

@@ -16,8 +16,7 @@ from bnexplore.data.cautions import check_one_row_a_patient
 from bnexplore.data.codes import GAP
 from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.knowledge import Knowledge
-from bnexplore.models.answer import Answer
-from bnexplore.models.findings import event_level, read_findings
+from bnexplore.models.answer import Answer, event_level, read_findings
 from bnexplore.models.fit import FitSettings, FittedNetwork, PredictionSettings, Tables, fit_network
 from bnexplore.models.inference import infer
 from bnexplore.search.network import learn_network

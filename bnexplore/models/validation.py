@@ -1,4 +1,9 @@
-"""Cross-validation of the whole procedure: each fold is filled, binned, selected, learned and fitted afresh."""
+"""Stratified k-fold cross-validation of the whole procedure, against logistic regression.
+
+Each fold is imputed, binned, selected, learned and fitted afresh from the other folds' rows, so nothing about a
+held-out patient informs their prediction. The baseline has the same predictors, unbinned, and minimises
+−log likelihood + ½ Σ β² over all coefficients but the intercept. `accuracy` defines the measures.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -18,14 +23,13 @@ from bnexplore.core.wording import counted, listed
 from bnexplore.data.binning import encode
 from bnexplore.data.cautions import check_one_row_a_patient, follow_up_times
 from bnexplore.data.codes import GAP
-from bnexplore.data.column import Variable, named
+from bnexplore.data.column import Column, Variable, named
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.settings import DataSettings
 from bnexplore.data.table import Table
 from bnexplore.graphs.knowledge import Knowledge
-from bnexplore.models.accuracy import auc_interval, calibration_groups, difference_interval, placements
-from bnexplore.models.baseline import design_matrix, fit_logistic, logistic
-from bnexplore.models.findings import event_level, outcome_of
+from bnexplore.models.accuracy import auc_interval, calibration_groups, difference_interval, logistic, placements
+from bnexplore.models.answer import event_level, outcome_of
 from bnexplore.models.fit import FitSettings
 from bnexplore.models.inference import infer
 from bnexplore.models.predictor import distinct_methods, learn_and_fit
@@ -35,6 +39,7 @@ from bnexplore.search.settings import SearchSettings
 BASELINE = "Logistic regression"
 FEWEST_EVENTS = 10
 _DECIMALS = 12  # so that rounding errors don't rank patients whom a network can't tell apart
+_MOST_STEPS = 100
 
 
 class ValidationSettings(FitSettings, SearchSettings):
@@ -174,7 +179,7 @@ def predict_held_out(procedure: Procedure, held_out: Ints) -> dict[str, Floats |
     training = prepare_table(table.take(rows), procedure.preparation)
     outcome = outcome_of(training)
     place, cases = training.position(outcome.name), training.encode(table.take(held_out)).T.copy()
-    cases[:, place] = GAP  # Other gaps stay unknown too: the network sums over them.
+    cases[:, place] = GAP  # Other missing values stay unknown too: the network sums over them.
     risks: dict[str, Floats | str] = {}
     for method in procedure.methods:
         try:
@@ -194,7 +199,7 @@ def _baseline_risks(procedure: Procedure, training: Dataset, rows: Ints, held_ou
     codes = table.column(outcome).cells
     rows = rows[codes[rows] != GAP]
     columns = [table.column(name) for name in sorted(training.variables) if name != outcome]
-    design = design_matrix(columns, table.n_rows, rows, mark_gaps=procedure.preparation.missing == "level")
+    design = design_matrix(columns, table.n_rows, rows, mark_missing=procedure.preparation.missing == "level")
     return logistic(design[held_out] @ fit_logistic(design[rows], codes[rows] == procedure.event))
 
 
@@ -225,3 +230,42 @@ def _answer_for_the_impossible(risks: Mapping[str, Floats], events: Bools, folds
         np.copyto(risks[model], rates[folds], where=np.isnan(risks[model]))
     counts = listed((f"{count:,} under {model}" for model, count in impossible.items()), most=3)
     return [f"Patients whose findings a network rated impossible got the overall rate: {counts}."] * bool(impossible)
+
+
+def design_matrix(columns: Sequence[Column], n_rows: int, training: Ints, mark_missing: bool) -> Floats:
+    """[row, term]: the intercept, each measurement unbinned and standardised, and an indicator for each level.
+
+    Only the `training` rows set means and scales. A missing value gets the mean.
+    """
+    terms = [np.ones((n_rows, 1))]
+    for column in columns:
+        known = training[~column.missing[training]]
+        if len(known):
+            measured = column.levels is None
+            values = column.cells[:, None] if measured else column.cells[:, None] == np.unique(column.cells[known])
+            scale = (values[known].std() or np.inf) if measured else 1.0
+            terms.append(np.where(column.missing[:, None], 0.0, (values - values[known].mean(axis=0)) / scale))
+        if mark_missing:
+            terms.append(column.missing[:, None].astype(float))
+    return np.hstack(terms)
+
+
+def fit_logistic(design: Floats, events: Bools) -> Floats:
+    """scikit-learn's default model, by Newton's method with step halving: importing that library takes too long."""
+    ridge = np.r_[1e-9, np.ones(design.shape[1] - 1)]
+
+    def loss(weights: Floats) -> float:
+        logits = design @ weights
+        return np.logaddexp(0, np.where(events, -logits, logits)).sum() + ridge @ weights**2 / 2
+
+    weights = np.zeros(len(ridge))
+    for _ in range(_MOST_STEPS):
+        risks, current = logistic(design @ weights), loss(weights)
+        gradient = design.T @ (risks - events) + ridge * weights
+        step = np.linalg.solve((design.T * (risks * (1 - risks))) @ design + np.diag(ridge), gradient)
+        if gradient @ step < 1e-10 * (1 + current):
+            return weights - step
+        while loss(weights - step) > current:
+            step /= 2
+        weights = weights - step
+    return weights

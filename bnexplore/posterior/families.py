@@ -29,6 +29,9 @@ from bnexplore.scores.parent_sets import score_parent_sets
 from bnexplore.scores.scorer import Scorer, new_scorer, scorer_of
 
 MAX_PARENT_SETS = 300_000  # that are all scored, for each variable
+NEGLIGIBLE = -37.0  # The logarithm of a share that is lost in rounding.
+_RARE = -12.0
+_BITS = 63
 
 
 class PosteriorProblem(NamedTuple):
@@ -54,11 +57,6 @@ def new_problem(data: Dataset, settings: PosteriorSettings, knowledge: Knowledge
         before[:] = 0.5
     # Keeps the odds finite for a belief so weak that 1 − p rounds to 1.
     return PosteriorProblem(scorer, constraints.reordered(order), before.clip(1e-15, 1 - 1e-15), settings)
-
-
-NEGLIGIBLE = -37.0  # The logarithm of a share that is lost in rounding.
-_RARE = -12.0
-_BITS = 63
 
 
 class Families(NamedTuple):

@@ -4,9 +4,12 @@ pandas is trusted with a block only if each line is one row of the usual width, 
 show plain numbers and the rest bear that out. Everything else is read row by row, or left as text for the rules.
 """
 
+import csv
 import io
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,14 +18,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bnexplore.core.arrays import Ints
+from bnexplore.core.errors import InputError
 from bnexplore.core.tasks import run_tasks
 from bnexplore.reading import limits
-from bnexplore.reading.layout import FOOT_ROWS
-from bnexplore.reading.plain_numbers import Plan, are_exact, cast_plain
+from bnexplore.reading.layout import FOOT_ROWS, HEAD_ROWS
+from bnexplore.reading.numbers import Plan, are_exact, cast_plain
 from bnexplore.reading.raw import TEXT, PlainNumbers, Text, columns_of
-from bnexplore.reading.records import records
 
 BLOCK_BYTES = 4 * limits.MEGABYTE
+SEPARATORS = "\t;|,"  # a tie goes to the first, since commas also stand in numbers and prose
 
 
 class Span(NamedTuple):
@@ -124,7 +128,7 @@ def _even_block(file: File, span: Span) -> Block | None:
 
 
 def _parsed(file: File, piece: bytes, texts: list[int], only_texts: bool = False) -> pd.DataFrame:
-    gaps: Any = {} if only_texts else {place: [marker] for place, marker in file.plan.markers.items()}
+    missing: Any = {} if only_texts else {place: [marker] for place, marker in file.plan.markers.items()}
     has_spaced_quotes = b'"' in piece and f'{file.separator} "'.encode() in piece
     return pd.read_csv(
         io.BytesIO(piece),
@@ -133,7 +137,7 @@ def _parsed(file: File, piece: bytes, texts: list[int], only_texts: bool = False
         usecols=texts if only_texts else None,
         dtype=dict.fromkeys(texts, pd.ArrowDtype(TEXT)),
         decimal=file.plan.decimal or "\x01",  # with no mark proven, only whole numbers are plain
-        na_values=gaps,
+        na_values=missing,
         keep_default_na=False,
         skip_blank_lines=False,
         skipinitialspace=has_spaced_quotes or file.separator == " ",  # it costs half as much again
@@ -171,3 +175,62 @@ def _with_text(shared: tuple[File, list[int]], block: Block) -> Block:
         return block
     frame = _parsed(file, file.content[block.span.start : block.span.stop], places, only_texts=True)
     return replace(block, columns=block.columns | {place: _values(frame[place]) for place in places})
+
+
+def find_separator(content: bytes) -> str:
+    """The separator that cuts most of the first rows into the same number of fields."""
+
+    def widths(separator: str) -> list[int]:
+        lines = islice(_lines(io.BytesIO(content), separator), HEAD_ROWS)
+        try:
+            return [len(row) for row in csv.reader(lines, delimiter=separator, skipinitialspace=True) if row]
+        except csv.Error:  # a very long cell, whose line the full pass will name
+            return [content.count(separator.encode(), 0, content.find(b"\n")) + 1]
+
+    def agreement(separator: str) -> float:
+        found = widths(separator)
+        counts = Counter(width for width in found if width > 1)
+        # Rows of another width count too: some programs leave out the empty cells at a row's end.
+        return (max(counts.values()) + 3 * counts.total()) / (4 * len(found)) if counts else 0
+
+    scores = {separator: agreement(separator) for separator in SEPARATORS}
+    best = max(scores, key=scores.__getitem__)
+    if scores[best] < 0.9 and min(spaced := widths(" "), default=0) > 1 and len(set(spaced[1:])) == 1:
+        return " "
+    if not scores[best]:
+        raise InputError(
+            "The file has only one column: no commas, semicolons, tabs or bars separate its values. "
+            "A network needs one column for each variable."
+        )
+    return best
+
+
+def records(source: io.BytesIO, separator: str, stop: int) -> Iterator[list[str]]:
+    """The records that begin before byte `stop`. An unclosed quotation mark would swallow rows, so it is refused."""
+    lines: list[str] = []
+
+    def remembered() -> Iterator[str]:
+        for line in _lines(source, separator):
+            lines.append(line)
+            yield line
+        lines.append("")  # only an open quotation asks for a line past the last
+
+    reader = csv.reader(remembered(), delimiter=separator, skipinitialspace=True)
+    while (start := source.tell()) < stop:
+        try:
+            record = next(reader)
+            if len(lines) > 1:
+                next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+        except csv.Error:
+            line_number = source.getvalue().count(b"\n", 0, start) + 1
+            raise InputError(
+                f"Line {line_number:,} opens a quotation mark that is not closed, or holds a cell of more than "
+                f"{csv.field_size_limit():,} characters. Mend that line, or export the file again if it was cut off."
+            ) from None
+        lines.clear()
+        yield record
+
+
+def _lines(source: io.BytesIO, separator: str) -> Iterator[str]:
+    for line in source:
+        yield line.decode().strip(" \r\n") + "\n" if separator == " " else line.decode()

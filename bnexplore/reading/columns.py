@@ -1,4 +1,4 @@
-"""From raw columns to the finished frame: names, types, gaps and the notes on all of them."""
+"""From raw columns to the finished frame: names, types, missing values and the notes on all of them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -14,12 +14,10 @@ from bnexplore.core.tasks import run_tasks
 from bnexplore.core.wording import counted, quoted
 from bnexplore.reading import limits
 from bnexplore.reading.dates import Dates, dates_from_numbers, parse_dates
-from bnexplore.reading.distinct import Distinct
-from bnexplore.reading.numbers import Numbers, parse_numbers
-from bnexplore.reading.plain_numbers import usual_numbers
+from bnexplore.reading.numbers import NumberColumn, parse_numbers, usual_numbers
 from bnexplore.reading.raw import RawTable, Text
 from bnexplore.reading.settings import ReadSettings
-from bnexplore.reading.spellings import text_gaps, unified_text
+from bnexplore.reading.texts import Distinct, missing_texts, unified_text
 
 _LISTS = "kept as text, since its commas seem to list several answers. If not, choose the comma as the decimal mark."
 
@@ -29,36 +27,38 @@ Values = pd.Series | np.ndarray  # A Series takes longer to make than a short co
 @dataclass(frozen=True)
 class _Typed:
     values: Values
-    gaps: dict[str, int]
+    missing: dict[str, int]
     notes: list[str]
 
 
 def typed_frame(table: RawTable, settings: ReadSettings) -> pd.DataFrame:
     """Every column is parsed before any is settled, since one column can show how to read another."""
     parsed = run_tasks(_parse, None, [column.content for column in table.columns], "columns")
-    marks = {mark for column in parsed if isinstance(column, Numbers) and not column.as_lists for mark in column.marks}
+    marks = {
+        mark for column in parsed if isinstance(column, NumberColumn) and not column.as_lists for mark in column.marks
+    }
     expects_points = (settings.decimal or max(marks, default=table.usual_decimal, key=",".count)) == "."
     orders = {order for column in parsed if isinstance(column, Dates) for order in column.orders}
 
-    def settle(name: str, column: Numbers | Dates | _Typed) -> _Typed:
-        if isinstance(column, Numbers):
+    def settle(name: str, column: NumberColumn | Dates | _Typed) -> _Typed:
+        if isinstance(column, NumberColumn):
             if column.as_lists and expects_points:
                 return _as_text(column.as_lists, [_LISTS])
             values = column.settled(name, settings.decimal, marks, table.usual_decimal)
             if found := dates_from_numbers(name, values):
-                return _Typed(found[0], column.gaps, [*column.notes, found[1]])
-            return _Typed(values, column.gaps, column.notes)
+                return _Typed(found[0], column.missing, [*column.notes, found[1]])
+            return _Typed(values, column.missing, column.notes)
         if isinstance(column, Dates):
             if (dates := column.settled(settings.date_order, orders)) is None:
                 return _as_text(column.column, column.notes)
-            return _Typed(dates, column.column.gap_counts(~column.column.is_value), column.notes)
+            return _Typed(dates, column.column.missing_counts(~column.column.is_value), column.notes)
         return column
 
     typed = [settle(raw.name or "a column", column) for raw, column in zip(table.columns, parsed, strict=True)]
     kept = [pair for pair in zip(table.columns, typed, strict=True) if pair[0].name or pd.notna(pair[1].values).any()]
     names, name_notes = unique_names([raw.name for raw, _ in kept])
     frame, row_notes = _without_empty_rows({name: pair[1].values for name, pair in zip(names, kept, strict=True)})
-    notes = [*table.notes, *row_notes, *name_notes, *_gap_notes([column for _, column in kept])]
+    notes = [*table.notes, *row_notes, *name_notes, *_missing_notes([column for _, column in kept])]
     columns_by_note = defaultdict(list)
     for name, (raw, column) in zip(names, kept, strict=True):
         for note in (*raw.notes, *column.notes):
@@ -89,28 +89,28 @@ def unique_names(typed: list[str]) -> tuple[list[str], list[str]]:
     return names, notes + ([f"Columns without a name were called {quoted(blanks, 4)}."] if blanks else [])
 
 
-def _parse(_: None, content: Text | pd.Series) -> Numbers | Dates | _Typed:
+def _parse(_: None, content: Text | pd.Series) -> NumberColumn | Dates | _Typed:
     if isinstance(content, pd.Series):
         return _Typed(content, {}, [])
     if plain := content.plain:
-        return Numbers(plain.values, plain.marks, plain.gaps)
+        return NumberColumn(plain.values, plain.marks, plain.missing)
     if usual := usual_numbers(content):
         return usual
     column = Distinct.of(content)
-    if column.is_gap.all():
-        return Numbers(np.full(len(column.codes), np.nan), set(), column.gap_counts(column.is_gap))
+    if column.is_missing.all():
+        return NumberColumn(np.full(len(column.codes), np.nan), set(), column.missing_counts(column.is_missing))
     if not column.has_digits:
         return _as_text(column, [])
     numbers = parse_numbers(column)
-    if isinstance(numbers, Numbers):
+    if isinstance(numbers, NumberColumn):
         return numbers
     return parse_dates(column) or _as_text(column, [numbers] if numbers else [])
 
 
 def _as_text(column: Distinct, notes: list[str]) -> _Typed:
-    is_gap = text_gaps(column)
-    values, spelling_notes = unified_text(column, is_gap)
-    return _Typed(values, column.gap_counts(is_gap), notes + spelling_notes)
+    is_missing = missing_texts(column)
+    values, spelling_notes = unified_text(column, is_missing)
+    return _Typed(values, column.missing_counts(is_missing), notes + spelling_notes)
 
 
 def _without_empty_rows(columns: dict[str, Values]) -> tuple[pd.DataFrame, list[str]]:
@@ -139,10 +139,10 @@ def _whole_if_possible(column: Values) -> Values:
     return whole
 
 
-def _gap_notes(columns: list[_Typed]) -> list[str]:
+def _missing_notes(columns: list[_Typed]) -> list[str]:
     counts = Counter[str]()
     for column in columns:
-        counts.update(column.gaps)
+        counts.update(column.missing)
     del counts[""]
     markers = ", ".join(f"“{marker}” ({counted(counts[marker], 'cell')})" for marker in sorted(counts))
     return [f"Read as missing: {markers}."] if counts else []

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from bnexplore.core.arrays import Bools, Floats
 from bnexplore.core.wording import quoted, words_of
-from bnexplore.reading.distinct import Distinct, among, as_numpy, matches
+from bnexplore.reading.texts import Distinct, among, as_numpy, matches
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*"

@@ -13,12 +13,11 @@ from bnexplore.core.arrays import Ints
 from bnexplore.core.errors import InputError
 from bnexplore.core.wording import counted
 from bnexplore.reading import limits
-from bnexplore.reading.blocks import Block, File, count_byte, read_columns
+from bnexplore.reading.blocks import SEPARATORS, Block, File, count_byte, find_separator, read_columns, records
 from bnexplore.reading.formats import SAVE_AS
 from bnexplore.reading.layout import HEAD_ROWS, as_grid, find_header, table_below
-from bnexplore.reading.plain_numbers import Plan, plan_from
+from bnexplore.reading.numbers import Plan, plan_from
 from bnexplore.reading.raw import RawTable, Text
-from bnexplore.reading.records import SEPARATORS, find_separator, records
 from bnexplore.reading.settings import ReadSettings
 
 _USUAL_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")

@@ -13,10 +13,10 @@ from bnexplore.core.errors import InputError
 from bnexplore.core.wording import counted, quoted
 from bnexplore.reading import limits
 from bnexplore.reading.formats import Format, damaged
-from bnexplore.reading.gaps import is_gap_word
 from bnexplore.reading.parquet import stored_column
 from bnexplore.reading.raw import RawColumn, RawTable
 from bnexplore.reading.settings import ReadSettings
+from bnexplore.reading.texts import is_missing_word
 
 _PROGRAMS = {"sav": "SPSS", "por": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "xport": "SAS"}
 _MOST_UNLABELLED_GRADES = 5
@@ -90,16 +90,16 @@ def _with_labels(values: pd.Series, labels: Mapping[Any, str], is_ordinal: bool)
 
 def _annotated_measurement(values: pd.Series, labels: Mapping[float, str]) -> tuple[pd.Series, list[str]]:
     described = {code: f"{_code_text(code)} = {label}" for code, label in labels.items()}
-    gaps = [code for code, label in labels.items() if is_gap_word(label)]
-    is_gap = values.isin(gaps)
+    missing = [code for code, label in labels.items() if is_missing_word(label)]
+    is_missing = values.isin(missing)
     notes = []
-    if gaps:
+    if missing:
         notes.append(
-            f"{counted(int(is_gap.sum()), 'cell')} ({quoted(described.pop(c) for c in gaps)}) read as missing."
+            f"{counted(int(is_missing.sum()), 'cell')} ({quoted(described.pop(c) for c in missing)}) read as missing."
         )
     if described:
         notes.append(f"kept as numbers, since only some values have labels: {quoted(described.values())}.")
-    return values.mask(is_gap), notes
+    return values.mask(is_missing), notes
 
 
 def _code_text(code: float | str) -> str:

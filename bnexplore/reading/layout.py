@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from bnexplore.core.errors import InputError
 from bnexplore.core.wording import counted, quoted
-from bnexplore.reading.gaps import is_gap_word
 from bnexplore.reading.raw import RawColumn, RawTable, Text
+from bnexplore.reading.texts import is_missing_word
 
 HEAD_ROWS = 200
 FOOT_ROWS = 20
@@ -90,7 +90,7 @@ def _is_number(cell: str) -> bool:
 def _over_numbers(row: Row, below: list[Row]) -> Iterator[str]:
     """The row's cells that stand over columns of numbers or dates."""
     for cell, *column in zip(row, *below[:30], strict=True):
-        values = [value for value in column if not is_gap_word(value)]
+        values = [value for value in column if not is_missing_word(value)]
         if 2 * sum(map(_is_number, values)) > len(values):
             yield cell
 
@@ -109,7 +109,7 @@ def _has_units(rows: list[Row]) -> bool:
 
 
 def _looks_like_data(row: Row, below: list[Row]) -> bool:
-    over_numbers = (cell for cell in _over_numbers(row, below) if not is_gap_word(cell))
+    over_numbers = (cell for cell in _over_numbers(row, below) if not is_missing_word(cell))
     if (first := next(over_numbers, None)) is not None:
         return _is_number(first) and all(map(_is_number, over_numbers))
     return 2 * _n_recurring(row, [other for other in below if other != row]) > len(row)
@@ -118,7 +118,7 @@ def _looks_like_data(row: Row, below: list[Row]) -> bool:
 def _is_second_header(rows: list[Row]) -> bool:
     if not rows or not _looks_like_names(rows[0], rows[1:]):
         return False
-    return sum(not is_gap_word(cell) and cell[0] not in "<>≤≥" for cell in _over_numbers(rows[0], rows[1:])) >= 2
+    return sum(not is_missing_word(cell) and cell[0] not in "<>≤≥" for cell in _over_numbers(rows[0], rows[1:])) >= 2
 
 
 def _without_footer(body: list[pa.ChunkedArray]) -> tuple[int, list[str]]:
@@ -132,7 +132,7 @@ def _without_footer(body: list[pa.ChunkedArray]) -> tuple[int, list[str]]:
             text, column = row[filled[0]], body[filled[0]]
             is_remark = (
                 len(filled) == 1
-                and not is_gap_word(text)
+                and not is_missing_word(text)
                 and not _is_number(text)
                 and _stands_apart(text, filled[0], rows)
             )

@@ -1,5 +1,9 @@
-"""Numbers as people write them: either decimal mark, grouped thousands, a unit, or a laboratory's `<0.5`."""
+"""Numbers as people write them: either decimal mark, grouped thousands, a unit, or a laboratory's `<0.5`.
 
+A column of nothing but *plain* numbers needs none of these rules, and takes a faster path.
+"""
+
+import re
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,7 +13,8 @@ import pyarrow.compute as pc
 from bnexplore.core.arrays import Bools, Floats
 from bnexplore.core.errors import InputError
 from bnexplore.core.wording import quoted
-from bnexplore.reading.distinct import Distinct, among, as_numpy, matches
+from bnexplore.reading.raw import TEXT, Text
+from bnexplore.reading.texts import Distinct, among, as_numpy, matches
 
 _EXPONENT = r"(?:[eE][-+]?\d{1,3})?"
 _WITH_POINT = rf"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:,\d{{2,3}})*,\d{{3}})(?:\.\d*)?|\.\d+){_EXPONENT}"
@@ -25,15 +30,20 @@ _MINUS_LAST = r"([\d.,]*[.,]\d+)-"  # as billing systems write it. Without decim
 _TOP_GRADE = 10
 _MOST_WORDS = 0.2  # of a column's cells, such as "haemolysed"
 _MOST_TYPOS = 0.02  # cells with digits that are no number. More suggests codes, such as V45.8 among 250.1
+_MOST_EXACT = 1e15
+_USUAL_MARKER = "NA"
+_MARKER_CELL, _NO_CELL = pa.scalar(_USUAL_MARKER, TEXT), pa.scalar(None, TEXT)
+_STARTS_PLAINLY = re.compile(rf"[-\d]|({_USUAL_MARKER})?$")
+_PROVES_POINT = r"-?(?:\d+\.(?:\d\d?|\d{4,})|0\.\d+)"  # 1.234 may be over a thousand
 
 
 @dataclass
-class Numbers:
+class NumberColumn:
     """A numeric column. Until `settled`, 1.234 and 1,234 both stand as a little over one."""
 
     values: Floats
     marks: set[str]  # the decimal marks that its values prove
-    gaps: dict[str, int]
+    missing: dict[str, int]
     notes: list[str] = field(default_factory=list)
     doubtful: dict[str, tuple[str, Bools]] = field(default_factory=dict)  # by mark: an example, and the rows
     as_lists: Distinct | None = None  # the cells, if 1,3 could as well mean "answers 1 and 3"
@@ -63,7 +73,7 @@ class Numbers:
         return self.values
 
 
-def parse_numbers(column: Distinct) -> Numbers | str | None:
+def parse_numbers(column: Distinct) -> NumberColumn | str | None:
     """The numbers; or why a column with many numbers stays text; or None for a column that is plainly not numeric."""
     if not column.has_digits:
         return None
@@ -85,7 +95,9 @@ def parse_numbers(column: Distinct) -> Numbers | str | None:
         return f"kept as text, since beside numbers it has {column.describe(is_stray | is_bound | has_unit)}."
 
     proves = {".": is_number & ~with_comma & ~column.stored, ",": is_number & ~with_point}
-    numbers = Numbers(values, {mark for mark in proves if proves[mark].any()}, column.gap_counts(~column.is_value))
+    numbers = NumberColumn(
+        values, {mark for mark in proves if proves[mark].any()}, column.missing_counts(~column.is_value)
+    )
     if (in_brackets := matches(column.texts, _IN_BRACKETS)).any():
         numbers.notes.append(f"{column.describe(in_brackets)} in brackets read as negative.")
     if numbers.marks == {","} and _could_be_lists(column):
@@ -161,3 +173,58 @@ def _is_numeric(
     n_typos = column.n_cells(is_stray & matches(column.texts, r".*\d.*"))
     few = column.n_cells(is_stray) <= _MOST_WORDS * n_cells and n_typos <= max(1, _MOST_TYPOS * n_cells)
     return few and is_measurement and len(exact) >= 5
+
+
+@dataclass(frozen=True)
+class Plan:
+    decimal: str | None = None  # the one mark that the first rows prove
+    markers: dict[int, str] = field(default_factory=dict)  # for each plain column, how it writes a missing value
+    proving: frozenset[int] = frozenset()  # the columns that prove the mark
+
+
+def plan_from(first_cells: list[pa.Array], chosen_decimal: str | None) -> Plan:
+    columns = (Text(pa.chunked_array([cells])) for cells in first_cells)
+    parsed = [usual_numbers(column) or parse_numbers(Distinct.of(column)) for column in columns]
+    numeric = {place: it for place, it in enumerate(parsed) if isinstance(it, NumberColumn) and not it.as_lists}
+    marks = {mark for numbers in numeric.values() for mark in numbers.marks}
+    decimal = min(marks) if len(marks) == 1 and chosen_decimal in (None, *marks) else None
+    markers = {place: min(numbers.missing, default="") for place, numbers in numeric.items()}
+    markers = {
+        place: marker
+        for place, marker in markers.items()
+        if cast_plain(first_cells[place], marker, decimal) is not None
+        and not (marker and pc.any(pc.equal(first_cells[place], "")).as_py())
+    }
+    return Plan(decimal, markers, frozenset(place for place in markers if numeric[place].marks))
+
+
+def usual_numbers(column: Text) -> NumberColumn | None:
+    """What the rules would give, in a fraction of their time, for a column as R or pandas writes it."""
+    first = column.cells[0].as_py() if len(column.cells) else None
+    if column.stored_numbers is not None or first is None or not _STARTS_PLAINLY.match(first):
+        return None
+    cells = column.cells.combine_chunks()
+    if (values := cast_plain(cells, _USUAL_MARKER, ".")) is None:
+        return None
+    has_point = as_numpy(pc.match_substring(cells, ".")).any()
+    if has_point and not matches(cells, _PROVES_POINT).any():
+        return None
+    n_marked = pc.sum(pc.equal(cells, _MARKER_CELL)).as_py() if values.dtype.kind == "f" else 0
+    return NumberColumn(values, {"."} if has_point else set(), {_USUAL_MARKER: n_marked} if n_marked else {})
+
+
+def cast_plain(cells: pa.Array, marker: str, decimal: str | None) -> np.ndarray | None:
+    """The numbers, or None if some cell is neither a plain number nor missing."""
+    filled = pc.if_else(pc.is_in(cells, pa.array(["", marker], cells.type)), _NO_CELL, cells)
+    fraction = rf"(?:[{decimal}]\d+)?(?:[eE][-+]?\d{{1,3}})?" if decimal else ""
+    if not matches(filled.drop_null(), rf"-?\d+{fraction}").all():
+        return None
+    values = as_numpy((pc.replace_substring(filled, ",", ".") if decimal == "," else filled).cast(pa.float64()))
+    if not are_exact(values):
+        return None
+    return values if (values % 1).any() else values.astype(np.int64)
+
+
+def are_exact(values: np.ndarray) -> bool:
+    """False for what only looks like numbers: truth values, infinities, and identifiers too long for a float."""
+    return values.dtype.kind in "if" and not ((values >= _MOST_EXACT) | (values <= -_MOST_EXACT)).any()

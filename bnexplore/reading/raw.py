@@ -19,7 +19,7 @@ class PlainNumbers:
 
     values: np.ndarray
     marks: set[str]
-    gaps: dict[str, int]
+    missing: dict[str, int]
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ Source = str | os.PathLike[str] | IO[bytes] | bytes
 def read_table(source: Source, *, catalog: Source | None = None, **settings: Any) -> pd.DataFrame:
     """Read delimited text, Excel, ODS, SPSS, Stata, SAS or Parquet, from a path, a binary file or bytes.
 
-    Numbers come out numeric, dates as datetimes, labelled values as categories and the rest as text, with gaps as NA.
+    Numbers come out numeric, dates as datetimes, labelled values as categories and the rest as text, missing as NA.
     `frame.attrs["labels"]` has the variable labels, and `frame.attrs["notes"]` a sentence on each rule applied.
 
     `settings` are those of `ReadSettings`, and are worked out from the file unless given: `sheet` (a name, or a number

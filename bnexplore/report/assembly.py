@@ -1,16 +1,17 @@
 """From a study to its report. An analysis that can't be done gets a sentence, and no word in the methods."""
 
 from collections.abc import Callable
+from importlib.metadata import version
 from typing import NamedTuple
 
 from bnexplore.analysis.verdicts.plan import plan_work
+from bnexplore.analysis.verdicts.prose import method_in_brief
 from bnexplore.core.errors import InputError
 from bnexplore.data.examples import cards
 from bnexplore.graphs.distance import DistanceSettings
 from bnexplore.report import data_parts, methods, result_parts
 from bnexplore.report.content import Block, Bullets, Part, Report
-from bnexplore.report.paragraph import manuscript_paragraph
-from bnexplore.report.references import references_in
+from bnexplore.report.references import cite, references_in
 from bnexplore.study.study import Study
 
 MOST_VARIABLES = 100
@@ -20,6 +21,9 @@ _UNCOUNTED = (
     "The methods count the settings that this report tried. Any that were tried before these were chosen are not "
     "counted: say so if the choice followed the results."
 )
+
+_SECTIONS = ("Findings", "Data account", "Cut points", "Networks", "Stability", "Posterior", "Sensitivity")
+_NOT_CAUSAL = "A link is a dependence given the other variables analysed, and is not proof of a cause."
 
 
 def _nothing_to_link(study: Study) -> str:
@@ -65,7 +69,6 @@ _PARAGRAPHS = (
         _Analysis("The ranking of choices", "Sensitivity", result_parts.ranking, _too_large),
     ),
 )
-_SECTIONS = ("Findings", "Data account", "Cut points", "Networks", "Stability", "Posterior", "Sensitivity")
 
 
 def build_report(study: Study) -> Report:
@@ -93,11 +96,6 @@ def build_report(study: Study) -> Report:
     return Report(study, _title(study), {key: it for key, it in sections.items() if it}, paragraph, paragraphs)
 
 
-def parts_of(study: Study) -> list[Callable[[Study], Part]]:
-    """Those that nothing stands in the way of."""
-    return [it.make for analyses in _PARAGRAPHS for it in analyses if not it.obstacle(study)]
-
-
 def too_large_for(study: Study) -> list[str]:
     """The analyses that the report leaves out for the table's size."""
     obstacles = {it.name: it.obstacle(study) for analyses in _PARAGRAPHS for it in analyses}
@@ -118,3 +116,27 @@ def _attempt(analysis: _Analysis, study: Study) -> Part:
 def _title(study: Study) -> str:
     card = cards().get(study.origin.example or "")
     return card.title if card else study.origin.file or "Your table"
+
+
+def manuscript_paragraph(study: Study) -> str:
+    data, knowledge = study.data, study.knowledge
+    sentences = [methods.on_data(data, study.sheet)]
+    if len(data.columns) > 1:
+        program = f"bnexplore {version('bnexplore')}"
+        sentences.append(f"Links between the variables were learned as discrete Bayesian networks with {program}.")
+        if knowledge.constrains:
+            sentences.append(methods.on_knowledge(knowledge, data))
+        sentences += [_how_judged(study), _NOT_CAUSAL]
+    return " ".join(filter(None, sentences))
+
+
+def _how_judged(study: Study) -> str:
+    """By the verdicts, or where the table allows none, by the single network."""
+    try:
+        return method_in_brief(study.assessment.evidence, cite("multiverse"), cite("resampling"))
+    except InputError:
+        pass
+    try:
+        return methods.on_search(study.network, study.data)
+    except InputError:
+        return ""

@@ -8,8 +8,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from bnexplore.figures.files import Drawing, Figure, draw
-from bnexplore.figures.network.figure import NetworkFigure
-from bnexplore.figures.network.neighbourhood import MOST_NODES_AT_ONCE, by_prominence, neighbourhood
+from bnexplore.figures.network.figure import MOST_NODES_AT_ONCE, NetworkFigure, by_prominence, neighbourhood
 from bnexplore.report.references import with_references
 from bnexplore.study.export_settings import USUAL_PAGE, ExportSettings
 from bnexplore.study.study import Study

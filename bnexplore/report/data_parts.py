@@ -1,26 +1,48 @@
-"""The parts of a report that describe the table. `disclosure` decides what they may say of its values."""
+"""The parts of a report that describe the table. A report leaves the hospital, so it names nothing that few have.
 
+A column of names or notes that was taken for categories has levels that are single patients' values, and an automatic
+cut point is some patient's value, which at the end of the range can single them out.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from bnexplore.core.arrays import Ints
 from bnexplore.core.wording import counted
-from bnexplore.data.cautions import read_as_missing
+from bnexplore.data.cautions import left_out, read_as_missing
+from bnexplore.data.codes import level_sizes
+from bnexplore.data.column import Reason
+from bnexplore.data.dataset import Dataset
 from bnexplore.data.examples import cards
+from bnexplore.data.table import Table
 from bnexplore.figures.results.variables import selection_chart, selection_summary
-from bnexplore.report import disclosure, methods
+from bnexplore.report import methods
 from bnexplore.report.content import Block, Bullets, Lead, Numbers, Part, Picture
 from bnexplore.study.study import Study
+
+FEWEST_PATIENTS = 5
+MOST_LEVELS = 12  # More may be the names of patients who have several rows each.
+RULE = (
+    f"Counts under {FEWEST_PATIENTS} are not given. Nor is the name of a level that so few patients have, or an "
+    "automatic cut point with so few on one side."
+)
+_WITHHELD = "[withheld]"
 
 
 def account(study: Study) -> Part:
     data = study.data
     table = study.table.for_outcome(data.outcome)
     blocks: list[Block] = [Lead(selection_summary(data, len(table.columns)))]
-    limits = [disclosure.discreet(caution.text, data) for caution in data.cautions]
+    limits = [discreet(caution.text, data) for caution in data.cautions]
     if card := cards().get(study.origin.example or ""):
         blocks.append(f"{card.summary} {card.credit} Licence: {card.licence}.")
         limits += filter(None, [card.caution])
     points = [
-        disclosure.discreet(data.account.summary, data),
+        discreet(data.account.summary, data),
         *read_as_missing(table),
-        *disclosure.left_out_columns(table),
+        *left_out_columns(table),
     ]
     if table.remarks:
         points.append(
@@ -40,7 +62,55 @@ def account(study: Study) -> Part:
 def cut_points(study: Study) -> Part:
     """A table only: a histogram would show the extreme patients one by one."""
     data = study.data
-    caption = f"A network sees only which level a value is in. {disclosure.RULE}"
+    caption = f"A network sees only which level a value is in. {RULE}"
     binned = any(variable.cuts for variable in data.columns)
     limit = "Measurements were binned, so a dependence within a bin is missed, and may show as a link elsewhere."
-    return Part([Numbers("Levels and cut points", disclosure.level_table(data), caption)], limits=[limit] * binned)
+    return Part([Numbers("Levels and cut points", level_table(data), caption)], limits=[limit] * binned)
+
+
+def level_table(data: Dataset) -> pd.DataFrame:
+    rows = []
+    for name, label in data.labels.items():
+        sizes, shown, grouping = _levels(data, name)
+        each = [
+            f"{level} ({size:,})" if size >= FEWEST_PATIENTS else f"{level} (<{FEWEST_PATIENTS})"
+            for level, size in zip(shown, sizes, strict=True)
+            if level
+        ]
+        if hidden := shown.count(""):
+            each.append(f"{counted(hidden, 'level')} {_WITHHELD}")
+        rows.append((label, grouping, "; ".join(each)))
+    return pd.DataFrame(rows, columns=["Variable", "Grouped by", "Levels (patients with it recorded)"])
+
+
+def discreet(sentence: str, data: Dataset) -> str:
+    """The account and the cautions quote levels of the outcome."""
+    if data.outcome is not None:
+        levels = data.columns[data.position(data.outcome)].levels
+        for level, shown in zip(levels, _levels(data, data.outcome)[1], strict=True):
+            sentence = sentence if shown else sentence.replace(f"“{level}”", _WITHHELD)
+    return sentence
+
+
+def left_out_columns(table: Table) -> list[str]:
+    """Without the details of each reason, which may quote a cell."""
+    entries = tuple(replace(it, reason=it.reason and Reason(it.reason.heading)) for it in table.entries)
+    return left_out(replace(table, entries=entries))
+
+
+def _levels(data: Dataset, name: str) -> tuple[Ints, list[str], str]:
+    """Each level's size, its name or else "", and how the levels came about."""
+    assert data.source is not None
+    place, column = data.position(name), data.source.column(name)
+    variable, codes = data.columns[place], data.codes[place]
+    sizes = level_sizes(codes[~data.filled[place]], data.arity[place])
+    real = sizes[: len(sizes) - variable.missing_level]
+    if column.levels is not None:
+        safe, grouping = (real >= FEWEST_PATIENTS) & (len(real) <= MOST_LEVELS), "Categories"
+    elif column.cuts:
+        safe, grouping = np.ones(len(real), np.bool_), "Given cut points"
+    else:
+        below = real.cumsum()[:-1]
+        cuts = np.pad(np.minimum(below, real.sum() - below) >= FEWEST_PATIENTS, 1, constant_values=True)
+        safe, grouping = cuts[:-1] & cuts[1:], "Automatic bins"
+    return sizes, [level * bool(it) for level, it in zip(variable.levels, [*safe, True], strict=False)], grouping

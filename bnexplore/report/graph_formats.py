@@ -5,9 +5,8 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from bnexplore.figures.network.figure import Edge, NetworkFigure, Node, Panel, edges_of
 from bnexplore.figures.style import PAPER
-from bnexplore.graphs.dag import Dag
+from bnexplore.graphs.dag import Dag, topological_order
 from bnexplore.graphs.knowledge import find_cycle
-from bnexplore.graphs.ordering import topological_order
 from bnexplore.report.names import distinct, one_line
 
 _DOT_HEADS = {"none": "dir=none", "data": "arrowhead=normal", "knowledge": "arrowhead=empty"}

@@ -203,15 +203,15 @@ def on_resampling(run: Bootstrap, floor: PermutationNull) -> str:
     data, settings = run.data, run.settings
     assert data.source is not None
     binned, missing = data.source.has_automatic_bins, bool(data.source.n_missing)
-    refilled = bool(data.imputation and data.imputation.others)
+    reimputed = bool(data.imputation and data.imputation.others)
     steps = {"the handling of missing values": missing, "binning": binned, "selection": bool(data.selection)}
     if settings.reprepare:
         redone = f", {listed(name for name, done in steps.items() if done) or 'preparation'} being redone in each"
     else:
-        filled = bool(data.imputation) and not refilled
-        kept = {"filled values": filled, "cut points": binned, "selected variables": bool(data.selection)}
+        imputed = bool(data.imputation) and not reimputed
+        kept = {"filled values": imputed, "cut points": binned, "selected variables": bool(data.selection)}
         fixed = listed(name for name, applies in kept.items() if applies)
-        redone = "; missing values were drawn afresh in each" * refilled
+        redone = "; missing values were drawn afresh in each" * reimputed
         redone += f"; the {fixed} stayed those of the whole table" * bool(fixed)
     return (
         f"The search was repeated on {counted(settings.resamples, _SCHEMES[settings.scheme])}{cite('resampling')} with "

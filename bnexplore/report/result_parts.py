@@ -7,12 +7,15 @@ from bnexplore.analysis.resampling import BootstrapSettings
 from bnexplore.core.errors import InputError
 from bnexplore.core.wording import counted
 from bnexplore.figures.network.figure import NetworkFigure, with_labels
-from bnexplore.figures.results.comparison import comparison_figure, distance_heatmap
+from bnexplore.figures.results.comparison import (
+    comparison_figure,
+    distance_heatmap,
+    knowledge_figure,
+    knowledge_summary,
+)
 from bnexplore.figures.results.findings import findings_figure, findings_table
-from bnexplore.figures.results.knowledge import knowledge_figure, knowledge_summary
 from bnexplore.figures.results.posterior import disagreement_table, weightings_figure
-from bnexplore.figures.results.posterior_chains import describe_mixing, trace_chart
-from bnexplore.figures.results.posterior_charts import blanket_chart, describe_blanket
+from bnexplore.figures.results.posterior_charts import blanket_chart, describe_blanket, describe_mixing, trace_chart
 from bnexplore.figures.results.specification import grid_table, ranking_chart, specification_curve
 from bnexplore.figures.results.stability import (
     DEFAULT_CUT,

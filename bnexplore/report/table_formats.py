@@ -37,7 +37,7 @@ def workbook_file(tables: Mapping[str, pd.DataFrame]) -> bytes:
         book.set_properties({"created": datetime(2000, 1, 1)})  # The same tables give the same bytes.
         bold = book.add_format({"bold": True})
         for title, name in distinct(tables, _sheet_name, str.lower).items():
-            _impute(book.add_worksheet(name), tables[title], bold)
+            _write_sheet(book.add_worksheet(name), tables[title], bold)
     return file.getvalue()
 
 
@@ -93,7 +93,7 @@ def _sheet_name(title: str) -> str:
     return one_line(re.sub(r"[\[\]:*?/\\']", " ", title))[:27].strip()
 
 
-def _impute(sheet: Any, table: pd.DataFrame, bold: Any) -> None:
+def _write_sheet(sheet: Any, table: pd.DataFrame, bold: Any) -> None:
     if len(table) >= _MOST_ROWS or len(table.columns) + table.index.nlevels > _MOST_COLUMNS:
         raise InputError(f"A sheet holds {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns. Save this table as CSV.")
     for row, cells in enumerate(_rows(table)):

@@ -5,8 +5,8 @@ import numpy as np
 from bnexplore.core.arrays import Bools, Ints
 from bnexplore.core.errors import InputError
 from bnexplore.core.jit import kernel
+from bnexplore.graphs.dag import topological_order
 from bnexplore.graphs.knowledge import Constraints
-from bnexplore.graphs.ordering import topological_order
 from bnexplore.graphs.pdag import list_column
 from bnexplore.scores.scorer import Scorer
 from bnexplore.search.delta_scores import DeltaScores, delta_row, new_delta_scores, run_stoppably

@@ -13,8 +13,8 @@ from bnexplore.core.arrays import Bools, Floats, Ints
 from bnexplore.core.bits import scramble
 from bnexplore.core.jit import inlined, inner, kernel
 from bnexplore.core.tasks import report
+from bnexplore.graphs.dag import topological_order
 from bnexplore.graphs.knowledge import Constraints
-from bnexplore.graphs.ordering import topological_order
 from bnexplore.scores.scorer import Scorer
 from bnexplore.search.delta_scores import DeltaScores, new_delta_scores, run_stoppably
 from bnexplore.search.family_pool import Pool, add_family_of, best_before, explore, explore_near_misses, new_pool

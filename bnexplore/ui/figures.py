@@ -12,12 +12,12 @@ from bnexplore.core.paths import ASSETS
 from bnexplore.figures.chart.figure import Chart
 from bnexplore.figures.chart.screen import Spec, plotly_figure
 from bnexplore.figures.files import Figure
-from bnexplore.figures.network.figure import NetworkFigure, Panel
-from bnexplore.figures.network.html import network_html
-from bnexplore.figures.network.neighbourhood import MOST_NODES_AT_ONCE, by_prominence, neighbourhood
-from bnexplore.figures.network.svg import KEY_SIZE, Painter, svg_element, xml_text
+from bnexplore.figures.network.figure import MOST_NODES_AT_ONCE, NetworkFigure, Panel, by_prominence, neighbourhood
+from bnexplore.figures.network.svg import KEY_SIZE, Painter
 from bnexplore.figures.results.sweep import Tracks
+from bnexplore.figures.sheet import svg_element, xml_text
 from bnexplore.figures.style import SCREEN
+from bnexplore.report.network_formats import network_html
 from bnexplore.ui.controls import synced_choice
 from bnexplore.ui.downloads import download_buttons
 from bnexplore.ui.picked import Pair, pick_link, picked_link

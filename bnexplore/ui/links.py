@@ -6,8 +6,8 @@ import streamlit as st
 
 from bnexplore.analysis.association import associate
 from bnexplore.data.dataset import Dataset
-from bnexplore.figures.results.association import association_chart
-from bnexplore.figures.results.varying import pair_label
+from bnexplore.figures.network.figure import pair_label
+from bnexplore.figures.results.variables import association_chart
 from bnexplore.ui.figures import show_chart
 from bnexplore.ui.picked import Pair, link_box
 from bnexplore.ui.state import workspace

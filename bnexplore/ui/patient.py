@@ -8,7 +8,7 @@ import streamlit as st
 from bnexplore.data.column import Variable
 from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.dag import Dag
-from bnexplore.models.findings import event_level, outcome_of
+from bnexplore.models.answer import event_level, outcome_of
 from bnexplore.ui.controls import synced, synced_choice
 from bnexplore.ui.state import workspace
 from bnexplore.ui.text import aside

@@ -6,15 +6,17 @@ import streamlit as st
 
 from bnexplore.core.wording import counted
 from bnexplore.figures.results.posterior import belief_figure, disagreement_table
-from bnexplore.figures.results.posterior_chains import agreement_chart, describe_mixing, trace_chart
 from bnexplore.figures.results.posterior_charts import (
+    agreement_chart,
     ancestor_chart,
     blanket_chart,
     bootstrap_chart,
     describe_blanket,
+    describe_mixing,
     describe_orders,
     position_chart,
     top_dags_figure,
+    trace_chart,
 )
 from bnexplore.posterior.exact.features import DRAWS, MAX_VARIABLES_FOR_RELATIVES, beyond_reach
 from bnexplore.posterior.result import Posterior

@@ -3,8 +3,7 @@
 import streamlit as st
 
 from bnexplore.core.errors import InputError
-from bnexplore.replication.simulation.generator import MAX_MEGABYTES, Generator, alarm, open_bif
-from bnexplore.replication.simulation.names import variable_labels
+from bnexplore.replication.simulation.generator import MAX_MEGABYTES, Generator, alarm, open_bif, variable_labels
 from bnexplore.replication.simulation.settings import CLOSE, SPARSE, SUBSETS
 from bnexplore.replication.simulation.truth import Truth, best_connected, truth_of
 from bnexplore.ui.controls import remembered, synced

@@ -11,8 +11,7 @@ from bnexplore.figures.network.svg import Painter
 from bnexplore.figures.results.specification import verdict_curve
 from bnexplore.figures.results.sweep import sweep_tracks
 from bnexplore.figures.style import PAPER
-from bnexplore.replication.simulation.generator import alarm
-from bnexplore.replication.simulation.names import variable_labels
+from bnexplore.replication.simulation.generator import alarm, variable_labels
 
 
 def test_a_verdicts_curve_leads_with_the_choice_and_the_shares_that_the_verdict_quotes():

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 import bnexplore as bx
-from bnexplore.figures.network.curves import point_at
-from bnexplore.figures.network.figure import Key
-from bnexplore.figures.network.neighbourhood import neighbourhood
-from bnexplore.figures.network.svg import Painter, svg_element
+from bnexplore.figures.network.figure import Key, neighbourhood
+from bnexplore.figures.network.layout import point_at
+from bnexplore.figures.network.svg import Painter
 from bnexplore.figures.results.comparison import comparison_figure
+from bnexplore.figures.sheet import svg_element
 from bnexplore.figures.style import PAPER
 from tests.support import random_frame
 

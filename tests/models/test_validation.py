@@ -12,9 +12,8 @@ from bnexplore.api.prediction import cross_validate
 from bnexplore.data.settings import MISSING_RULES
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE
 from bnexplore.models.accuracy import auc_interval, calibration_groups, placements
-from bnexplore.models.baseline import fit_logistic
 from bnexplore.models.fit import FitSettings
-from bnexplore.models.validation import BASELINE, Procedure, predict_held_out, stratified_folds
+from bnexplore.models.validation import BASELINE, Procedure, fit_logistic, predict_held_out, stratified_folds
 from bnexplore.search.settings import SearchSettings
 
 QUICK = {"algorithm": "hc", "algorithms": [], "scores": []}

@@ -9,9 +9,8 @@ from pypdf import PdfReader
 
 import bnexplore as bx
 from bnexplore.report import assembly, data_parts, result_parts
-from bnexplore.report.assembly import build_report
+from bnexplore.report.assembly import build_report, manuscript_paragraph
 from bnexplore.report.bundle import report_zip
-from bnexplore.report.paragraph import manuscript_paragraph
 from bnexplore.report.pdf import report_pdf
 from bnexplore.report.references import references_in
 from tests.report.cohort import QUICK, cohort

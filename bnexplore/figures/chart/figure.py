@@ -134,7 +134,7 @@ class Chart:
         rows, left = self.plots[place].y.categories, self.plots[place - 1].y.categories
         return place % columns > 0 and rows is not None and left is not None and list(rows) == list(left)
 
-    def _repr_svg_(self) -> str:
-        from bnexplore.figures.chart.printed import chart_sheet
 
-        return chart_sheet(self)
+def most_of(shown: int, total: int, things: str) -> str:
+    """The start of a caption, if the chart leaves some out."""
+    return f"{shown} of {total:,} {things}; the numbers list them all. " if shown < total else ""

@@ -7,8 +7,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bnexplore.figures.chart.figure import Axis, Bars, Chart, Heatmap, Line, Plot, Points, Rule
-from bnexplore.figures.style import DASHES, PAPER, RAMP, SERIES, colour_and_cue, needs_white_text, rule_cue, shades
-from bnexplore.figures.text import text_width, wrap
+from bnexplore.figures.style import (
+    DASHES,
+    PAPER,
+    RAMP,
+    SERIES,
+    colour_and_cue,
+    needs_white_text,
+    rule_cue,
+    shades,
+    text_width,
+    wrap,
+)
 
 Spec = dict[str, Any]
 _PATTERNS = ("", "/", ".", "x", "\\", "-", "+")

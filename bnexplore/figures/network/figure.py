@@ -1,6 +1,7 @@
 """The description of a network figure: one set of nodes, and one or more panels of links among them."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -12,6 +13,10 @@ from bnexplore.figures.network.layout import Layout, lay_out
 from bnexplore.graphs.dag import Dag
 
 Head = Literal["none", "data", "knowledge"]
+NO_LINKS = "No link is strong enough for this score at this number of patients. Fewer bins may show some."
+UNSETTLED = "A link without an arrowhead fits the data equally well either way."
+MOST_NODES_AT_ONCE = 40
+_NODES_AROUND = 16
 
 
 class Stroke(NamedTuple):
@@ -106,20 +111,16 @@ class NetworkFigure:
         others = [*self.panels[:panel], *self.panels[panel + 1 :], *self.also_placed]
         return replace(self, panels=[self.panels[panel]], also_placed=others, columns=1)
 
-    def _repr_svg_(self) -> str:
-        from bnexplore.figures.network.sheet import network_sheet
-
-        return network_sheet(self)
-
 
 _FROM_DATA = Key("Direction from the data", head="data")
 _ANY_DIRECTION = Key("Direction in this network; it may be arbitrary", head="data")
 _FROM_KNOWLEDGE = Key("Direction from your knowledge", head="knowledge")
-NO_LINKS = "No link is strong enough for this score at this number of patients. Fewer bins may show some."
 
 
-def nodes_of(data: Dataset) -> dict[str, Node]:
-    return {name: Node(label, "outcome" if name == data.outcome else "plain") for name, label in data.labels.items()}
+def nodes_of(data: Dataset, names: Iterable[str] | None = None) -> dict[str, Node]:
+    """Of the variables analysed, or of `names`, which may include some that selection left out."""
+    labels, names = (data.labels, data.variables) if names is None else (data.all_labels, names)
+    return {name: Node(labels[name], "outcome" if name == data.outcome else "plain") for name in names}
 
 
 def edges_of(dag: Dag, every_arrow: bool = False) -> list[Edge]:
@@ -142,3 +143,43 @@ def with_labels(table: pd.DataFrame, labels: dict[str, str], **headers: str) -> 
     """A result's table for readers: display names in columns `a` and `b`, and plain headers."""
     shown = table.assign(a=table["a"].map(labels), b=table["b"].map(labels))
     return shown.rename(columns={"a": "Variable A", "b": "Variable B", **headers})
+
+
+def by_prominence(figure: NetworkFigure) -> list[str]:
+    """The outcome, then the variables with the most links."""
+    links = Counter(name for panel in figure.panels for edge in panel.edges for name in (edge.a, edge.b))
+    return sorted(figure.nodes, key=lambda name: (figure.nodes[name].role != "outcome", -links[name], name))
+
+
+def neighbourhood(figure: NetworkFigure, centre: str, also: Sequence[str] = ()) -> NetworkFigure:
+    """The centre's neighbours and then, while there is room, theirs, with `also` in any case.
+
+    Those linked in more panels come first.
+    """
+    around: dict[str, Counter[str]] = defaultdict(Counter)
+    for panel in figure.panels:
+        for edge in panel.edges:
+            around[edge.a][edge.b] += 1
+            around[edge.b][edge.a] += 1
+    nearest = [name for name, _ in around[centre].most_common(MOST_NODES_AT_ONCE - 1)]
+    further = sum((around[name] for name in nearest), Counter[str]())
+    ranked = list(dict.fromkeys([centre, *nearest, *(name for name, _ in further.most_common())]))
+    shown = {*ranked[: max(_NODES_AROUND, 1 + len(nearest))], *also}
+
+    def part(panel: Panel) -> Panel:
+        edges = [edge for edge in panel.edges if edge.a in shown and edge.b in shown]
+        alone = f"{figure.nodes[centre].label} has no link here, though other variables have."
+        return replace(panel, edges=edges, note=alone if panel.edges and not edges else panel.note)
+
+    scope = f"Showing {len(shown)} of {len(figure.nodes):,} variables, around {figure.nodes[centre].label}."
+    return replace(
+        figure,
+        nodes={name: node for name, node in figure.nodes.items() if name in shown},
+        panels=list(map(part, figure.panels)),
+        also_placed=list(map(part, figure.also_placed)),
+        caption=f"{scope} {figure.caption}".strip(),
+    )
+
+
+def pair_label(labels: dict[str, str], a: str, b: str) -> str:
+    return f"{labels[a]} — {labels[b]}"

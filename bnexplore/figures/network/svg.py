@@ -1,24 +1,20 @@
 """Draws the panels and legend of a network figure as SVG elements, for the screen and for files alike."""
 
-import re
-from html import escape
 from typing import Any
 
 import numpy as np
 
 from bnexplore.core.arrays import Floats
-from bnexplore.figures.network.curves import Curve, point_at, shorten
 from bnexplore.figures.network.figure import Edge, Head, NetworkFigure, Panel, Stroke
-from bnexplore.figures.network.layout import FONT_SIZE, LINE_HEIGHT, Box
-from bnexplore.figures.style import FONT_FAMILY, Palette
-from bnexplore.figures.text import text_width
+from bnexplore.figures.network.layout import FONT_SIZE, LINE_HEIGHT, Box, Curve, point_at, shorten
+from bnexplore.figures.sheet import xml_text
+from bnexplore.figures.style import Palette, text_width
 
 EDGE_LABEL_SIZE = 10.0
 KEY_SIZE = 30 + 12j
 _DASHES = {"solid": (), "dashed": (5, 2.5), "dotted": (1.5, 2.5)}
 _TRACE_STEPS = 16
 _LABEL_PLACES = [8, 7, 9, 6, 10, 5, 11, 4, 12]  # of those steps, best first
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 class Painter:
@@ -126,19 +122,10 @@ class Painter:
         return self._traces[a, b]
 
 
-def svg_element(size: complex, content: str, attributes: str = "") -> str:
-    view = f'viewBox="0 0 {size.real:.1f} {size.imag:.1f}" font-family="{FONT_FAMILY}"'
-    return f'<svg xmlns="http://www.w3.org/2000/svg" {view} {attributes}>{content}</svg>'
-
-
 def text_element(text: str, at: complex, size: float, colour: str, bold: bool = False, centred: bool = False) -> str:
     look = ' font-weight="bold"' * bold + ' text-anchor="middle"' * centred
     place = f'x="{at.real:.1f}" y="{at.imag:.1f}"'
     return f'<text {place} font-size="{size:g}" fill="{colour}"{look}>{xml_text(text)}</text>'
-
-
-def xml_text(text: str) -> str:
-    return escape(_NOT_IN_XML.sub(" ", text))
 
 
 def _rectangle(box: Box, look: str) -> str:

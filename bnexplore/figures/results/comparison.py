@@ -1,4 +1,4 @@
-"""The figures of a comparison between methods."""
+"""Networks side by side: those of several methods, and those with and without the knowledge."""
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from bnexplore.data.dataset import Dataset
 from bnexplore.figures.chart.figure import Axis, Chart, Heatmap, Plot
 from bnexplore.figures.network.figure import (
     NO_LINKS,
+    UNSETTLED,
     Key,
     NetworkFigure,
     Panel,
@@ -16,7 +17,7 @@ from bnexplore.figures.network.figure import (
     nodes_of,
     with_labels,
 )
-from bnexplore.graphs.distance import DISTANCES, connections
+from bnexplore.graphs.distance import DISTANCES, connections, shd
 from bnexplore.scores.catalogue import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.search.network import Network
@@ -27,6 +28,7 @@ _TURNS = Key("In every network, direction varies", Stroke("blue", width=2.2))
 _DISPUTED = Key("Only in some", Stroke("orange", "dashed", 1.8))
 _MOST_COLUMNS = 3
 _MOST_NODES_IN_THREE = 18  # With more, a laptop's screen has room for two panels a row.
+_IN_BOTH, _IN_ONE = Key("In both"), Key("In only one", Stroke("orange", "dashed", 1.8))
 
 
 def comparison_figure(
@@ -55,7 +57,7 @@ def comparison_figure(
     panels = [panel(settings, cell) for settings, cell in comparison.cells.items()]
     n_scores = len({settings.score for settings in comparison.cells})
     columns = min(n_scores if n_scores > 1 else len(panels), _MOST_COLUMNS)
-    unsettled = "Every arrow of the search is shown, arbitrary ones too." if every_arrow else _UNSETTLED
+    unsettled = "Every arrow of the search is shown, arbitrary ones too." if every_arrow else UNSETTLED
     return NetworkFigure(
         "Networks by algorithm and score",
         nodes_of(data),
@@ -67,9 +69,6 @@ def comparison_figure(
         data=data,
         aspect=(2.0, 1.3, 1.0 if len(data.variables) <= _MOST_NODES_IN_THREE else 1.3)[columns - 1],
     )
-
-
-_UNSETTLED = "A link without an arrowhead fits the data equally well either way."
 
 
 def _standing(comparison: Comparison, network: Network) -> str:
@@ -92,4 +91,40 @@ def distance_heatmap(comparison: Comparison, kind: str) -> Chart:
         caption="Structural Hamming distance (SHD): the number of pairs of variables that two networks connect "
         f"differently. {DISTANCES[kind].description}",
         height=110 + 30 * len(distances),
+    )
+
+
+def knowledge_figure(data: Dataset, informed: Network, free: Network) -> NetworkFigure:
+    """The network with the knowledge beside the one without it."""
+    shared = connections(informed, "skeleton") & connections(free, "skeleton")
+    position = {name: i for i, name in enumerate(data.variables)}
+
+    def panel(title: str, network: Network) -> Panel:
+        edges = [
+            edge._replace(stroke=(_IN_BOTH if shared[position[edge.a], position[edge.b]] else _IN_ONE).stroke)
+            for edge in edges_of(network)
+        ]
+        subtitle = f"{counted(len(edges), 'link')} · score {network.score:,.1f}".replace("-", "−")
+        return Panel(title, subtitle, edges, "" if edges else NO_LINKS, dag=network)
+
+    return NetworkFigure(
+        "The effect of knowledge",
+        nodes_of(data),
+        [panel("With your knowledge", informed), panel("From the data alone", free)],
+        lambda: with_labels(informed.links, data.labels, direction="Direction A → B from"),
+        keys=[_IN_BOTH, _IN_ONE],
+        caption=f"{informed.settings.label}. A much lower score with the knowledge means that the data contradict it.",
+        columns=2,
+        aspect=1.2,
+        data=data,
+    )
+
+
+def knowledge_summary(informed: Network, free: Network) -> str:
+    if not informed.knowledge:
+        return "What you already know can settle directions that the data can't."
+    settled, changed = int(informed.known_directions.sum()), shd(informed, free, "skeleton")
+    return (
+        f"Your knowledge settles the direction of {settled} of {counted(int(informed.matrix.sum()), 'link')}, "
+        f"and adds or removes {changed or 'none'}."
     )

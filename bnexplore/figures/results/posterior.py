@@ -150,10 +150,8 @@ def _link_table(data: Dataset, results: Mapping[str, Posterior], header: str) ->
 
 def disagreement_table(data: Dataset, by_dag: Posterior, by_order: Posterior) -> pd.DataFrame:
     table = differences(by_dag, by_order)
-    shown = table[["a", "b"]].assign(
-        dag=[f"{percent(p)} ({percent(q)})" for p, q in zip(table["forward"], table["backward"], strict=True)],
-        order=[
-            f"{percent(p)} ({percent(q)})" for p, q in zip(table["other_forward"], table["other_backward"], strict=True)
-        ],
-    )
-    return with_labels(shown, data.labels, **{key: f"{it.label}: % A → B (B → A)" for key, it in WEIGHTINGS.items()})
+    shown = table[["a", "b"]].copy()
+    for weighting, prefix in ("dag", ""), ("order", "other_"):
+        arrows = zip(table[f"{prefix}forward"], table[f"{prefix}backward"], strict=True)
+        shown[f"{WEIGHTINGS[weighting].label}: % A → B (B → A)"] = [f"{percent(p)} ({percent(q)})" for p, q in arrows]
+    return with_labels(shown, data.labels)

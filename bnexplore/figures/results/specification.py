@@ -1,4 +1,7 @@
-"""The figures of all choices together: one link's specification curve, and the ranking of the choices."""
+"""The figures of all choices together: one link's specification curve, and the ranking of the choices.
+
+The curve follows Simonsohn, Simmons and Nelson (2020), "Specification curve analysis", Nature Human Behaviour 4.
+"""
 
 import numpy as np
 import pandas as pd
@@ -12,8 +15,7 @@ from bnexplore.analysis.verdicts.rule import shares_by_value
 from bnexplore.core.arrays import Bools
 from bnexplore.core.wording import counted
 from bnexplore.figures.chart.figure import Axis, Bars, Chart, Mark, Plot, Points, Rule
-from bnexplore.figures.network.figure import with_labels
-from bnexplore.figures.results.varying import pair_label
+from bnexplore.figures.network.figure import pair_label, with_labels
 from bnexplore.graphs.distance import DISTANCES
 
 Shares = dict[str, dict[Value, float]]  # [choice][value], in the order drawn

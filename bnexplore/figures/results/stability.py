@@ -8,9 +8,19 @@ import pandas as pd
 from bnexplore.analysis.bootstrap import MAJORITY, Bootstrap, summarise_distances, wilson_interval
 from bnexplore.analysis.permutation_null import PermutationNull
 from bnexplore.core.wording import counted
-from bnexplore.figures.chart.figure import Axis, Bars, Chart, Line, Mark, Plot, Points, Rule
-from bnexplore.figures.network.figure import Edge, Head, Key, NetworkFigure, Panel, Stroke, width_for, with_labels
-from bnexplore.figures.results.varying import most_of, nodes_among, pair_label
+from bnexplore.figures.chart.figure import Axis, Bars, Chart, Line, Mark, Plot, Points, Rule, most_of
+from bnexplore.figures.network.figure import (
+    Edge,
+    Head,
+    Key,
+    NetworkFigure,
+    Panel,
+    Stroke,
+    nodes_of,
+    pair_label,
+    width_for,
+    with_labels,
+)
 from bnexplore.graphs.consensus import Link
 from bnexplore.graphs.distance import DISTANCES
 
@@ -23,7 +33,7 @@ _DIRECTION_HEADERS = {"a_to_b": "A → B", "b_to_a": "B → A", "unsettled": "Un
 
 
 def cuts(floor: PermutationNull | None) -> dict[str, float | None]:
-    """The threshold slider's stops by name, in order. None is the default cut, which the noise floor sets."""
+    """The threshold slider's stops by name, in order. None is the default cut, which the permutation null sets."""
     stops: list[tuple[str, float | None]] = [(f"{share:.0%}", share) for share in _THRESHOLDS]
     below = sum(share <= max(floor.frequency if floor else 0, MAJORITY) for share in _THRESHOLDS)
     return dict([*stops[:below], (DEFAULT_CUT, None), *stops[below:]])
@@ -37,7 +47,7 @@ def consensus_figure(run: Bootstrap, floor: PermutationNull | None) -> NetworkFi
     majority = [link for link in links if link.strength > MAJORITY]
     kept = [link for link in majority if not floor or frozenset(link[:2]) in clear]
     drawn = {name for link in links for name in link[:2]}
-    nodes = nodes_among(run.data, [name for name in run.data.all_labels if name in drawn or name in run.data.variables])
+    nodes = nodes_of(run.data, [name for name in run.data.all_labels if name in drawn or name in run.data.variables])
     muted, panels = frozenset(nodes) - set(run.data.variables), []
     floor_text = f"noise floor {floor.frequency:.0%}" if floor else "measuring the noise floor"
     for name, threshold in cuts(floor).items():

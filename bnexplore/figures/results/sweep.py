@@ -9,9 +9,19 @@ from bnexplore.analysis.sweeps.feature_clusters import CLUSTER_CORRELATION
 from bnexplore.analysis.sweeps.sweep import Sweep
 from bnexplore.core.arrays import Bools
 from bnexplore.core.wording import counted
-from bnexplore.figures.chart.figure import Axis, Chart, Line, Mark, Plot, Points, Rule
-from bnexplore.figures.network.figure import NO_LINKS, Key, NetworkFigure, Panel, Stroke, edges_of, with_labels
-from bnexplore.figures.results.varying import most_of, nodes_among, pair_label
+from bnexplore.figures.chart.figure import Axis, Chart, Line, Mark, Plot, Points, Rule, most_of
+from bnexplore.figures.network.figure import (
+    NO_LINKS,
+    UNSETTLED,
+    Key,
+    NetworkFigure,
+    Panel,
+    Stroke,
+    edges_of,
+    nodes_of,
+    pair_label,
+    with_labels,
+)
 from bnexplore.graphs.distance import DISTANCES
 
 _ALWAYS = Key("At every value", Stroke("ink", width=1.6))
@@ -24,12 +34,9 @@ _COUNTS = {
     "distance": "Pairs unlike the current",
     "families": "Families of predictors",
 }
-_HEADERS = {
-    "variables": "Variables",
-    "links": "Links",
+_HEADERS = _COUNTS | {
     "distance": "Distance from current",
     "shared": "Shared variables",
-    "families": "Families of predictors",
     "refusal": "Why there is no network",
 }
 
@@ -100,11 +107,11 @@ def sweep_figure(sweep: Sweep, kind: str = "class") -> NetworkFigure:
     greyed = "Greyed variables are not selected at this value. " * any(panel.muted for panel in panels)
     return NetworkFigure(
         f"Networks by {sweep.choice.phrase}",
-        nodes_among(sweep.data, networks.variables),
+        nodes_of(sweep.data, networks.variables),
         panels,
         lambda: _link_table(sweep),
         keys=[_ALWAYS, _IF_SELECTED, _SOMETIMES] if never_unlinked else [_ALWAYS, _SOMETIMES],
-        caption=greyed + "A link without an arrowhead fits the data equally well either way.",
+        caption=greyed + UNSETTLED,
     )
 
 

@@ -1,18 +1,18 @@
-"""The figures of a prepared table: each variable's distribution, and what selection kept."""
+"""The charts of a prepared table: distributions, cross-tabulations, and what selection kept."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
+from bnexplore.analysis.association import Association
 from bnexplore.core.wording import listed
 from bnexplore.data.codes import level_sizes
 from bnexplore.data.column import Column, Variable
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.selection import Selection
 from bnexplore.data.table import Table
-from bnexplore.figures.chart.figure import Axis, Bars, Chart, Plot, Rule
-from bnexplore.figures.results.varying import most_of
+from bnexplore.figures.chart.figure import Axis, Bars, Chart, Plot, Rule, most_of
 
 _HISTOGRAM_BARS = 24
 _MOST_PREDICTORS = 40
@@ -131,3 +131,28 @@ def sheet_summary(table: Table, data: Dataset | None) -> str:
     if count := len(data.cautions):
         sentence += "; one point needs a second look" if count == 1 else f"; {count:,} points need a second look"
     return sentence + "."
+
+
+def association_chart(association: Association) -> Chart:
+    across, within, shares = association.across, association.within, association.shares
+    sizes, starts = association.counts.sum(axis=1), shares.cumsum(axis=1) - shares
+    bars = [
+        Bars(
+            shares[:, level],
+            np.arange(len(sizes)),
+            f"{within.label}: {name}",
+            style=level,
+            hover=[f"{name}: {share:.0%}" for share in shares[:, level]],
+            horizontal=True,
+            base=starts[:, level],
+        )
+        for level, name in enumerate(within.levels)
+    ]
+    groups = Axis(across.label, [f"{name} (n = {size:,.0f})" for name, size in zip(across.levels, sizes, strict=True)])
+    return Chart(
+        "Cross-tabulation",
+        [Plot(bars, Axis("Share of patients", limits=(0, 1), percent=True), groups)],
+        lambda: association.table.reset_index(allow_duplicates=True),
+        caption="Patients with both values recorded. The counts are not adjusted for any other variable.",
+        height=120 + 34 * len(sizes),
+    )

@@ -45,6 +45,11 @@ from bnexplore.posterior.random_numbers import below, new_stream, uniform
 
 SYMMETRIC, BY_BELIEF, LAYERS = range(3)  # the kinds of proposal
 _CUTS, _BLIND = 0.02, 0.25  # the shares of order steps that cut the deck, and that don't look at the data
+_REJECTION_RATE = 0.55  # of swaps between neighbouring temperatures
+_MOST_TEMPERATURES = 64
+_DAG_FROM = 0.6  # Hotter replicas sum the parents out, which makes their steps cheaper.
+_DAG_SWEEPS = 3
+_MODES = 64
 
 
 class Replicas(NamedTuple):
@@ -209,13 +214,6 @@ def _record(replicas: Replicas, batch: SampleBatch, place: int) -> None:
         while rest:
             batch.arcs[child, lowest_bit(rest)] += 1
             rest &= rest - 1
-
-
-_REJECTION_RATE = 0.55  # of swaps between neighbouring temperatures
-_MOST_TEMPERATURES = 64
-_DAG_FROM = 0.6  # Hotter replicas sum the parents out, which makes their steps cheaper.
-_DAG_SWEEPS = 3
-_MODES = 64
 
 
 @dataclass

@@ -7,10 +7,9 @@ import pandas as pd
 
 from bnexplore.analysis.comparison import compare_methods
 from bnexplore.data.examples import card
-from bnexplore.figures.chart.figure import Axis, Bars, Chart, Mark, Plot, Points
-from bnexplore.figures.network.figure import NetworkFigure, with_labels
+from bnexplore.figures.chart.figure import Axis, Bars, Chart, Mark, Plot, Points, most_of
+from bnexplore.figures.network.figure import NetworkFigure, pair_label, with_labels
 from bnexplore.figures.results.comparison import comparison_figure
-from bnexplore.figures.results.varying import most_of, pair_label
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE
 from bnexplore.replication.papers import sensitivity_published as paper
 from bnexplore.replication.papers.order_search import OrderStudy

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bnexplore.core.arrays import Floats
-from bnexplore.replication.papers.order_runs import Trial, run_trials
-from bnexplore.replication.papers.order_tables import PUBLISHED_COUNTS, exact_distance, order_tables
+from bnexplore.replication.papers.order_runs import PUBLISHED_COUNTS, Trial, exact_distance, order_tables, run_trials
 from bnexplore.replication.papers.replication import Conclusion, Replication, ReplicationSettings, judge, series
 from bnexplore.replication.simulation.answers import by_pair_type
 from bnexplore.replication.simulation.generator import alarm

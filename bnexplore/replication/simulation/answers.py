@@ -1,4 +1,8 @@
-"""What a method says about the recorded variables, and the order-search paper's distances between two such answers."""
+"""What a method says about the recorded variables, and the order-search paper's distances between two such answers.
+
+Both are L1 distances, Σ |p − q|. The structure distance sums over each pair's three relations (a path from X to Y, from
+Y to X, or none), and the blanket distance over each variable's possible Markov blankets.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -12,31 +16,31 @@ from bnexplore.replication.simulation.truth import PAIR_TYPES, Truth
 RELATIONS = ("X → Y", "Y → X", "No path")
 
 
-class Answer(NamedTuple):
+class StructureEstimate(NamedTuple):
     arcs: Floats
     ancestors: Floats
     blankets: Sequence[Mapping[frozenset[str], float]]  # one distribution a variable
 
 
-def true_answer(truth: Truth) -> Answer:
-    return Answer(
+def true_answer(truth: Truth) -> StructureEstimate:
+    return StructureEstimate(
         truth.arcs.astype(float), truth.ancestors.astype(float), [{blanket: 1.0} for blanket in truth.blankets]
     )
 
 
-def posterior_answer(result: Posterior) -> Answer:
+def posterior_answer(result: Posterior) -> StructureEstimate:
     """Converged or not: how far off a short run is, is what a simulation measures."""
     result = result.estimates
     blankets = [result.blanket_distribution(name) for name in result.variables]
-    return Answer(result.arcs.to_numpy(), result.ancestors.to_numpy(), blankets)
+    return StructureEstimate(result.arcs.to_numpy(), result.ancestors.to_numpy(), blankets)
 
 
-def network_answer(variables: Sequence[str], dag: Bools) -> Answer:
+def network_answer(variables: Sequence[str], dag: Bools) -> StructureEstimate:
     ancestors, names = dag.copy(), np.array(variables, object)
     for middle in range(len(dag)):
         ancestors |= ancestors[:, [middle]] & ancestors[middle]
     blankets = (dag | dag.T | dag @ dag.T) & ~np.eye(len(dag), dtype=np.bool_)
-    return Answer(
+    return StructureEstimate(
         dag.astype(float), ancestors.astype(float), [{frozenset(names[members]): 1.0} for members in blankets]
     )
 
@@ -53,7 +57,7 @@ def structure_distance(first: Floats, second: Floats) -> float:
     return float(abs(relations(first) - relations(second)).sum())
 
 
-def blanket_distance(first: Answer, second: Answer) -> float:
+def blanket_distance(first: StructureEstimate, second: StructureEstimate) -> float:
     """Equations 20–23. A variable whose blanket is wholly wrong adds 2."""
     # Each distribution adds up to 1, so their L1 distance is twice what they don't share.
     shared = sum(

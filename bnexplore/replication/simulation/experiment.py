@@ -16,7 +16,7 @@ from bnexplore.core.tasks import run_tasks
 from bnexplore.core.wording import counted
 from bnexplore.data.dataset import Dataset
 from bnexplore.replication.simulation import answers
-from bnexplore.replication.simulation.answers import RELATIONS, Answer, by_pair_type, true_answer
+from bnexplore.replication.simulation.answers import RELATIONS, StructureEstimate, by_pair_type, true_answer
 from bnexplore.replication.simulation.methods import NAMES, Run, answer_of, has_exact_answer, plan
 from bnexplore.replication.simulation.settings import BELIEFS, SimulationSettings
 from bnexplore.replication.simulation.truth import PAIR_TYPES, Truth
@@ -116,7 +116,7 @@ class _Bench(NamedTuple):
     truth: Truth
     data: Dataset
     settings: SimulationSettings
-    exact: Mapping[str, Answer]  # by beliefs
+    exact: Mapping[str, StructureEstimate]  # by beliefs
 
 
 def run_experiment(truth: Truth, settings: SimulationSettings) -> Experiment:
@@ -138,7 +138,7 @@ def _run(truth: Truth, settings: SimulationSettings, beliefs: Sequence[str], run
     return Experiment(truth, settings, dict(zip(runs, run_tasks(_outcome, bench, runs, "runs"), strict=True)))
 
 
-def _exact_answer(bench: _Bench, run: Run) -> Answer:
+def _exact_answer(bench: _Bench, run: Run) -> StructureEstimate:
     return answer_of(bench.truth, bench.data, bench.settings, run)[0]
 
 

@@ -10,8 +10,8 @@ from bnexplore.figures.network.figure import Edge, Head, Key, NetworkFigure, Nod
 from bnexplore.graphs.equivalence import dag_to_cpdag
 from bnexplore.posterior.summary import DISAGREEMENT
 from bnexplore.replication.simulation.experiment import MEASURES, REFERENCES, Experiment, Outcome
-from bnexplore.replication.simulation.methods import Run
-from bnexplore.replication.simulation.names import run_name, variable_labels
+from bnexplore.replication.simulation.generator import variable_labels
+from bnexplore.replication.simulation.methods import Run, run_name
 from bnexplore.replication.simulation.truth import Truth
 from bnexplore.replication.simulation.weightings import Weightings
 

@@ -17,10 +17,49 @@ from bnexplore.graphs.dag import Dag, dag_from_arcs
 from bnexplore.replication.simulation.bif import read_families
 
 MAX_MEGABYTES, MAX_NODES = 2, 500
+_ALARM = {
+    "ANAPHYLAXIS": "Anaphylaxis",
+    "ARTCO2": "Arterial CO2",
+    "BP": "Blood pressure",
+    "CATECHOL": "Catecholamine",
+    "CO": "Cardiac output",
+    "CVP": "Central venous pressure",
+    "DISCONNECT": "Disconnection",
+    "ERRCAUTER": "Cautery artefact",
+    "ERRLOWOUTPUT": "Low-output artefact",
+    "EXPCO2": "Expired CO2",
+    "FIO2": "Inspired oxygen",
+    "HISTORY": "History",
+    "HR": "Heart rate",
+    "HRBP": "Heart rate by BP",
+    "HREKG": "Heart rate by ECG",
+    "HRSAT": "Heart rate by oximeter",
+    "HYPOVOLEMIA": "Hypovolaemia",
+    "INSUFFANESTH": "Too little anaesthetic",
+    "INTUBATION": "Intubation",
+    "KINKEDTUBE": "Kinked tube",
+    "LVEDVOLUME": "LV diastolic volume",
+    "LVFAILURE": "LV failure",
+    "MINVOL": "Minute volume",
+    "MINVOLSET": "Set minute volume",
+    "PAP": "Pulmonary pressure",
+    "PCWP": "Wedge pressure",
+    "PRESS": "Airway pressure",
+    "PULMEMBOLUS": "Pulmonary embolus",
+    "PVSAT": "Pulmonary saturation",
+    "SAO2": "Arterial saturation",
+    "SHUNT": "Shunt",
+    "STROKEVOLUME": "Stroke volume",
+    "TPR": "Peripheral resistance",
+    "VENTALV": "Alveolar ventilation",
+    "VENTLUNG": "Lung ventilation",
+    "VENTMACH": "Ventilator output",
+    "VENTTUBE": "Tube ventilation",
+}
 
 
 @dataclass(frozen=True, eq=False)
-class Node:
+class GeneratorNode:
     levels: tuple[str, ...]
     parents: tuple[str, ...]
     probabilities: Floats  # [parent configuration, level], the last parent varying fastest
@@ -28,7 +67,7 @@ class Node:
 
 @dataclass(frozen=True, eq=False)
 class Generator:
-    nodes: dict[str, Node]
+    nodes: dict[str, GeneratorNode]
 
     @property
     def dag(self) -> Dag:
@@ -52,7 +91,7 @@ class Generator:
 
 
 def parse_bif(text: str) -> Generator:
-    return Generator({name: Node(*family) for name, family in read_families(text).items()})
+    return Generator({name: GeneratorNode(*family) for name, family in read_families(text).items()})
 
 
 def open_bif(content: bytes) -> Generator:
@@ -74,3 +113,8 @@ def open_bif(content: bytes) -> Generator:
 @cache
 def alarm() -> Generator:
     return parse_bif(Path(__file__).with_name("alarm.bif").read_text("utf-8"))
+
+
+def variable_labels(generator: Generator) -> dict[str, str]:
+    """A user's own network keeps its names."""
+    return _ALARM if generator is alarm() else {name: name for name in generator.nodes}

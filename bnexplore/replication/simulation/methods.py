@@ -9,7 +9,7 @@ from bnexplore.graphs.knowledge import NO_KNOWLEDGE
 from bnexplore.posterior.exact.features import beyond_reach
 from bnexplore.posterior.result import compute_posterior
 from bnexplore.posterior.settings import PosteriorSettings
-from bnexplore.replication.simulation.answers import Answer, network_answer, posterior_answer
+from bnexplore.replication.simulation.answers import StructureEstimate, network_answer, posterior_answer
 from bnexplore.replication.simulation.settings import BELIEFS, SimulationSettings
 from bnexplore.replication.simulation.truth import Truth
 from bnexplore.search.network import learn_network
@@ -30,6 +30,15 @@ BASELINES = ("partition", *SEARCHES)
 _MAX_PARENTS = PosteriorSettings.model_fields["max_parents"].default
 _MOST_QUICK = 12
 _CHAINS = 2  # the fewest that can show agreement
+_METHODS = {
+    "exact": "Weighing all networks",
+    "random": "Sampling",
+    "prior": "Sampling",
+    "preprior": "Guided sampling",
+    "partition": "Sampling in layers",
+    "k2": "One search in a random order",
+    "pc": "Tests of independence",
+}
 
 
 class Run(NamedTuple):
@@ -60,7 +69,9 @@ def plan(beliefs: tuple[str, ...], budgets: tuple[int, ...], repeats: int) -> li
     return [run._replace(repeat=repeat) for run in runs for repeat in range(repeats)]
 
 
-def answer_of(truth: Truth, data: Dataset, settings: SimulationSettings, run: Run) -> tuple[Answer, bool | None]:
+def answer_of(
+    truth: Truth, data: Dataset, settings: SimulationSettings, run: Run
+) -> tuple[StructureEstimate, bool | None]:
     """The answer and, for a sampler, whether its chains converged."""
     rng = np.random.default_rng([settings.seed, list(NAMES).index(run.method), run.budget, run.repeat])
     seed = int(rng.integers(2**32))
@@ -78,3 +89,9 @@ def answer_of(truth: Truth, data: Dataset, settings: SimulationSettings, run: Ru
     knowledge = truth.beliefs(BELIEFS[run.beliefs].probability) if run.beliefs else NO_KNOWLEDGE
     result = compute_posterior(data, posterior, knowledge)
     return posterior_answer(result), result.converged if run.budget else None
+
+
+def run_name(run: Run) -> str:
+    """What the method does, and then the paper's name for it."""
+    beliefs = f" with {BELIEFS[run.beliefs].label.lower()} beliefs" if run.beliefs else ""
+    return f"{_METHODS[run.method]}{beliefs} ({NAMES[run.method]})"
