@@ -4,33 +4,30 @@ from functools import partial
 
 import streamlit as st
 
-from bnexplore.analysis.comparison import USUAL_ALGORITHMS, USUAL_SCORES
 from bnexplore.figures.results.comparison import comparison_figure, distance_heatmap
 from bnexplore.graphs.distance import DistanceSettings
 from bnexplore.scores.catalogue import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
-from bnexplore.ui.controls import choose_several, control, remembered
-from bnexplore.ui.expanders import folded
+from bnexplore.ui.controls import choose_several, control, folded, remembered
 from bnexplore.ui.figures import show_chart, show_network
 from bnexplore.ui.links import association_dialog, choose_link, show_association
-from bnexplore.ui.state import workspace
-from bnexplore.ui.studies import current_study
+from bnexplore.ui.session import session
 from bnexplore.ui.text import aside, bullets, finding
 
 EVERY_ARROW = "compare.every_arrow"
 
-work = workspace()
-data, search = work.data, work.search
+study = session().study
+data, search = study.data, study.search
 headline = st.container()
 
 
 def choose_methods() -> None:
-    choose_several("Algorithms", "compare.algorithms", ALGORITHMS, USUAL_ALGORITHMS)
-    choose_several("Scores", "compare.scores", SCORES, USUAL_SCORES)
+    choose_several("Algorithms", "compare.algorithms", ALGORITHMS)
+    choose_several("Scores", "compare.scores", SCORES)
     st.toggle(
         "Show every arrow",
         help="Also shows the directions that the search picked arbitrarily, as most software does.",
-        **remembered(EVERY_ARROW, False),
+        **remembered(EVERY_ARROW),
     )
     aside("The sidebar's algorithm and score are always included, and come first.")
 
@@ -38,13 +35,13 @@ def choose_methods() -> None:
 methods, links = st.columns([3, 2])
 with methods:
     folded("Choose the algorithms and scores to compare", "compare", choose_methods)
-comparison = current_study(work).comparison
+comparison = study.comparison
 with headline:
     finding(comparison.summary)
-    bullets(work.knowledge.notes(data.variables, work.labels))
+    bullets(study.knowledge.notes(data.variables, study.labels))
 with links:
     link = choose_link(data, comparison.pairs, optional=True) if comparison.pairs else None
-figure = comparison_figure(data, comparison, work.values.get(EVERY_ARROW, False), search)
+figure = comparison_figure(data, comparison, study.settings[EVERY_ARROW], search)
 show_network(figure, "networks", partial(association_dialog, data), chosen=link)
 
 if link:

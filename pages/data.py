@@ -4,16 +4,15 @@ import streamlit as st
 
 from bnexplore.figures.results.variables import distribution_chart, selection_chart, selection_summary
 from bnexplore.ui.figures import show_chart
-from bnexplore.ui.state import workspace
-from bnexplore.ui.studies import current_study
+from bnexplore.ui.session import session
 from bnexplore.ui.text import aside, bullets, finding, first_bullets, problem, say
 
 PLOTS_AT_ONCE, ROWS_SHOWN, COLUMNS_SHOWN = 15, 1000, 200
 
-work = workspace()
-data, binned = work.data, current_study(work).binned
+study = session().study
+data, binned = study.data, study.binned
 finding(selection_summary(data, len(binned.columns)))
-if card := work.source.card:
+if card := study.card:
     say(card.summary)
     aside(f"{card.credit} Licence: {card.licence}.")
     if card.caution:
@@ -40,7 +39,7 @@ if len(names) > PLOTS_AT_ONCE:
 show_chart(distribution_chart(binned, names[start : start + PLOTS_AT_ONCE]), "distributions")
 
 st.header("The table")
-shown = work.source.frame.iloc[:ROWS_SHOWN, :COLUMNS_SHOWN]
-st.dataframe(shown, hide_index=True, placeholder="", column_config=dict(work.labels))
-if shown.shape != work.source.frame.shape:
+shown = study.frame.iloc[:ROWS_SHOWN, :COLUMNS_SHOWN]
+st.dataframe(shown, hide_index=True, placeholder="", column_config=dict(study.labels))
+if shown.shape != study.frame.shape:
     aside(f"The first {len(shown):,} rows of {shown.shape[1]:,} columns.")

@@ -9,48 +9,43 @@ from bnexplore.core.wording import listed
 from bnexplore.figures.results.findings import findings_figure, findings_table, first_figure
 from bnexplore.figures.results.specification import verdict_curve
 from bnexplore.figures.results.variables import association_chart
+from bnexplore.ui.controls import folded, page_link, picked_link
 from bnexplore.ui.downloads import table_download
-from bnexplore.ui.expanders import folded
 from bnexplore.ui.figures import show_chart, show_network
-from bnexplore.ui.next_steps import page_link
-from bnexplore.ui.picked import picked_link
+from bnexplore.ui.session import session
 from bnexplore.ui.sheet_editor import offer_suggestions
-from bnexplore.ui.state import workspace
-from bnexplore.ui.studies import current_study
 from bnexplore.ui.text import aside, bullets, finding, say
 from bnexplore.ui.verdicts import (
-    assessment,
     choose_judged_link,
     evidence_card,
-    is_assessed,
     show_cautions,
     show_verdicts,
 )
 
 MOST_TO_OFFER = 60  # variables: more would be a long wait for one click
 
-work = workspace()
-data, study = work.data, current_study(work)
+study = session().study
+data = study.data
 labels = data.all_labels
 headline = st.container(gap="xsmall")
 drawing, card = st.columns([2.1, 1])
 
-if not is_assessed(study):
+if not study.is_assessed:
     network = study.network
     with headline:
         finding("Checking which of these links hold…")
     with drawing:
         # Under the verdicts' key, a busy browser could keep this drawing when they follow at once.
         show_network(first_figure(data, network), "single-network")
-    assessment(study)
+    _ = study.assessment
     st.rerun()
 
-result = assessment(study)
+result = study.assessment
 with headline:
     finding(result.summary)
     say(" ".join(result.lead))
     show_cautions(data)
-    offer_suggestions(work)
+    offer_suggestions(study)
 with card:
     link = choose_judged_link(result)
 with drawing:
@@ -64,7 +59,7 @@ with card:
             "A link may run through one of them."
         )
         if len(labels) <= MOST_TO_OFFER:
-            keep_all = partial(work.values.update, keep=len(labels) - 1)
+            keep_all = partial(session().set, "keep", len(labels) - 1)
             st.button(f"Analyse all {len(labels)} variables", on_click=keep_all)
 bullets(result.remarks)
 with st.container(horizontal=True):

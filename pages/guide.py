@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from bnexplore.ui.glossary import GUIDE
+from bnexplore.ui.published import GUIDE
 from bnexplore.ui.text import finding
 
 finding("A network shows which variables stay linked after allowing for the others.")

@@ -5,26 +5,24 @@ import streamlit as st
 from bnexplore.figures.results.comparison import knowledge_figure, knowledge_summary
 from bnexplore.ui.figures import show_network
 from bnexplore.ui.knowledge_editor import edit_statements, edit_tiers, show_refusal
-from bnexplore.ui.state import workspace
-from bnexplore.ui.studies import current_study
+from bnexplore.ui.session import session
 from bnexplore.ui.text import aside, bullets, finding
 
-work = workspace()
+study = session().study
 headline = st.container()
 
 st.header("What comes first")
 aside("No arrow points from a later tier to an earlier one. A variable in no tier is free.")
-edit_tiers(work)
+edit_tiers(study)
 with st.container():
     show_refusal()
 st.header("Single links")
-edit_statements(work)
+edit_statements(study)
 
-study = current_study(work)
 data, informed, free = study.data, study.network, study.network_without_knowledge
 with headline:
     finding(knowledge_summary(informed, free))
-    bullets(work.knowledge.notes(data.variables, work.labels))
-if work.knowledge:
+    bullets(study.knowledge.notes(data.variables, study.labels))
+if study.knowledge:
     st.header("What it changes")
     show_network(knowledge_figure(data, informed, free), "knowledge")

@@ -10,21 +10,18 @@ from bnexplore.posterior.mcmc.sampling import MAX_VARIABLES
 from bnexplore.posterior.settings import WEIGHTINGS, PosteriorSettings
 from bnexplore.posterior.summary import describe
 from bnexplore.study.settings import CUTS, DEFAULT_CUT
-from bnexplore.ui.controls import control, remembered
-from bnexplore.ui.expanders import choose_view, inside
+from bnexplore.ui.controls import choose_view, control, inside, page_link, remembered
 from bnexplore.ui.figures import show_network
 from bnexplore.ui.links import association_dialog, stop_if_nothing_to_link
-from bnexplore.ui.next_steps import page_link
 from bnexplore.ui.posterior_sections import SECTIONS, show_chains, show_disagreement
-from bnexplore.ui.state import workspace
-from bnexplore.ui.studies import current_study
+from bnexplore.ui.session import session
 from bnexplore.ui.text import aside, bullets, finding, say
 
 PREFIX = "posterior."  # The posterior has its own score and parent limit, apart from the sidebar's.
 LINKS, DIRECTIONS = "Links", "Directions"
 
-work = workspace()
-data = work.data
+study = session().study
+data = study.data
 headline = st.container(gap="xsmall")
 stop_if_nothing_to_link(data)
 if len(data.variables) > MAX_VARIABLES:
@@ -47,9 +44,9 @@ with st.container(horizontal=True, vertical_alignment="center", gap="large"):
         for name in ("method", "score", "ess", "max_parents", "chains", "steps", "seed"):
             control(PosteriorSettings, name, PREFIX)
 
-settings = work.settings(PosteriorSettings, PREFIX)
+settings = study.group(PosteriorSettings)
 each = [settings.replace(weighting=weighting) for weighting in (WEIGHTINGS if view == DIRECTIONS else ["dag"])]
-results = [current_study(work).posterior(settings) for settings in each if not settings.objection]
+results = [study.posterior(settings) for settings in each if not settings.objection]
 trusted = [result for result in results if result.converged]
 with headline:
     if trusted:
@@ -60,22 +57,22 @@ with headline:
     if len(trusted) < len(results):
         bullets(f"{WEIGHTINGS[it.settings.weighting].label}: {it.verdict}" for it in results if not it.converged)
         aside("Raise the step budget or the number of chains under “How it is computed”, or keep fewer variables.")
-    bullets(work.knowledge.notes(data.variables, work.labels))
+    bullets(study.knowledge.notes(data.variables, study.labels))
 
 if trusted:
     figure = weightings_figure(data, trusted, cut) if view == DIRECTIONS else links_figure(data, trusted[0], cut)
     show_network(figure, "posterior", partial(association_dialog, data))
     if len(trusted) == 2:
-        show_disagreement(work, *trusted)
-known = work.knowledge.notes(data.variables)
+        show_disagreement(study, *trusted)
+known = study.knowledge.notes(data.variables)
 if notes := [*dict.fromkeys(note for result in results for note in result.notes if note not in known)]:
     with st.expander("Technical notes", type="compact"):
         bullets(notes)
 if len(trusted) < len(results):
     st.header("Did the sampling settle?")
-    show_chains(work, results)
+    show_chains(study, results)
 if trusted:
     st.header("A closer look")
     sampled = len(trusted) == len(results) and any(result.diagnostics for result in results)
     sections = SECTIONS | ({"Did the sampling settle?": show_chains} if sampled else {})
-    sections[choose_view("Topic", sections, PREFIX + "section")](work, trusted)
+    sections[choose_view("Topic", sections, PREFIX + "section")](study, trusted)

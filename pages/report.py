@@ -7,28 +7,40 @@ import streamlit as st
 from bnexplore.core.errors import InputError
 from bnexplore.core.wording import counted, listed
 from bnexplore.figures.files import file_stem
-from bnexplore.report.assembly import too_large_for
+from bnexplore.report.assembly import build_report, too_large_for
 from bnexplore.report.bundle import report_zip
 from bnexplore.report.pdf import report_pdf
 from bnexplore.study.file import study_bytes
-from bnexplore.ui.state import workspace
-from bnexplore.ui.studies import current_study, open_study, report_of
+from bnexplore.study.settings import portable
+from bnexplore.ui.opening import opening
+from bnexplore.ui.session import session
 from bnexplore.ui.text import aside, bullets, finding, say
 
 download = partial(st.download_button, on_click="ignore", icon=":material/download:")
 
-work = workspace()
+tab, files = session(), opening()
+files.read_waiting()
+table, study = tab.table, tab.study
+
+
+def saved(content: bytes) -> bytes:
+    table.saved, tab.saved_settings = study.edits, portable(study.settings)
+    return content
+
+
 headline = st.empty()
 reporting, saving = st.columns(2, gap="large")
 with saving:
     st.header("Study file")
     say("Every setting, the variable sheet and your knowledge, but no rows. It gives the same results months later.")
     save = st.container()
-    open_study(work)
+    files.show_study()
+    if not (files.saved or files.offered):
+        files.uploader("Open a saved study (.json)", "study")
 
-study, stem = current_study(work), file_stem(work.source.title)
+stem = file_stem(study.title)
 with save:
-    download("Save the study", partial(study_bytes, study), f"{stem}.study.json", "application/json")
+    download("Save the study", lambda: saved(study_bytes(study)), f"{stem}.study.json", "application/json")
 with headline:
     finding("Writing the report…")
 with reporting:
@@ -37,14 +49,16 @@ with reporting:
     if left_out := too_large_for(study):
         aside(f"On a table this large it leaves out {listed(left_out)}. Try their pages.")
     try:
-        report = report_of(study)
+        report = study.derived(build_report)
         notes = report.notes
     except InputError:
         headline.empty()
         raise
     with st.container(horizontal=True):
         download("Report (PDF)", lambda: report_pdf(report), f"{stem}-report.pdf", "application/pdf", type="primary")
-        download("Everything (ZIP)", lambda: report_zip(report, report_pdf(report)), f"{stem}.zip", "application/zip")
+        download(
+            "Everything (ZIP)", lambda: saved(report_zip(report, report_pdf(report))), f"{stem}.zip", "application/zip"
+        )
     aside(
         "The ZIP file has the PDF, each figure as SVG, PDF and PNG, each table as CSV and Excel, the texts below and "
         "the study file. Figures take the width, colour and resolution last chosen in a figure's Download menu."

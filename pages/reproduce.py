@@ -6,13 +6,11 @@ from bnexplore.figures.chart.figure import Chart
 from bnexplore.replication.papers import STUDIES
 from bnexplore.replication.papers.figures import study_figures
 from bnexplore.replication.papers.replication import ReplicationSettings
-from bnexplore.ui.controls import control, remembered
+from bnexplore.ui.controls import control, inside, remembered
 from bnexplore.ui.downloads import table_download
-from bnexplore.ui.expanders import inside
 from bnexplore.ui.figures import show_chart, show_network
-from bnexplore.ui.glossary import explain_terms
-from bnexplore.ui.published import show_conclusions, show_counterpart
-from bnexplore.ui.state import workspace
+from bnexplore.ui.published import explain_terms, show_conclusions, show_counterpart
+from bnexplore.ui.session import session
 from bnexplore.ui.text import aside, finding, say
 
 PREFIX = "reproduce."
@@ -24,7 +22,7 @@ QUESTIONS = {
     "recovers a known network better than a single search does, when some causes are hidden.",
 }
 
-work = workspace()
+tab = session()
 headline = st.container(gap="xsmall")
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     name = st.segmented_control(
@@ -39,7 +37,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         control(ReplicationSettings, "seed", PREFIX)
 
 with st.spinner("Running the study again…"):
-    study = work.computations.cache.get(STUDIES[name].run, work.settings(ReplicationSettings, PREFIX))
+    study = tab.study.cache.get(STUDIES[name].run, tab.settings(ReplicationSettings, PREFIX))
 with headline:
     finding(study.summary)
     say(QUESTIONS[name])
@@ -56,7 +54,7 @@ elif part == "Tables":
     for table in study.tables:
         show_counterpart(table)
 else:
-    for number, figure in enumerate(work.computations.cache.get(study_figures, study)):
+    for number, figure in enumerate(tab.study.cache.get(study_figures, study)):
         st.subheader(figure.title)
         if isinstance(figure, Chart):
             show_chart(figure, f"{name}-{number}")

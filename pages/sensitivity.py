@@ -5,7 +5,6 @@ from functools import partial
 import streamlit as st
 
 from bnexplore.analysis.sweeps.choices import CHOICES
-from bnexplore.analysis.sweeps.grid import USUAL_CHOICES
 from bnexplore.analysis.sweeps.ranking import RankingSettings
 from bnexplore.figures.results.specification import grid_table, ranking_chart, specification_curve
 from bnexplore.figures.results.sweep import (
@@ -17,20 +16,18 @@ from bnexplore.figures.results.sweep import (
     variables_chart,
 )
 from bnexplore.graphs.distance import DistanceSettings
-from bnexplore.ui.controls import choose_several, control, synced_choice
+from bnexplore.ui.controls import choose_several, choose_view, control, folded, synced_choice
 from bnexplore.ui.downloads import table_download
-from bnexplore.ui.expanders import choose_view, folded
 from bnexplore.ui.figures import Scrubber, show_chart, show_network
 from bnexplore.ui.links import association_dialog, choose_link, stop_if_nothing_to_link
-from bnexplore.ui.state import workspace
-from bnexplore.ui.studies import current_study
+from bnexplore.ui.session import session
 from bnexplore.ui.text import aside, bullets, finding, say, show_table
 
 CHOICE = "sensitivity.choice"
 
-work = workspace()
-data, search, study = work.data, work.search, current_study(work)
-unselected = current_study(work).binned
+study = session().study
+data, search = study.data, study.search
+unselected = study.binned
 stop_if_nothing_to_link(unselected)
 headline, tools = st.container(gap="xsmall"), st.container(horizontal=True, vertical_alignment="center")
 
@@ -38,9 +35,9 @@ headline, tools = st.container(gap="xsmall"), st.container(horizontal=True, vert
 def one_choice() -> None:
     texts = {name: choice.label for name, choice in CHOICES.items() if not choice.idle(data, search)}
     name = study.swept_choice
-    box = synced_choice(CHOICE, texts, name, lambda name: work.values.update({CHOICE: name}))
+    box = synced_choice(CHOICE, texts, name, partial(session().set, CHOICE))
     tools.selectbox("Choice to vary", label_visibility="collapsed", width=250, **box)
-    sweep, kind = study.sweep, work.settings(DistanceSettings).kind
+    sweep, kind = study.sweep, study.group(DistanceSettings).kind
     with headline:
         finding(sweep.summary)
         aside(f"{sweep.choice.description} Drag the slider to watch the network change.")
@@ -59,7 +56,7 @@ def one_choice() -> None:
 
 def all_together() -> None:
     with st.expander("Choose what to vary", type="compact"):
-        names = choose_several("Every combination of these is tried", "sensitivity.choices", CHOICES, USUAL_CHOICES)
+        names = choose_several("Every combination of these is tried", "sensitivity.choices", CHOICES)
     grid = study.grid
     with headline:
         finding(grid.summary)

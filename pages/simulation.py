@@ -16,18 +16,17 @@ from bnexplore.replication.simulation.methods import has_exact_answer, is_quick
 from bnexplore.replication.simulation.settings import BeliefSettings, HintSettings, SimulationSettings
 from bnexplore.replication.simulation.truth import Truth
 from bnexplore.replication.simulation.weightings import compare_weightings
-from bnexplore.ui.controls import control, remembered
+from bnexplore.ui.controls import choose_view, control, folded, inside, remembered
 from bnexplore.ui.downloads import table_download
-from bnexplore.ui.expanders import choose_view, folded, inside
 from bnexplore.ui.figures import show_chart, show_network
+from bnexplore.ui.session import session
 from bnexplore.ui.simulation import PREFIX, choose_source, choose_truth
-from bnexplore.ui.state import workspace
 from bnexplore.ui.text import aside, finding, say, show_table
 
 VIEWS = {False: "Mean probability", True: "Share as the likeliest answer"}
 JUDGED = {"structure": "Paths of arrows (structure)", "blanket": "What bears on each variable (Markov blanket)"}
 
-work = workspace()
+tab = session()
 headline = st.container(gap="xsmall")
 with st.container(horizontal=True, vertical_alignment="bottom"):
     source = choose_source()
@@ -37,14 +36,14 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         for name in ("seed", "weighting", "steps", "repeats"):
             control(SimulationSettings, name, PREFIX)
         control(HintSettings, "samples", PREFIX)
-truth, settings = choose_truth(work, source), work.settings(SimulationSettings, PREFIX)
+truth, settings = choose_truth(source), tab.settings(SimulationSettings, PREFIX)
 if truth is None:
     with headline:
         finding("Open a network in BIF to draw cases from it.")
     st.stop()
 
 show_network(generating_figure(truth), "generating")
-once = work.computations.cache.get(run_once, truth, settings, beliefs)
+once = tab.study.cache.get(run_once, truth, settings, beliefs)
 with headline:
     finding(once.summary)
     aside(
@@ -62,7 +61,7 @@ def whole_experiment(truth: Truth) -> Experiment:
         **remembered(PREFIX + "whole", False),
     ):
         st.stop()
-    return work.computations.cache.get(run_experiment, truth, settings)
+    return tab.study.cache.get(run_experiment, truth, settings)
 
 
 def nearness(truth: Truth) -> None:
@@ -102,7 +101,7 @@ def hidden_causes(truth: Truth) -> None:
         "which they disagree to have a hidden common cause. Here, where the truth is known, that can be checked."
     )
     if has_exact_answer(truth, "dag"):
-        weightings = work.computations.cache.get(compare_weightings, truth, work.settings(HintSettings, PREFIX))
+        weightings = tab.study.cache.get(compare_weightings, truth, tab.settings(HintSettings, PREFIX))
         say(weightings.hint.sentence)
         show_chart(hint_chart(weightings), "hint")
     else:

@@ -5,9 +5,7 @@ from functools import partial
 import streamlit as st
 
 from bnexplore.analysis.bootstrap import paired_distances
-from bnexplore.analysis.comparison import USUAL_ALGORITHMS
 from bnexplore.analysis.resampling import BootstrapSettings
-from bnexplore.core.errors import InputError
 from bnexplore.figures.results.stability import (
     DEFAULT_CUT,
     consensus_figure,
@@ -18,20 +16,16 @@ from bnexplore.figures.results.stability import (
 from bnexplore.graphs.distance import DistanceSettings
 from bnexplore.scores.catalogue import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
-from bnexplore.study.study import with_other_methods
-from bnexplore.ui.controls import choose_several, control
-from bnexplore.ui.expanders import choose_view, folded
+from bnexplore.ui.controls import choose_several, choose_view, control, folded
 from bnexplore.ui.figures import Scrubber, show_chart, show_network
 from bnexplore.ui.links import association_dialog, stop_if_nothing_to_link
-from bnexplore.ui.noise import floor_if_measured, measure_floor
-from bnexplore.ui.state import workspace
-from bnexplore.ui.studies import current_study
+from bnexplore.ui.session import session
 from bnexplore.ui.text import aside, bullets, finding, say
 
 METHODS = "Does the method matter?"
 
-work = workspace()
-data = work.data
+study = session().study
+data = study.data
 headline = st.container(gap="xsmall")
 stop_if_nothing_to_link(data)
 
@@ -43,48 +37,40 @@ def change_resampling() -> None:
 
 
 folded("Change the resampling", "stability", change_resampling)
-study, settings = current_study(work), work.settings(BootstrapSettings)
-run, floor = study.resampled(settings), floor_if_measured(study, settings)
+run, settings = study.bootstrap, study.group(BootstrapSettings)
+floor = study.floor(settings) if study.has_floor(settings) else None
 with headline:
     finding(run.describe(floor))
     aside(
         "A resample is a new set of patients drawn at random from yours. This is one method's view; the verdicts "
         "under Findings weigh several, and may differ."
     )
-    bullets([*work.knowledge.notes(run.variables), *(run.advice(floor) if floor else ())])
+    bullets([*study.knowledge.notes(run.variables), *(run.advice(floor) if floor else ())])
 stops = list(cuts(floor))
 show_network(
     consensus_figure(run, floor),
     "consensus",
-    partial(association_dialog, current_study(work).binned),
+    partial(association_dialog, study.binned),
     Scrubber("Least frequency shown", stops, stops.index(DEFAULT_CUT)),
 )
 if floor is None:
-    measure_floor(study, settings)
+    study.floor(settings)
     st.rerun()
 
 st.header("A closer look")
-algorithms, scores = [], []
+runs = [run]
 if comparing := choose_view("Topic", ["Each link's frequency", METHODS], "stability.view") == METHODS:
-    algorithms = choose_several("Other algorithms", "stability.algorithms", ALGORITHMS, USUAL_ALGORITHMS[::2])
-    scores = choose_several("Other scores", "stability.scores", SCORES, [])
-runs, refusals = {}, {}
-methods = with_other_methods(settings, algorithms, scores)
-for method in methods:
-    try:
-        if method.label not in runs:
-            runs[method.label] = study.resampled(method)
-    except InputError as error:
-        refusals[method.label] = f"{method.label} is left out. {error}"
-bullets(refusals.values())
-floors = [measure_floor(study, it.settings) for it in runs.values()]
-show_chart(frequency_chart([*runs.values()], floors), "frequencies")
-if not any(it.frequency.any() for it in runs.values()):
+    choose_several("Other algorithms", "stability.algorithms", ALGORITHMS)
+    choose_several("Other scores", "stability.scores", SCORES)
+    runs, refusals = study.resampled_methods
+    bullets(refusals)
+show_chart(frequency_chart(runs, [study.floor(it.settings) for it in runs]), "frequencies")
+if not any(it.frequency.any() for it in runs):
     say("No method finds a link in any resample.")
 
 if len(runs) > 1:
     st.header("How far apart the methods end up")
     kind = control(DistanceSettings, "kind", width=300)
-    show_chart(distance_distributions(paired_distances([*runs.values()], kind), kind), "distances")
+    show_chart(distance_distributions(paired_distances(runs, kind), kind), "distances")
 elif comparing:
     say("Add an algorithm or a score above to compare it with the sidebar's.")

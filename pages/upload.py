@@ -10,22 +10,18 @@ from bnexplore.core.wording import counted
 from bnexplore.data.cautions import MAX_VARIABLES, objection, table_cautions
 from bnexplore.reading import ReadSettings, limits
 from bnexplore.reading.settings import DATE_ORDERS, DECIMAL_MARKS, ENCODINGS
-from bnexplore.ui.controls import synced
-from bnexplore.ui.hosting import where_it_runs
-from bnexplore.ui.opened_file import OpenedFile, uploads
-from bnexplore.ui.sheet_editor import offer_reversals, offer_suggestions, table_in_use
-from bnexplore.ui.shell import page_path
+from bnexplore.ui.controls import page_path, synced
+from bnexplore.ui.opening import offer_edits, opening
+from bnexplore.ui.privacy import where_it_runs
+from bnexplore.ui.session import OpenedFile, session
+from bnexplore.ui.sheet_editor import offer_reversals, offer_suggestions
 from bnexplore.ui.sidebar import choose_outcome
-from bnexplore.ui.state import UPLOAD, workspace
 from bnexplore.ui.text import aside, finding, first_bullets, problem, say
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 200
-work, files = workspace(), uploads()
-
-
-def uploader(label: str, as_catalog: bool = False, **options: Any) -> None:
-    key = f"upload.{as_catalog}.{files.n_received}"
-    st.file_uploader(label, key=key, on_change=files.receive, args=(key, as_catalog), **options)
+tab, files = session(), opening()
+files.read_waiting()
+study, uploader = tab.study, files.uploader
 
 
 def reading_controls(file: OpenedFile) -> None:
@@ -47,41 +43,40 @@ def reading_controls(file: OpenedFile) -> None:
         choice("decimal", {mark: option.label for mark, option in DECIMAL_MARKS.items()})
         choice("date_order", {order: option.label for order, option in DATE_ORDERS.items()})
     if file.kind == "sas7bdat":
-        uploader("Catalog of value labels (.sas7bcat), if you have one", as_catalog=True)
+        uploader("Catalog of value labels (.sas7bcat), if you have one", "catalog")
 
 
 def next_step() -> None:
-    if work.chosen != UPLOAD:
-        st.button("Use this file", type="primary", on_click=work.use_upload, args=(work.sources[UPLOAD],))
-        return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(width=300):
-            choose_outcome(work, "upload")
+            choose_outcome("upload")
         if st.button("Show the network", type="primary"):
             st.switch_page(page_path("findings"))
         if st.button("Check the variables"):
             st.switch_page(page_path("variables"))
 
 
-if files.waiting:
-    with st.spinner("Reading the file"):
-        files.read_waiting(work)
-    st.rerun()  # the sidebar was drawn before the file was read
-
-if files.refused:
+if files.has_study:
+    finding("Open a saved study." if files.saved or files.offered else "The study file could not be opened.")
+    files.show_study()
+    if not (files.saved or files.offered):
+        st.button("Back", on_click=files.cancel)
+        uploader("Open another file")
+elif files.refused:
     finding(f"“{files.refused.name}” could not be read.")
-    problem(files.refused.problem)
-    say(f"Nothing has changed: you are still working on “{work.source.title}”.")
+    problem(files.problem)
+    if not tab.lost:
+        say(f"Nothing has changed: you are still working on “{study.title}”.")
     if files.refused.kind:
         reading_controls(files.refused)
-    if files.in_use:
-        st.button("Back to the earlier file", on_click=files.forget_refused)
+    if tab.table.file:
+        st.button("Back to the earlier file", on_click=files.cancel)
     uploader("Open another file")
-elif files.in_use:
-    frame = work.sources[UPLOAD].frame
+elif file := tab.table.file:
+    frame = study.frame
     summary, another = st.columns([5, 2])
     with summary:
-        finding(f"“{files.in_use.name}” has {counted(len(frame), 'row')} and {counted(frame.shape[1], 'column')}.")
+        finding(f"“{file.name}” has {counted(len(frame), 'row')} and {counted(frame.shape[1], 'column')}.")
         next_step()
     with another:
         uploader("Open another file")
@@ -89,26 +84,27 @@ elif files.in_use:
     st.header("How it was read")
     notes = frame.attrs["notes"] or ["The file is a plain table, and nothing in it was skipped or respelt."]
     first_bullets(notes, 4, "on how it was read")
-    reading_controls(files.in_use)
+    reading_controls(file)
     preview = frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
     st.dataframe(preview, hide_index=True, height=min(280, 36 * len(preview) + 38), placeholder="")
     if preview.shape != frame.shape:
         aside(f"The first {counted(len(preview), 'row')} of {counted(preview.shape[1], 'column')}.")
-    if work.chosen == UPLOAD:
-        with cautions:
-            table = table_in_use(work)
-            if reason := objection(table):
-                problem(reason)
-            else:
-                first_bullets([caution.text for caution in table_cautions(table)], 3, "to look at")
-                offer_suggestions(work)
-                offer_reversals(work)
+    with cautions:
+        files.show_study()
+        offer_edits()
+        if reason := objection(study.table_in_use):
+            problem(reason)
+        else:
+            first_bullets([caution.text for caution in table_cautions(study.table_in_use)], 3, "to look at")
+            offer_suggestions(study)
+            offer_reversals(study)
 else:
     finding("Open the table from your own study.")
-    say("One row a patient and one column a variable. It needs no cleaning first.")
+    say("One row a patient and one column a variable. It needs no cleaning first. A saved study opens here too.")
+    files.show_study()
     uploader("CSV or other delimited text, Excel, ODS, SPSS, Stata, SAS or Parquet")
     aside(
         f"{where_it_runs()} The file is held in memory, for this browser tab only. It is not saved, and "
-        f"reloading the page forgets it. The limits are {limits.MAX_BYTES // limits.MEGABYTE} MB, "
+        f"closing the tab forgets it. The limits are {limits.MAX_BYTES // limits.MEGABYTE} MB, "
         f"{limits.MAX_ROWS:,} rows and {limits.MAX_COLUMNS:,} columns, of which {MAX_VARIABLES:,} can be analysed."
     )

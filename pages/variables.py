@@ -8,19 +8,19 @@ from bnexplore.data.settings import MISSING_RULES, DataSettings
 from bnexplore.figures.results.variables import sheet_summary
 from bnexplore.ui.controls import control
 from bnexplore.ui.downloads import table_download
-from bnexplore.ui.sheet_editor import offer_reversals, offer_suggestions, show_levels_panel, show_sheet, table_in_use
-from bnexplore.ui.state import workspace
-from bnexplore.ui.studies import current_study
+from bnexplore.ui.opening import offer_edits
+from bnexplore.ui.session import session
+from bnexplore.ui.sheet_editor import offer_reversals, offer_suggestions, show_levels_panel, show_sheet
 from bnexplore.ui.text import aside, bullets, finding, first_bullets, problem, say, show_table
 
-work = workspace()
-table = table_in_use(work)
-settings = work.settings(DataSettings)
+study = session().study
+table = study.table_in_use
+settings = study.group(DataSettings)
 
 # The sheet is where a table that allows no analysis gets mended, so it shows even then.
 binned = data = refusal = None
 try:
-    binned, data = current_study(work).binned, work.data
+    binned, data = study.binned, study.data
 except InputError as error:
     refusal = str(error)
 cautions = data.cautions if data else table_cautions(table)
@@ -32,8 +32,9 @@ with st.container():
     if refusal:
         problem(refusal)
     first_bullets([caution.text for caution in cautions], 4, "to look at")
-    offer_suggestions(work)
-    offer_reversals(work)
+    offer_edits()
+    offer_suggestions(study)
+    offer_reversals(study)
 
 rule, explanation = st.columns([3, 8], vertical_alignment="bottom")
 with rule:
@@ -41,12 +42,12 @@ with rule:
 with explanation:
     aside(MISSING_RULES[settings.missing].description)
 
-show_sheet(work, binned, data)
+show_sheet(study, binned, data)
 aside("Double-click a cell to edit it; scroll right for the levels. Edits apply on every page, not to your file.")
 bullets(left_out(table))  # Below the grid, which would otherwise move under the pointer with each tick.
 
 st.header("Merge levels, or undo edits")
-show_levels_panel(work)
+show_levels_panel(study)
 
 if data:
     st.header("Account of rows and gaps")

@@ -2,30 +2,27 @@
 
 import streamlit as st
 
-from bnexplore.analysis.comparison import USUAL_ALGORITHMS, USUAL_SCORES
 from bnexplore.core.errors import InputError
 from bnexplore.figures.results.prediction import accuracy_chart, calibration_chart, marginals_chart, outcome_chart
 from bnexplore.models.fit import FitSettings, PredictionSettings
 from bnexplore.models.validation import ValidationSettings
 from bnexplore.scores.catalogue import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
-from bnexplore.ui.controls import choose_several, control
+from bnexplore.ui.controls import choose_several, choose_view, control, folded
 from bnexplore.ui.downloads import table_download
-from bnexplore.ui.expanders import choose_view, folded
 from bnexplore.ui.figures import show_chart
 from bnexplore.ui.patient import choose_event, choose_variable, chosen_event, enter_findings
+from bnexplore.ui.session import session
 from bnexplore.ui.sidebar import choose_outcome
-from bnexplore.ui.state import workspace
-from bnexplore.ui.studies import current_study
 from bnexplore.ui.text import aside, bullets, finding, problem, say, show_table
 
 PATIENT, TABLES, ACCURACY = VIEWS = ("One patient", "Probability tables", "How well it predicts")
 
-work = workspace()
-data, search = work.data, work.search
+study = session().study
+data, search = study.data, study.search
 if data.outcome is None:
     finding("Choose an outcome, to see its probability for a patient.")
-    choose_outcome(work, "page")
+    choose_outcome("page")
     st.stop()
 
 headline = st.container()
@@ -39,13 +36,12 @@ def change_methods() -> None:
         control(FitSettings, "smoothing", disabled=estimator != "smoothed")
         control(PredictionSettings, "resamples")
         control(ValidationSettings, "folds")
-    choose_several("Other algorithms", "compare.algorithms", ALGORITHMS, USUAL_ALGORITHMS)
-    choose_several("Other scores", "compare.scores", SCORES, USUAL_SCORES)
+    choose_several("Other algorithms", "compare.algorithms", ALGORITHMS)
+    choose_several("Other scores", "compare.scores", SCORES)
 
 
 folded("Change the outcome level, the smoothing or the methods", "what_if", change_methods)
 event = chosen_event(data)
-study = current_study(work)
 others = study.compared_methods
 
 
@@ -56,7 +52,7 @@ def one_patient() -> None:
         aside("This describes patients like those in the table. It doesn't say what a treatment would do.")
         if data.selection:
             aside("Only the selected predictors are offered. For more, raise “Predictors to keep” under More settings.")
-    settings = work.settings(PredictionSettings)
+    settings = session().settings(PredictionSettings)
     predictor = study.predictor(settings, others)
     try:
         answer = predictor.query(findings, event)
@@ -76,7 +72,7 @@ def one_patient() -> None:
 
 
 def probability_tables() -> None:
-    fitted = study.fitted(work.settings(FitSettings))
+    fitted = study.fitted(session().settings(FitSettings))
     name = choose_variable(data)
     with headline:
         finding(fitted.describe(name))
@@ -90,7 +86,7 @@ def probability_tables() -> None:
 
 
 def accuracy() -> None:
-    validation = study.validation(work.settings(ValidationSettings), others, event)
+    validation = study.validation(study.group(ValidationSettings), others, event)
     with headline:
         finding(validation.summary)
     bullets(validation.notes)

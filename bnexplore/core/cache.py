@@ -54,9 +54,16 @@ class Cache:
     def once(self, key: Hashable, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
         """`function(*arguments)`, remembered under a `key` that stands for all that the result depends on."""
         if (result := self.recall(key)) is ABSENT:
-            started, result = time.perf_counter(), function(*arguments)
-            self.remember(key, result, started)
+            result = self.compute(key, lambda: function(*arguments))
         return result
+
+    def compute(self, key: Hashable, work: Callable[[], Result]) -> Result:
+        started, result = time.perf_counter(), work()
+        self.remember(key, result, started)
+        return result
+
+    def __contains__(self, key: Hashable) -> bool:
+        return self.recall(key) is not ABSENT
 
     def recall(self, key: Hashable) -> Any:
         """The result, or `ABSENT`."""

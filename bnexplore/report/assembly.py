@@ -7,7 +7,6 @@ from typing import NamedTuple
 from bnexplore.analysis.verdicts.plan import plan_work
 from bnexplore.analysis.verdicts.prose import method_in_brief
 from bnexplore.core.errors import InputError
-from bnexplore.data.examples import cards
 from bnexplore.graphs.distance import DistanceSettings
 from bnexplore.report import data_parts, methods, result_parts
 from bnexplore.report.content import Block, Bullets, Part, Report
@@ -93,7 +92,7 @@ def build_report(study: Study) -> Report:
     sections["Limits"] = [Bullets([*dict.fromkeys([*limits, methods.CAUSAL_CAVEAT, _UNCOUNTED])])]
     sections["Methods"], sections["Methods in full"] = [paragraph], list(paragraphs)
     sections["References"] = [Bullets(references)] if references else []
-    return Report(study, _title(study), {key: it for key, it in sections.items() if it}, paragraph, paragraphs)
+    return Report(study, study.title, {key: it for key, it in sections.items() if it}, paragraph, paragraphs)
 
 
 def too_large_for(study: Study) -> list[str]:
@@ -111,11 +110,6 @@ def _attempt(analysis: _Analysis, study: Study) -> Part:
     if reason == _ONE_VARIABLE:
         return Part([reason])
     return Part([f"{analysis.name} was not computed. {reason}"], limits=[f"{analysis.name} was not computed."])
-
-
-def _title(study: Study) -> str:
-    card = cards().get(study.origin.example or "")
-    return card.title if card else study.origin.file or "Your table"
 
 
 def manuscript_paragraph(study: Study) -> str:

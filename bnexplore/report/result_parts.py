@@ -3,8 +3,6 @@
 from dataclasses import replace
 
 from bnexplore.analysis.bootstrap import paired_distances
-from bnexplore.analysis.resampling import BootstrapSettings
-from bnexplore.core.errors import InputError
 from bnexplore.core.wording import counted
 from bnexplore.figures.network.figure import NetworkFigure, with_labels
 from bnexplore.figures.results.comparison import (
@@ -33,8 +31,8 @@ from bnexplore.report.content import Block, Bullets, Lead, Numbers, Part, Pictur
 from bnexplore.scores.catalogue import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.search.settings import SearchSettings
-from bnexplore.study.settings import CompareView, PosteriorView, StabilityView
-from bnexplore.study.study import Study, with_other_methods
+from bnexplore.study.settings import CompareView, PosteriorView
+from bnexplore.study.study import Study
 
 _MOST_PANELS = 6
 
@@ -119,17 +117,9 @@ def consensus(study: Study) -> Part:
 
 
 def resampled_methods(study: Study) -> Part:
-    view, kind = study.group(StabilityView), study.group(DistanceSettings).kind
-    own, *others = with_other_methods(study.group(BootstrapSettings), view.algorithms, view.scores)
-    runs, refusals = {own.label: study.bootstrap}, {}
-    for method in others:
-        try:
-            if method.label not in runs:
-                runs[method.label] = study.resampled(method)
-        except InputError as error:
-            refusals[method.label] = f"{method.label} is left out. {error}"
-    each, about = list(runs.values()), f"Over {counted(own.resamples, 'resample')}."
-    blocks: list[Block] = [Bullets(list(refusals.values()))]
+    (each, refusals), kind = study.resampled_methods, study.group(DistanceSettings).kind
+    about = f"Over {counted(each[0].settings.resamples, 'resample')}."
+    blocks: list[Block] = [Bullets(refusals)]
     if not any(run.frequency.any() for run in each):
         blocks.append("No method finds a link in any resample.")
     else:

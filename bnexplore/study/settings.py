@@ -83,6 +83,13 @@ DEFAULTS: Values = {
     for name, field in group.model_fields.items()
     if prefix + name not in _IMPLIED
 }
+# These name a table's columns or count them. The rest make sense on any table.
+TABLE_BOUND = ("outcome", "order", "keep")
+
+
+def portable(values: Values) -> dict[str, Any]:
+    """The settings that may follow the user to another table."""
+    return {name: value for name, value in values.items() if name not in TABLE_BOUND}
 
 
 def settings_of(group: type[Group], values: Values) -> Group:

@@ -1,7 +1,8 @@
 """A study: a table with all that the user has chosen and said about it, and the results that follow."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
@@ -20,8 +21,9 @@ from bnexplore.analysis.verdicts.assessment import Assessment
 from bnexplore.analysis.verdicts.evidence import gather_evidence
 from bnexplore.analysis.verdicts.plan import VerdictSettings
 from bnexplore.core.cache import NO_CACHE, Cache
-from bnexplore.core.errors import check_names
+from bnexplore.core.errors import InputError, check_names
 from bnexplore.data.dataset import Dataset
+from bnexplore.data.examples import DataCard, cards
 from bnexplore.data.settings import DataSettings
 from bnexplore.data.sheet import EMPTY_SHEET, Sheet
 from bnexplore.data.table import Table, table_from_frame
@@ -39,7 +41,17 @@ from bnexplore.search.network import Network, learn_network
 from bnexplore.search.settings import SearchSettings
 from bnexplore.study.cache import new_cache
 from bnexplore.study.fingerprint import Fingerprint, fingerprint
-from bnexplore.study.settings import DEFAULTS, CompareView, Group, SensitivityView, Values, completed, settings_of
+from bnexplore.study.settings import (
+    DEFAULTS,
+    TABLE_BOUND,
+    CompareView,
+    Group,
+    SensitivityView,
+    StabilityView,
+    Values,
+    completed,
+    settings_of,
+)
 
 Result = TypeVar("Result")
 Rest = TypeVarTuple("Rest")
@@ -53,6 +65,24 @@ class Origin(NamedTuple):
     example: str | None = None
     file: str | None = None  # its name, without the folder
     reading: ReadSettings = ReadSettings()
+
+
+class Edits(NamedTuple):
+    """What the user has said about one table, and that holds for no other."""
+
+    values: Values  # the table-bound settings
+    sheet: Sheet
+    knowledge: Knowledge
+
+    @property
+    def are_written(self) -> bool:
+        """Whether there is more to them than a few choices from a list."""
+        return bool(self.sheet.variables or self.knowledge)
+
+
+class ResampledMethods(NamedTuple):
+    runs: list[Bootstrap]  # on the same resamples, the study's own method first
+    refusals: list[str]  # a sentence for each method that can't be used
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -71,6 +101,41 @@ class Study:
     cache: Cache
     notes: tuple[str, ...] = ()  # how it differs from the study as it was saved
 
+    def changed(
+        self, values: Values | None = None, sheet: Sheet | None = None, knowledge: Knowledge | None = None
+    ) -> "Study":
+        """With other settings, sheet or knowledge. It shares this one's results while the sheet is the same."""
+        settings = completed({**self.settings, **values}) if values else self.settings
+        study = replace(self, settings=settings, knowledge=self.knowledge if knowledge is None else knowledge)
+        if sheet is None or sheet == self.sheet:
+            return study
+        table = table_from_frame(self.frame, sheet)
+        return replace(study, sheet=sheet, source=table, cache=new_cache(table))
+
+    @property
+    def edits(self) -> Edits:
+        return Edits({name: self.settings[name] for name in TABLE_BOUND}, self.sheet, self.knowledge)
+
+    @property
+    def card(self) -> DataCard | None:
+        """Of an example."""
+        return cards().get(self.origin.example or "")
+
+    @property
+    def title(self) -> str:
+        return self.card.title if self.card else self.origin.file or "Your table"
+
+    @property
+    def outcome(self) -> str | None:
+        return self.settings["outcome"]
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """The display name of each column in use, all different, so that a list can tell them apart."""
+        labels = {column.name: column.label for column in self.table.columns}
+        uses = Counter(labels.values())
+        return {name: label if uses[label] == 1 else f"{label} ({name})" for name, label in labels.items()}
+
     def group(self, group: type[Group]) -> Group:
         return settings_of(group, self.settings)
 
@@ -82,8 +147,14 @@ class Study:
     def table(self) -> Table:
         return self.source if isinstance(self.source, Table) else self.source.origin("This analysis")[0]
 
-    @cached_property
+    @property
+    def table_in_use(self) -> Table:
+        """Without the columns that give the outcome away."""
+        return self.table.for_outcome(self.outcome)
+
+    @property
     def data(self) -> Dataset:
+        """Not a `cached_property`: its lock is shared by all studies, so one tab's wait would be every tab's."""
         if isinstance(self.source, Dataset):
             return self.source
         return prepare_table(self.source, self.group(DataSettings), self.cache)
@@ -116,6 +187,11 @@ class Study:
     def assessment(self) -> Assessment:
         return self.assess(self.verdict_settings)
 
+    @property
+    def is_assessed(self) -> bool:
+        """Whether the long part of `assessment` is done."""
+        return (gather_evidence, self.data.digest, self.verdict_settings.evidence, self.knowledge) in self.cache
+
     def assess(self, settings: VerdictSettings) -> Assessment:
         """The evidence is cached by itself, so another algorithm or score costs only one search."""
         network = self.learn(settings.search)
@@ -142,10 +218,29 @@ class Study:
     def resampled(self, settings: BootstrapSettings) -> Bootstrap:
         return (self._from_table if settings.reprepare else self._from_values)(run_bootstrap, settings, self.knowledge)
 
+    @property
+    def resampled_methods(self) -> ResampledMethods:
+        view = self.group(StabilityView)
+        own, *others = with_other_methods(self.group(BootstrapSettings), view.algorithms, view.scores)
+        runs, refusals = {own.label: self.bootstrap}, {}
+        for method in others:
+            try:
+                if method.label not in runs:  # An algorithm that uses no score is the same under each.
+                    runs[method.label] = self.resampled(method)
+            except InputError as error:
+                refusals[method.label] = f"{method.label} is left out. {error}"
+        return ResampledMethods([*runs.values()], [*refusals.values()])
+
     def floor(self, settings: BootstrapSettings) -> PermutationNull:
-        data = prepare_table(self.table, before_redundancy(self.group(DataSettings)), self.cache)
-        key = (permutation_null, data.digest, settings, self.knowledge)
+        data, key = self._to_shuffle(settings)
         return self.cache.once(key, permutation_null, data, settings, self.knowledge)
+
+    def has_floor(self, settings: BootstrapSettings) -> bool:
+        return self._to_shuffle(settings)[1] in self.cache
+
+    def _to_shuffle(self, settings: BootstrapSettings) -> tuple[Dataset, Hashable]:
+        data = prepare_table(self.table, before_redundancy(self.group(DataSettings)), self.cache)
+        return data, (permutation_null, data.digest, settings, self.knowledge)
 
     @property
     def posteriors(self) -> list[Posterior]:
@@ -204,6 +299,11 @@ class Study:
     def validation(self, settings: ValidationSettings, others: tuple[SearchSettings, ...], event: Any) -> Validation:
         return self._from_table(run_validation, settings, others, self.knowledge, event)
 
+    def derived(self, function: Callable[["Study"], Result]) -> Result:
+        """`function(self)`, remembered, for what a later layer makes of the whole study, such as its report."""
+        key = (function, self.origin, tuple(self.settings.items()), self.knowledge, self.notes)
+        return self.cache.once(key, function, self)
+
     def _from_values(self, function: Callable[[Dataset, *Rest], Result], *rest: *Rest) -> Result:
         """For a function that reads only the prepared values, so that settings which give the same ones share it."""
         return self._remembered("content_digest", function, *rest)
@@ -215,14 +315,20 @@ class Study:
     def _remembered(self, digest: str, function: Callable[[Dataset, *Rest], Result], *rest: *Rest) -> Result:
         if self.cache is NO_CACHE:  # A digest of a large table takes longer than some searches.
             return function(self.data, *rest)
-        return self.cache.once((function, getattr(self.data, digest), *rest), function, self.data, *rest)
+        data = self.data
+        return self.cache.once((function, getattr(data, digest), *rest), function, data, *rest)
 
     def __repr__(self) -> str:
         return " ".join([f"Study of {self.source.n_rows:,} rows: {self.search.label}.", *self.notes])
 
 
 def new_study(
-    frame: pd.DataFrame, origin: Origin, values: Values, sheet: Sheet, knowledge: Knowledge, notes: Sequence[str] = ()
+    frame: pd.DataFrame,
+    origin: Origin,
+    values: Values = DEFAULTS,
+    sheet: Sheet = EMPTY_SHEET,
+    knowledge: Knowledge = NO_KNOWLEDGE,
+    notes: Sequence[str] = (),
 ) -> Study:
     """Refuses settings, a sheet or knowledge that name what the table lacks."""
     settings, table = completed(values), table_from_frame(frame, sheet)
@@ -234,7 +340,7 @@ def new_study(
 
 def study_of(data: Dataset | pd.DataFrame, knowledge: Knowledge | None = None) -> Study:
     """The study behind one call of the library. A DataFrame is prepared with the defaults. It caches nothing."""
-    source = data if isinstance(data, Dataset) else table_from_frame(data)
+    source = data if isinstance(data, Dataset) else prepare_table(table_from_frame(data), DataSettings())
     return Study(_NO_FRAME, Origin(), DEFAULTS, EMPTY_SHEET, as_knowledge(knowledge), source, NO_CACHE)
 
 

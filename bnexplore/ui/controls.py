@@ -1,24 +1,34 @@
-"""Widgets that are derived from the declaration of a setting, and edit the workspace."""
+"""Widgets that show what the session holds and pass edits back to it, and parts of a page that open on request."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import streamlit as st
 from annotated_types import Ge, Le
 from pydantic.fields import FieldInfo
 
+from bnexplore.core.paths import DASHBOARD
 from bnexplore.core.settings import Described, OneOf, Settings, Slider, annotation_of
-from bnexplore.ui.state import workspace
+from bnexplore.ui.session import session, set_widget, widget_value
+
+# Streamlit puts an open popover at the end of the document and leaves the focus behind, a whole page of Tabs away.
+_TAKE_FOCUS = """export default function ({ parentElement }) {
+  const menu = parentElement.host.closest("[role=dialog]");
+  if (menu && !menu.hasAttribute("tabindex")) Object.assign(menu, { tabIndex: -1 }).focus({ preventScroll: true });
+}"""
+Pair = tuple[str, str]
 
 
 def synced(key: str, value: Any, store: Callable[[Any], object]) -> dict[str, Any]:
     """The `key` and `on_change` of a widget that shows `value` and passes edits to `store`.
 
-    The value lives in the workspace, so it survives a change of page and any page may set it.
+    The value lives in the session, so it survives a change of page and any page may set it.
     """
     # On every run, since a widget in a closed popover would otherwise mount with Streamlit's default, and send that.
-    st.session_state[key] = value
-    return {"key": key, "on_change": lambda: store(st.session_state[key])}
+    set_widget(key, value)
+    return {"key": key, "on_change": lambda: store(widget_value(key))}
 
 
 def synced_choice(key: str, texts: Mapping[Any, str], value: Any, store: Callable[[Any], object]) -> dict[str, Any]:
@@ -30,14 +40,14 @@ def synced_choice(key: str, texts: Mapping[Any, str], value: Any, store: Callabl
     return {"options": list(texts), "format_func": texts.__getitem__, **state}
 
 
-def remembered(name: str, default: Any, place: str = "page") -> dict[str, Any]:
-    """`synced`, for `workspace().values[name]`."""
-    values = workspace().values
-    return synced(f"{place}.{name}", values.get(name, default), lambda value: values.update({name: value}))
+def remembered(name: str, default: Any = None, place: str = "page") -> dict[str, Any]:
+    """`synced`, for `session().get(name)`."""
+    value = session().get(name, default)
+    return synced(f"{place}.{name}", list(value) if isinstance(value, tuple) else value, partial(session().set, name))
 
 
 def control(group: type[Settings], name: str, prefix: str = "", place: str = "page", **options: Any) -> Any:
-    """The widget of one setting. `workspace().settings(group, prefix)` then includes its value."""
+    """The widget of one setting. `session().settings(group, prefix)` then includes its value."""
     field = group.model_fields[name]
     label = field.title or name
     options = {"help": field.description, **remembered(prefix + name, field.default, place), **options}
@@ -48,7 +58,7 @@ def control(group: type[Settings], name: str, prefix: str = "", place: str = "pa
         return st.toggle(label, **options)
     number = type(field.default)
     if slider := annotation_of(field, Slider):
-        value = st.session_state[options["key"]]
+        value = widget_value(options["key"])
         ends = number(min(slider.low, value)), number(max(slider.high, value))
         return st.slider(label, *ends, step=number(slider.step), format="%g", **options)
     low, high = _bounds(field)
@@ -62,7 +72,7 @@ def control(group: type[Settings], name: str, prefix: str = "", place: str = "pa
     )
 
 
-def choose_several(label: str, name: str, options: Mapping[str, Described], default: Sequence[str]) -> list[str]:
+def choose_several(label: str, name: str, options: Mapping[str, Described]) -> list[str]:
     """Some of a table's keys, in the table's order."""
     st.pills(
         label,
@@ -70,9 +80,61 @@ def choose_several(label: str, name: str, options: Mapping[str, Described], defa
         selection_mode="multi",
         format_func=lambda key: options[key].label,
         help=_help_with_options("", options),
-        **remembered(name, list(default)),
+        **remembered(name),
     )
-    return [key for key in options if key in workspace().values.get(name, default)]
+    return [key for key in options if key in session().get(name)]
+
+
+@contextmanager
+def inside(popover: Any, key: str, **layout: Any) -> Iterator[None]:
+    """The content of a popover, which takes the keyboard's focus when it opens."""
+    with popover, st.container(**layout):
+        yield
+        st.components.v2.component("bnexplore_menu", js=_TAKE_FOCUS)(key=f"take-focus-{key}")
+
+
+def folded(label: str, key: str, show: Callable[[], Any]) -> None:
+    """An expander that runs `show` only while it is open."""
+    fold = st.expander(label, type="compact", key=f"fold.{key}", on_change="rerun")
+    if fold.open:
+        with fold:
+            show()
+
+
+def choose_view(label: str, views: Iterable[str], name: str) -> str:
+    """A row of buttons, of which the first starts chosen."""
+    options = list(views)
+    state = remembered(name, options[0])
+    if widget_value(state["key"]) not in options:
+        set_widget(state["key"], options[0])
+    return st.segmented_control(label, options, required=True, label_visibility="collapsed", **state)
+
+
+def pick_link(*pair: str) -> None:
+    """In a network, a box or a table. Every page follows it."""
+    session().table.memory["link"] = pair
+
+
+def picked_link() -> tuple[str, ...]:
+    """Empty if there is none."""
+    return session().table.memory.get("link", ())
+
+
+def link_box(label: str, texts: Mapping[Pair, str], default: Pair | None, **options: Any) -> Pair | None:
+    """Shows the picked link, if it is among `texts` either way round. With no `default`, the box can be cleared."""
+    chosen = next((pair for pair in (picked_link(), picked_link()[::-1]) if pair in texts), default)
+    box = synced_choice("page.link", texts, chosen, lambda pair: pick_link(*pair or ()))
+    return st.selectbox(label, index=0 if default else None, **box, **options)
+
+
+def page_path(name: str) -> str:
+    """For `st.page_link` and `st.switch_page`."""
+    return str(DASHBOARD / "pages" / f"{name}.py")
+
+
+def page_link(page: str, label: str) -> None:
+    if st.button(label, type="tertiary", icon=":material/arrow_forward:"):
+        st.switch_page(page_path(page))
 
 
 def _help_with_options(description: str, options: Mapping[str, Described]) -> str:

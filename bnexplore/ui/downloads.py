@@ -18,12 +18,11 @@ from bnexplore.models.fit import FitSettings, fit_network
 from bnexplore.report.network_formats import NETWORK_FORMATS, direction_caveat, network_file, objection
 from bnexplore.report.table_formats import TABLE_FORMATS, table_file
 from bnexplore.study.export_settings import POINTS_A_MM, ExportSettings
-from bnexplore.ui.controls import remembered
-from bnexplore.ui.expanders import inside
-from bnexplore.ui.state import workspace
+from bnexplore.ui.controls import inside, remembered
+from bnexplore.ui.session import session
 from bnexplore.ui.text import aside, problem
 
-PREFIX = "export."  # of `ExportSettings` in the workspace
+PREFIX = "export."  # of `ExportSettings` among the study's settings
 _MENU_WIDTH = 560
 _QUIET_SECONDS = 1.5
 
@@ -78,7 +77,7 @@ def _choose_settings(key: str) -> ExportSettings:
                 label_visibility="collapsed",
                 **remembered(PREFIX + name, field.default, place=key),
             )
-    return workspace().settings(ExportSettings, PREFIX)
+    return session().settings(ExportSettings, PREFIX)
 
 
 def _choose_panel(figure: NetworkFigure, key: str) -> int | None:
@@ -109,7 +108,7 @@ def _network_buttons(figure: NetworkFigure, key: str) -> None:
         with _row("Network"):
             aside("Choose one panel for HTML, DOT, GraphML, DAGitty and the other network formats.")
         return
-    panel, fit = figure.panels[0], workspace().settings(FitSettings)
+    panel, fit = figure.panels[0], session().settings(FitSettings)
     offered = [format_ for format_ in NETWORK_FORMATS if not objection(figure, panel, format_)]
     unfitted = _why_unfitted(figure, fit)
     with _row("Network"), st.container(horizontal=True, gap="xsmall"):

@@ -18,10 +18,9 @@ from bnexplore.figures.results.sweep import Tracks
 from bnexplore.figures.sheet import svg_element, xml_text
 from bnexplore.figures.style import SCREEN
 from bnexplore.report.network_formats import network_html
-from bnexplore.ui.controls import synced_choice
+from bnexplore.ui.controls import Pair, pick_link, picked_link, synced_choice
 from bnexplore.ui.downloads import download_buttons
-from bnexplore.ui.picked import Pair, pick_link, picked_link
-from bnexplore.ui.state import workspace
+from bnexplore.ui.session import session, widget_value
 from bnexplore.ui.text import aside, show_table
 
 _HTML = """<div class="figure">
@@ -44,7 +43,7 @@ class Scrubber(NamedTuple):
 
     def position(self, key: str) -> int:
         """Where the slider of the figure with this key stands."""
-        value = (st.session_state.get(key) or {}).get("value")
+        value = (widget_value(key) or {}).get("value")
         return self.values.index(value) if value in self.values else self.default
 
 
@@ -60,7 +59,7 @@ class _Unchecked(BaseFigure):
 
 def show_chart(chart: Chart, key: str) -> None:
     if any(plot.marks for plot in chart.plots):
-        time.sleep(max(st.session_state.get(_PAINTED_BY, 0) - time.monotonic(), 0))
+        time.sleep(max(session().values.get(_PAINTED_BY, 0) - time.monotonic(), 0))
         st.plotly_chart(_Unchecked(plotly_figure(chart)), key=key, config={"displayModeBar": False}, alt=chart.title)
         _footer(chart, key)
 
@@ -96,13 +95,13 @@ def show_network(
 
     def remember_pick() -> None:
         """Before the next run, so that all of that run shows the new link."""
-        if pair := _pair(st.session_state[key].get("pick"), names):
+        if pair := _pair(widget_value(key).get("pick"), names):
             pick_link(*pair)
 
     component = st.components.v2.component("bnexplore_network", html=_HTML, css=_CSS, js=_JS)
     events: dict[str, Any] = {f"on_{event}_change": lambda: None for event in ("drag", "value")}
     result = component(key=key, data=data | {"version": _version(key, data)}, on_pick_change=remember_pick, **events)
-    st.session_state[_PAINTED_BY] = time.monotonic() + _PAINT_SECONDS
+    session().values[_PAINTED_BY] = time.monotonic() + _PAINT_SECONDS
     _footer(figure.only(at) if scrubber else figure, key)
     if result.drag is not None and result.drag < len(figure.panels):
         _drag_dialog(figure, figure.panels[result.drag])
@@ -118,7 +117,7 @@ def _pair(code: str | None, names: Sequence[str]) -> Pair | None:
 def _choose_part(figure: NetworkFigure, key: str, chosen: Pair | None) -> NetworkFigure:
     """It opens on the outcome, or else on the chosen link, and follows a link that is picked outside the view."""
     texts = {name: figure.nodes[name].label for name in by_prominence(figure)}
-    state, name = st.session_state, f"neighbourhood.{workspace().source.outcome}"
+    state, name = session().table.memory, f"neighbourhood.{session().study.outcome}"
     first = next(iter(texts))
     if chosen and figure.nodes[first].role != "outcome":
         first = chosen[0]
@@ -137,10 +136,10 @@ def _choose_part(figure: NetworkFigure, key: str, chosen: Pair | None) -> Networ
 
 def _version(key: str, data: dict[str, Any]) -> float:
     """Rises whenever the figure changes, so that the browser can drop a drawing that arrives late."""
-    digest, version = st.session_state.get(f"{key}.sent", (None, 0.0))
+    digest, version = session().values.get(f"{key}.sent", (None, 0.0))
     if digest != (now := hash(repr(data))):
         version = max(time.time(), version + 1)
-        st.session_state[f"{key}.sent"] = now, version
+        session().values[f"{key}.sent"] = now, version
     return version
 
 

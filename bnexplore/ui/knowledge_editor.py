@@ -8,8 +8,9 @@ import streamlit as st
 
 from bnexplore.core.errors import InputError
 from bnexplore.core.wording import counted
+from bnexplore.study.study import Study
 from bnexplore.ui.controls import synced, synced_choice
-from bnexplore.ui.state import Workspace
+from bnexplore.ui.session import session
 from bnexplore.ui.text import problem, say
 
 _RELATIONS = {
@@ -21,39 +22,37 @@ _RELATIONS = {
 _REFUSAL = "knowledge.refusal"
 
 
-def edit_tiers(work: Workspace) -> None:
-    tiers, labels, card = work.knowledge.tiers, _labels(work), work.source.card
+def edit_tiers(study: Study) -> None:
+    tiers, labels, card = study.knowledge.tiers, _labels(study), study.card
     if card:
-        switch = synced(
-            "knowledge.suggested", tiers == card.tiers, lambda on: _change(work, tiers=card.tiers if on else ())
-        )
+        switch = synced("knowledge.suggested", tiers == card.tiers, lambda on: _change(tiers=card.tiers if on else ()))
         st.toggle("Use the suggested tiers for this example", **switch)
     for place, tier in enumerate([*tiers, *[()] * max(2 - len(tiers), 1)]):
         st.multiselect(
             f"Tier {place + 1}" + " (earliest)" * (place == 0),
             placeholder="Such as age and sex" if place == 0 else "Variables that come later",
-            **synced_choice(f"knowledge.tier.{place}", labels, list(tier), partial(_set_tier, work, place)),
+            **synced_choice(f"knowledge.tier.{place}", labels, list(tier), partial(_set_tier, place)),
         )
-    _offer_tier_for_rest(work)
+    _offer_tier_for_rest(study)
 
 
-def _offer_tier_for_rest(work: Workspace) -> None:
+def _offer_tier_for_rest(study: Study) -> None:
     """Age and sex first and the outcome last settle nothing until the other variables are placed too."""
-    tiers, outcome = work.knowledge.tiers, work.source.outcome
+    tiers, outcome = study.knowledge.tiers, study.outcome
     placed = {name for tier in tiers for name in tier}
-    rest = [name for name in work.labels if name not in placed]
+    rest = [name for name in study.labels if name not in placed]
     if tiers and rest:
         before_outcome = outcome in tiers[-1]
         place = len(tiers) - before_outcome
         st.button(
             f"Put the other {counted(len(rest), 'variable')} "
             + ("in a tier before the outcome's" if before_outcome else "in a last tier"),
-            on_click=partial(_change, work, tiers=[*tiers[:place], rest, *tiers[place:]]),
+            on_click=partial(_change, tiers=[*tiers[:place], rest, *tiers[place:]]),
         )
 
 
-def edit_statements(work: Workspace) -> None:
-    labels = _labels(work)
+def edit_statements(study: Study) -> None:
+    labels = _labels(study)
     variable: dict[str, Any] = {"options": list(labels), "format_func": labels.__getitem__, "index": None}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         a = st.selectbox("First variable", **variable)
@@ -63,52 +62,53 @@ def edit_statements(work: Workspace) -> None:
         if relation == "beliefs":
             help_ = "0.9 is a strong belief and 0.6 a weak one. Only the Posterior page uses beliefs."
             probability = st.number_input("Probability", 0.01, 0.99, 0.9, 0.05, help=help_, width=130)
-        st.button("Add", on_click=_add, args=(work, relation, a, b, probability), disabled=a is None or b is None)
+        st.button("Add", on_click=_add, args=(relation, a, b, probability), disabled=a is None or b is None)
     for kind in ("required", "forbidden", "beliefs"):
-        statements = getattr(work.knowledge, kind)
+        statements = getattr(study.knowledge, kind)
         for place, statement in enumerate(statements):
             (a, b), strength = (statement[0], f" ({statement[1]:g})") if kind == "beliefs" else (statement, "")
             rest = {kind: statements[:place] + statements[place + 1 :]}
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.button("Remove", key=f"knowledge.{kind}.{place}", on_click=_change, args=(work,), kwargs=rest)
+                st.button("Remove", key=f"knowledge.{kind}.{place}", on_click=_change, kwargs=rest)
                 say(f"{labels[a]} {_RELATIONS[kind]} {labels[b]}{strength}")
 
 
 def show_refusal() -> None:
     """Why the last edit was refused, if it was."""
-    if refusal := st.session_state.pop(_REFUSAL, None):
+    if refusal := session().values.pop(_REFUSAL, None):
         problem(f"That change was not made. {refusal}")
 
 
-def _labels(work: Workspace) -> dict[str, str]:
+def _labels(study: Study) -> dict[str, str]:
     """Knowledge may name a column that has since been left out."""
-    labels = work.labels
-    return labels | {name: name for name in work.knowledge.names if name not in labels}
+    labels = study.labels
+    return labels | {name: name for name in study.knowledge.names if name not in labels}
 
 
-def _set_tier(work: Workspace, place: int, names: list[str]) -> None:
+def _set_tier(place: int, names: list[str]) -> None:
     """A variable that is put in one tier leaves its old one."""
-    tiers = [[name for name in tier if name not in names] for tier in work.knowledge.tiers]
+    tiers = [[name for name in tier if name not in names] for tier in session().study.knowledge.tiers]
     tiers += [[] for _ in range(place + 1 - len(tiers))]
     tiers[place] = names
     while tiers and not tiers[-1]:
         tiers.pop()
-    _change(work, tiers=tiers)
+    _change(tiers=tiers)
 
 
-def _add(work: Workspace, relation: str, a: str, b: str, probability: float) -> None:
-    known = work.knowledge
+def _add(relation: str, a: str, b: str, probability: float) -> None:
+    known = session().study.knowledge
     if relation == "beliefs":
         others = [belief for belief in known.beliefs if set(belief[0]) != {a, b}]
-        _change(work, beliefs=[*others, ((a, b), round(probability, 4))])
+        _change(beliefs=[*others, ((a, b), round(probability, 4))])
     else:
         kind, arcs = ("forbidden", [(a, b), (b, a)]) if relation == "unlinked" else (relation, [(a, b)])
-        _change(work, **{kind: list(dict.fromkeys([*getattr(known, kind), *arcs]))})
+        _change(**{kind: list(dict.fromkeys([*getattr(known, kind), *arcs]))})
 
 
-def _change(work: Workspace, **changes: Any) -> None:
+def _change(**changes: Any) -> None:
+    tab = session()
     try:
-        work.source.knowledge = work.knowledge.replace(**changes)
+        tab.edit(knowledge=tab.study.knowledge.replace(**changes))
     except InputError as error:
-        labels = work.labels
-        st.session_state[_REFUSAL] = re.sub("“(.*?)”", lambda name: f"“{labels.get(name[1], name[1])}”", str(error))
+        labels = tab.study.labels
+        tab.values[_REFUSAL] = re.sub("“(.*?)”", lambda name: f"“{labels.get(name[1], name[1])}”", str(error))

@@ -8,9 +8,9 @@ from bnexplore.analysis.association import associate
 from bnexplore.data.dataset import Dataset
 from bnexplore.figures.network.figure import pair_label
 from bnexplore.figures.results.variables import association_chart
+from bnexplore.ui.controls import Pair, link_box
 from bnexplore.ui.figures import show_chart
-from bnexplore.ui.picked import Pair, link_box
-from bnexplore.ui.state import workspace
+from bnexplore.ui.session import session
 from bnexplore.ui.text import finding, say
 
 
@@ -22,7 +22,7 @@ def stop_if_nothing_to_link(data: Dataset) -> None:
 
 def choose_link(data: Dataset, pairs: Iterable[Pair], optional: bool = False) -> Pair | None:
     """A box to pick one of `pairs`, the outcome's links first. An `optional` one starts empty."""
-    labels = workspace().labels
+    labels = session().study.labels
     texts = {pair: pair_label(labels, *pair) for pair in sorted(pairs, key=lambda pair: data.outcome not in pair)}
     if optional:
         return link_box("Highlight a link", texts, None, placeholder="Highlight a link", label_visibility="collapsed")

@@ -10,7 +10,7 @@ from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.dag import Dag
 from bnexplore.models.answer import event_level, outcome_of
 from bnexplore.ui.controls import synced, synced_choice
-from bnexplore.ui.state import workspace
+from bnexplore.ui.session import session
 from bnexplore.ui.text import aside
 
 _MOST_IN_VIEW, _NEAREST, _BOX_WIDTH = 14, 8, 200
@@ -31,7 +31,7 @@ def enter_findings(data: Dataset, network: Dag) -> dict[str, str | None]:
         for name in names:
             with st.container(gap=None, width=_BOX_WIDTH):
                 _finding_box(predictors[name], f"finding.{data.position(name)}", chosen)
-    labels = workspace().labels
+    labels = session().study.labels
     if rest := {name: labels[name] for name in predictors if name not in names}:
         st.selectbox(
             "Add another finding",
@@ -64,10 +64,10 @@ def choose_event(data: Dataset) -> None:
 
 def choose_variable(data: Dataset) -> str:
     """The outcome comes first."""
-    work = workspace()
-    texts = {name: work.labels[name] for name in sorted(data.variables, key=lambda name: name != data.outcome)}
-    chosen = st.session_state.get("what_if.table")
-    store = partial(st.session_state.__setitem__, "what_if.table")
+    labels, memory = session().study.labels, session().table.memory
+    texts = {name: labels[name] for name in sorted(data.variables, key=lambda name: name != data.outcome)}
+    chosen = memory.get("what_if.table")
+    store = partial(memory.__setitem__, "what_if.table")
     return st.selectbox(
         "Table of", width=360, **synced_choice("page.table", texts, chosen if chosen in texts else data.outcome, store)
     )
@@ -82,8 +82,8 @@ def _nearest_first(data: Dataset, network: Dag) -> list[str]:
 
 
 def _choices(kind: str) -> dict[Variable, str | None]:
-    """Kept in this tab alone, and out of the settings: a patient's findings belong in no study file or address."""
-    return st.session_state.setdefault(f"what_if.{kind}.{workspace().chosen}", {})
+    """Kept with this table alone, and out of the settings: a patient's findings belong in no study file or address."""
+    return session().table.memory.setdefault(f"what_if.{kind}", {})
 
 
 def _finding_box(variable: Variable, key: str, chosen: dict[Variable, str | None]) -> None:

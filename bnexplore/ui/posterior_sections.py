@@ -24,11 +24,11 @@ from bnexplore.posterior.settings import WEIGHTINGS
 from bnexplore.posterior.summary import DISAGREEMENT, with_belief
 from bnexplore.replication.simulation.weightings import HINT_ON_ALARM
 from bnexplore.study.settings import DEFAULT_CUT
+from bnexplore.study.study import Study
 from bnexplore.ui.controls import remembered, synced_choice
 from bnexplore.ui.downloads import table_download
 from bnexplore.ui.figures import Scrubber, show_chart, show_network
-from bnexplore.ui.state import Workspace
-from bnexplore.ui.studies import current_study
+from bnexplore.ui.session import session
 from bnexplore.ui.text import aside, bullets, say, show_table
 
 _STRENGTHS = (0.01, 0.1, 0.25, 0.4, 0.5, 0.6, 0.75, 0.9, 0.99)
@@ -36,8 +36,8 @@ _STRONG = 0.9
 _MOST_VARIABLES_TO_SCRUB = 14
 
 
-def show_disagreement(work: Workspace, by_dag: Posterior, by_order: Posterior) -> None:
-    table = disagreement_table(work.data, by_dag, by_order)
+def show_disagreement(study: Study, by_dag: Posterior, by_order: Posterior) -> None:
+    table = disagreement_table(study.data, by_dag, by_order)
     if table.empty:
         say(f"The two panels agree to within {100 * DISAGREEMENT:.0f} percentage points on every arrow.")
         return
@@ -50,7 +50,7 @@ def show_disagreement(work: Workspace, by_dag: Posterior, by_order: Posterior) -
     table_download("Where the weightings disagree", lambda: table, "disagreement")
 
 
-def show_chains(work: Workspace, results: Sequence[Posterior]) -> None:
+def show_chains(study: Study, results: Sequence[Posterior]) -> None:
     for result in results:
         if diagnostics := result.diagnostics:
             settings, key = result.settings, f"chains-{result.settings.weighting}"
@@ -61,35 +61,35 @@ def show_chains(work: Workspace, results: Sequence[Posterior]) -> None:
             show_chart(trace_chart(diagnostics), f"{key}-traces")
             exact = None
             if not beyond_reach(len(result.variables), settings.max_parents, settings.weighting):
-                knowledge = work.knowledge.replace(beliefs=()) if result.method == "random" else work.knowledge
-                exact = current_study(work).posterior(settings.replace(method="exact"), knowledge)
-            show_chart(agreement_chart(work.data, result, exact), f"{key}-agreement")
+                knowledge = study.knowledge.replace(beliefs=()) if result.method == "random" else study.knowledge
+                exact = study.posterior(settings.replace(method="exact"), knowledge)
+            show_chart(agreement_chart(study.data, result, exact), f"{key}-agreement")
 
 
-def _blanket(work: Workspace, results: Sequence[Posterior]) -> None:
-    data = work.data
-    variable = _choose_variable(work, "Variable", data.outcome or data.variables[0], "blanket")
+def _blanket(study: Study, results: Sequence[Posterior]) -> None:
+    data = study.data
+    variable = _choose_variable(study, "Variable", data.outcome or data.variables[0], "blanket")
     say(describe_blanket(data, results[0], variable))
     show_chart(blanket_chart(data, results[0], variable), "blanket")
     _mention_draws(results[0])
 
 
-def _bootstrap(work: Workspace, results: Sequence[Posterior]) -> None:
-    show_chart(bootstrap_chart(work.data, results[0], current_study(work).bootstrap), "bootstrap")
+def _bootstrap(study: Study, results: Sequence[Posterior]) -> None:
+    show_chart(bootstrap_chart(study.data, results[0], study.bootstrap), "bootstrap")
 
 
-def _belief(work: Workspace, results: Sequence[Posterior]) -> None:
-    data, settings, links = work.data, results[0].settings, results[0].links
-    stated = [pair for pair, _ in work.knowledge.beliefs if set(pair) <= set(data.variables)]
+def _belief(study: Study, results: Sequence[Posterior]) -> None:
+    data, settings, links = study.data, results[0].settings, results[0].links
+    stated = [pair for pair, _ in study.knowledge.beliefs if set(pair) <= set(data.variables)]
     least_settled = links.sort_values("backward", ascending=False, kind="stable").iloc[0]
     first, second = stated[0] if stated else (least_settled["a"], least_settled["b"])
     with st.container(horizontal=True):
-        a = _choose_variable(work, "Suppose that", first, "earlier")
-        b = _choose_variable(work, "comes before", second, "later")
+        a = _choose_variable(study, "Suppose that", first, "earlier")
+        b = _choose_variable(study, "comes before", second, "later")
     if a == b:
         say("Choose two different variables.")
         return
-    if work.knowledge.puts_first(a, b) or work.knowledge.puts_first(b, a):
+    if study.knowledge.puts_first(a, b) or study.knowledge.puts_first(b, a):
         say("Your tiers or required arrows already settle which of these two comes first.")
         return
     if settings.method == "random":
@@ -102,15 +102,14 @@ def _belief(work: Workspace, results: Sequence[Posterior]) -> None:
     else:
         chosen = st.select_slider(label, strengths, format_func="{:.0%}".format, **remembered("posterior.belief", 0.5))
         strengths = list(dict.fromkeys([0.5, chosen]))
-    study = current_study(work)
-    believed = {it: study.posterior(settings, with_belief(work.knowledge, a, b, it)) for it in strengths}
+    believed = {it: study.posterior(settings, with_belief(study.knowledge, a, b, it)) for it in strengths}
     figure = belief_figure(data, a, b, believed, DEFAULT_CUT)
     show_network(figure if scrubber else figure.only(len(strengths) - 1), "belief", scrubber=scrubber)
     aside("This is a trial and changes nothing else. To keep a belief, enter it on the Knowledge page.")
 
 
-def _ancestors(work: Workspace, results: Sequence[Posterior]) -> None:
-    show_chart(ancestor_chart(work.data, results[0]), "ancestors")
+def _ancestors(study: Study, results: Sequence[Posterior]) -> None:
+    show_chart(ancestor_chart(study.data, results[0]), "ancestors")
     if results[0].knowledge.beliefs:
         _mention_draws(results[0])
 
@@ -120,30 +119,30 @@ def _mention_draws(result: Posterior) -> None:
         aside(f"Counted in {DRAWS:,} networks drawn from the exact answer, so right to within about a point.")
 
 
-def _orders(work: Workspace, results: Sequence[Posterior]) -> None:
+def _orders(study: Study, results: Sequence[Posterior]) -> None:
     settings = results[0].settings.replace(weighting="order")
-    result = current_study(work).posterior(settings.replace(method="auto") if settings.objection else settings)
-    show_chart(position_chart(work.data, result), "positions")
-    orders = describe_orders(work.data, result)
+    result = study.posterior(settings.replace(method="auto") if settings.objection else settings)
+    show_chart(position_chart(study.data, result), "positions")
+    orders = describe_orders(study.data, result)
     say("The most probable orders:" if orders else "No single order is probable enough to estimate its share.")
     bullets(orders)
 
 
-def _networks(work: Workspace, results: Sequence[Posterior]) -> None:
-    if figure := top_dags_figure(work.data, results[0]):
+def _networks(study: Study, results: Sequence[Posterior]) -> None:
+    if figure := top_dags_figure(study.data, results[0]):
         show_network(figure, "top-networks")
     else:
         say("No single network is probable enough to estimate its share. Read the links one by one instead.")
 
 
-def _choose_variable(work: Workspace, label: str, default: str, name: str) -> str:
-    key, labels, values = f"posterior.{name}", work.labels, work.values
-    texts = {variable: labels[variable] for variable in work.data.variables}
+def _choose_variable(study: Study, label: str, default: str, name: str) -> str:
+    key, labels, values = f"posterior.{name}", study.labels, session().table.memory
+    texts = {variable: labels[variable] for variable in study.data.variables}
     chosen = values[key] if values.get(key) in texts else default
     return st.selectbox(label, width=300, **synced_choice(key, texts, chosen, lambda it: values.update({key: it})))
 
 
-SECTIONS: dict[str, Callable[[Workspace, Sequence[Posterior]], None]] = {
+SECTIONS: dict[str, Callable[[Study, Sequence[Posterior]], None]] = {
     "What bears on a variable": _blanket,
     "Against resampling": _bootstrap,
     "Try a belief": _belief,

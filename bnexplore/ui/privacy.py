@@ -7,6 +7,7 @@ import platform
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
+from urllib.parse import urlsplit
 
 import pyarrow
 import streamlit as st
@@ -14,6 +15,9 @@ from streamlit import net_util, runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.state import SessionState
 from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from bnexplore.core.tasks import on_cluster
+from bnexplore.ui.session import widget_value
 
 _SWEEP_SECONDS = 10
 
@@ -33,12 +37,23 @@ async def private_server(app: object) -> AsyncIterator[None]:
 
 def take_upload(key: str) -> UploadedFile | None:
     """The file in an uploader that won't be shown again. Streamlit would keep its copy until the tab closes."""
-    upload, run = st.session_state.get(key), get_script_run_ctx()
+    upload, run = widget_value(key), get_script_run_ctx()
     if not isinstance(upload, UploadedFile):  # There is none, or it has been taken.
         return None
     if run:
         run.uploaded_file_mgr.remove_file(run.session_id, upload.file_id)  # type: ignore[attr-defined]
     return upload
+
+
+def where_it_runs() -> str:
+    """Where a user's table goes, which depends on how the dashboard was started."""
+    local = urlsplit(st.context.url or "").hostname in (None, "localhost", "127.0.0.1", "::1")
+    place = "this computer" if local else "the server that you opened"
+    return (
+        f"Runs on {place} and on a cluster, which gets the table."
+        if on_cluster()
+        else f"Runs on {place}. No data leaves it."
+    )
 
 
 async def _sweep() -> None:

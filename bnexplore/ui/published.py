@@ -1,10 +1,12 @@
-"""A study's conclusions and tables, shown whole and with their sentences wrapped."""
+"""A study's conclusions and tables, shown whole, and the guide's words for its paper's terms."""
 
+import re
 from collections.abc import Iterable
 from html import escape
 
 import streamlit as st
 
+from bnexplore.core.paths import DASHBOARD
 from bnexplore.replication.papers.replication import FAILS, HOLDS, PARTLY, Conclusion, PaperTable
 from bnexplore.ui.downloads import table_download
 from bnexplore.ui.text import aside, bullets, show_table
@@ -19,6 +21,8 @@ _STYLE = """<style>
 .bx-counterpart { border-collapse: collapse; font-size: 0.875rem; font-variant-numeric: tabular-nums; }
 .bx-counterpart :is(th, td) { border-bottom: 1px solid #8884; padding: 0.25rem 0.75rem; text-align: right; }
 </style>"""
+GUIDE = (DASHBOARD / "docs" / "guide.md").read_text("utf-8")
+_MEANINGS = dict(re.findall(r"^\| (.+) \| (.+) \|$", GUIDE.partition("## Words from the papers")[2], re.MULTILINE)[1:])
 
 
 def show_conclusions(conclusions: Iterable[Conclusion], with_evidence: bool) -> None:
@@ -39,3 +43,12 @@ def show_counterpart(table: PaperTable) -> None:
         show_table(table.numbers)
     bullets(table.reasons)
     table_download(table.title, lambda: table.frame, f"table-{table.number}")
+
+
+def explain_terms(texts: Iterable[str]) -> None:
+    """Lists those of the papers' terms that occur in `texts`."""
+    text = " ".join(texts)
+    used = [term for term in _MEANINGS if re.search(rf"\b({term.replace(', ', '|')})s?\b", text, re.IGNORECASE)]
+    if used:
+        with st.expander("What the paper's terms mean", type="compact"):
+            bullets(f"{term}: {_MEANINGS[term]}." for term in used)

@@ -12,28 +12,24 @@ from bnexplore.core.errors import InputError
 from bnexplore.data.cautions import Suggestion, reversals, suggestions
 from bnexplore.data.column import Entry, named
 from bnexplore.data.dataset import Dataset
-from bnexplore.data.sheet import KINDS, Edit, Sheet, as_text, split_list
-from bnexplore.data.table import Table
+from bnexplore.data.sheet import KINDS, Edit, as_text, split_list
+from bnexplore.study.study import Study
 from bnexplore.ui.controls import synced
-from bnexplore.ui.state import Workspace
+from bnexplore.ui.session import session, widget_value
 from bnexplore.ui.text import aside, problem
 
 _REFUSAL, _VERSION, _APPLIED = "sheet.refusal", "sheet.version", "sheet.applied"
 _ROWS_SHOWN = 14
 
 
-def table_in_use(work: Workspace) -> Table:
-    return work.computations.table.for_outcome(work.source.outcome)
-
-
-def show_sheet(work: Workspace, binned: Dataset | None, analysed: Dataset | None) -> None:
+def show_sheet(study: Study, binned: Dataset | None, analysed: Dataset | None) -> None:
     """The data sets are None while the table or the settings allow none."""
-    entries = table_in_use(work).entries
+    entries = study.table_in_use.entries
     levels = {variable.name: " | ".join(variable.levels) for variable in binned.columns} if binned else {}
-    rows = [_row(entry, work.source.sheet.of(entry.name), levels, analysed) for entry in entries]
-    key = f"sheet.grid.{id(work.source)}.{st.session_state.get(_VERSION, 0)}"
-    if key not in st.session_state:
-        st.session_state[_APPLIED] = {}
+    rows = [_row(entry, study.sheet.of(entry.name), levels, analysed) for entry in entries]
+    key = f"sheet.grid.{session().chosen}.{session().get(_VERSION, 0)}"
+    if widget_value(key) is None:
+        session().set(_APPLIED, {})
     _show_refusal("grid")
     st.data_editor(
         pd.DataFrame(rows),
@@ -44,21 +40,21 @@ def show_sheet(work: Workspace, binned: Dataset | None, analysed: Dataset | None
         disabled=["name", "status", "gaps", "levels"],
         placeholder="",
         key=key,
-        on_change=lambda: _apply_grid(work, entries, key),
+        on_change=lambda: _apply_grid(entries, key),
     )
 
 
-def offer_suggestions(work: Workspace) -> None:
+def offer_suggestions(study: Study) -> None:
     """A button for each kind of edit that the table seems to need."""
-    _offer(work, suggestions(table_in_use(work)), "suggestions", ":material/build:")
+    _offer(suggestions(study.table_in_use), "suggestions", ":material/build:")
 
 
-def offer_reversals(work: Workspace) -> None:
+def offer_reversals(study: Study) -> None:
     """What was decided for the user, each with its reason and a button that undoes it."""
-    _offer(work, reversals(table_in_use(work)), "reversals", ":material/undo:")
+    _offer(reversals(study.table_in_use), "reversals", ":material/undo:")
 
 
-def _offer(work: Workspace, offered: Iterable[Suggestion], place: str, icon: str) -> None:
+def _offer(offered: Iterable[Suggestion], place: str, icon: str) -> None:
     by_action = defaultdict(list)
     for suggestion in offered:
         by_action[suggestion.action].append(suggestion)
@@ -67,47 +63,47 @@ def _offer(work: Workspace, offered: Iterable[Suggestion], place: str, icon: str
     with st.container(gap="xsmall"):
         for action, alike in by_action.items():
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-                st.button(action, icon=icon, on_click=_accept, args=(work, alike, place))
+                st.button(action, icon=icon, on_click=_accept, args=(alike, place))
                 aside(alike[0].remark.format(named([suggestion.column for suggestion in alike])))
         _show_refusal(place)
 
 
-def _accept(work: Workspace, accepted: list[Suggestion], place: str) -> None:
-    sheet = work.source.sheet
+def _accept(accepted: list[Suggestion], place: str) -> None:
+    sheet = session().study.sheet
     try:
         for suggestion in accepted:
             sheet = sheet.edited(suggestion.column.name, **suggestion.changes)
-        _commit(work, sheet)
+        session().edit(sheet=sheet)
     except InputError as error:
         _refuse(place, error)
     _redraw_grid()
 
 
-def show_levels_panel(work: Workspace) -> None:
+def show_levels_panel(study: Study) -> None:
     """Merging one variable's levels, the side that its cut points close, and undoing its edits."""
-    entries = {entry.name: entry for entry in work.computations.table.entries}
+    entries = {entry.name: entry for entry in study.table.entries}
     picker, body = st.columns([1, 2], gap="medium")
     name = picker.selectbox(
         "Variable",
         list(entries),
         index=int(np.argmax([min(len(entry.choices), 3) for entry in entries.values()])),
         format_func=lambda name: entries[name].label,
-        key=f"sheet.variable.{id(work.source)}",
+        key=f"sheet.variable.{session().chosen}",
     )
-    entry, edit = entries[name], work.source.sheet.of(name)
+    entry, edit = entries[name], study.sheet.of(name)
     with picker:
         aside(entry.contents)
     picker.button(
         "Undo its edits",
-        disabled=name not in dict(work.source.sheet.variables),
-        on_click=lambda: _from_panel(work, name, **dict(Edit())),
+        disabled=name not in dict(study.sheet.variables),
+        on_click=lambda: _from_panel(name, **dict(Edit())),
     )
     with body:
         if entry.choices:
-            _merge_form(work, entry, edit)
+            _merge_form(entry, edit)
         elif edit.cuts:
             field = Edit.model_fields["cuts_start_bins"]
-            store = synced("sheet.side", edit.cuts_start_bins, lambda up: _from_panel(work, name, cuts_start_bins=up))
+            store = synced("sheet.side", edit.cuts_start_bins, lambda up: _from_panel(name, cuts_start_bins=up))
             st.toggle(field.title or "", help=field.description, **store)
         else:
             aside("Only a categorical variable has levels to merge. Group a measurement by giving it cut points.")
@@ -161,18 +157,18 @@ def _grid_columns(status_width: int) -> dict[str, Any]:
     }
 
 
-def _apply_grid(work: Workspace, entries: tuple[Entry, ...], key: str) -> None:
+def _apply_grid(entries: tuple[Entry, ...], key: str) -> None:
     """The grid reports every edit since it was made, so those already applied are skipped."""
     edited = {
         (entries[int(row)].name, field): value
-        for row, fields in st.session_state[key]["edited_rows"].items()
+        for row, fields in widget_value(key)["edited_rows"].items()
         for field, value in fields.items()
     }
-    applied, st.session_state[_APPLIED] = st.session_state[_APPLIED], edited
+    applied, session().values[_APPLIED] = session().values[_APPLIED], edited
     for (name, field), value in edited.items():
         if (name, field) not in applied or applied[name, field] != value:
             try:
-                _commit(work, work.source.sheet.edited(name, **_changes(field, value)))
+                session().edit(sheet=session().study.sheet.edited(name, **_changes(field, value)))
             except InputError as error:
                 _refuse("grid", error)
                 _redraw_grid()
@@ -188,16 +184,16 @@ def _changes(field: str, value: Any) -> dict[str, Any]:
     return {field: value if isinstance(value, bool) else value or None}
 
 
-def _merge_form(work: Workspace, entry: Entry, edit: Edit) -> None:
+def _merge_form(entry: Entry, edit: Edit) -> None:
     merged = {level for _, members in edit.merge for level in members}
-    keys = [f"sheet.merge.{part}.{id(work.source)}.{entry.name}.{len(edit.merge)}" for part in ("levels", "name")]
+    keys = [f"sheet.merge.{part}.{session().chosen}.{entry.name}.{len(edit.merge)}" for part in ("levels", "name")]
 
     def merge() -> None:
-        members, group = (st.session_state[key] for key in keys)
+        members, group = map(widget_value, keys)
         if len(members) < 2 and not (members and group.strip()):
             _refuse("panel", InputError("Pick two or more levels to merge, or one level and its new name."))
         else:
-            _from_panel(work, entry.name, merge=(*edit.merge, (group.strip() or " or ".join(members), members)))
+            _from_panel(entry.name, merge=(*edit.merge, (group.strip() or " or ".join(members), members)))
 
     with st.form("sheet.merge", border=False):
         levels, group, button = st.columns([5, 3, 2], vertical_alignment="bottom")
@@ -213,40 +209,30 @@ def _merge_form(work: Workspace, entry: Entry, edit: Edit) -> None:
             "Split",
             key=f"sheet.split.{place}",
             on_click=_from_panel,
-            args=(work, entry.name),
+            args=(entry.name,),
             kwargs={"merge": others},
             width="stretch",
         )
 
 
-def _from_panel(work: Workspace, name: str, **changes: Any) -> None:
+def _from_panel(name: str, **changes: Any) -> None:
     try:
-        _commit(work, work.source.sheet.edited(name, **changes))
+        session().edit(sheet=session().study.sheet.edited(name, **changes))
     except InputError as error:
         _refuse("panel", error)
     _redraw_grid()
 
 
-def _commit(work: Workspace, sheet: Sheet) -> None:
-    """Keep the sheet only if the table can be read under it."""
-    before, work.source.sheet = work.source.sheet, sheet
-    try:
-        _ = work.computations
-    except BaseException:
-        work.source.sheet = before
-        raise
-
-
 def _redraw_grid() -> None:
     """A new key makes the grid forget its own record of edits, and show the sheet as it is."""
-    st.session_state[_VERSION] = st.session_state.get(_VERSION, 0) + 1
+    session().values[_VERSION] = session().values.get(_VERSION, 0) + 1
 
 
 def _refuse(place: str, error: InputError) -> None:
-    st.session_state[_REFUSAL] = (place, f"{error} That edit was not applied.")
+    session().values[_REFUSAL] = (place, f"{error} That edit was not applied.")
 
 
 def _show_refusal(place: str) -> None:
     with st.container():  # Always there, so that what follows keeps its place and its scroll position.
-        if st.session_state.get(_REFUSAL, ("",))[0] == place:
-            problem(st.session_state.pop(_REFUSAL)[1])
+        if session().values.get(_REFUSAL, ("",))[0] == place:
+            problem(session().values.pop(_REFUSAL)[1])

@@ -7,11 +7,12 @@ from collections.abc import Callable
 import streamlit as st
 
 from bnexplore.core.errors import InputError
-from bnexplore.core.paths import ASSETS, DASHBOARD
+from bnexplore.core.paths import ASSETS
 from bnexplore.ui.address import keep_in_address
+from bnexplore.ui.controls import page_path
 from bnexplore.ui.progress import showing_progress
+from bnexplore.ui.session import session
 from bnexplore.ui.sidebar import sidebar
-from bnexplore.ui.state import workspace
 from bnexplore.ui.text import problem
 
 # Section -> script in pages/ -> title. The first page is the landing page.
@@ -35,11 +36,6 @@ _FAULT = (
 _ICON, _LOGO, _STYLE = ((ASSETS / name).read_text("utf-8") for name in ("icon.svg", "logo.svg", "style.css"))
 
 
-def page_path(name: str) -> str:
-    """For `st.page_link` and `st.switch_page`."""
-    return str(DASHBOARD / "pages" / f"{name}.py")
-
-
 def run_page() -> None:
     st.set_page_config(page_icon=_ICON, layout="wide", initial_sidebar_state=250)
     sections = {
@@ -53,12 +49,12 @@ def run_page() -> None:
 
 
 def framed(run: Callable[[], object]) -> None:
-    work = workspace()
-    with showing_progress():
+    tab = session()
+    with showing_progress(tab.jobs, tab.pace):
         try:
-            keep_in_address(work)
+            keep_in_address(tab)
             with st.sidebar:
-                sidebar(work)
+                sidebar(tab)
             run()
         except InputError as error:
             problem(str(error))
@@ -67,4 +63,4 @@ def framed(run: Callable[[], object]) -> None:
             print(type(error).__name__, "in", *traceback.format_tb(error.__traceback__), file=sys.stderr)
             st.container(key="fault").error(_FAULT)
         finally:
-            work.end_run()
+            tab.end_run()

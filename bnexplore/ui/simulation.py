@@ -6,8 +6,8 @@ from bnexplore.core.errors import InputError
 from bnexplore.replication.simulation.generator import MAX_MEGABYTES, Generator, alarm, open_bif, variable_labels
 from bnexplore.replication.simulation.settings import CLOSE, SPARSE, SUBSETS
 from bnexplore.replication.simulation.truth import Truth, best_connected, truth_of
-from bnexplore.ui.controls import remembered, synced
-from bnexplore.ui.state import Workspace
+from bnexplore.ui.controls import remembered
+from bnexplore.ui.session import session, widget_value
 from bnexplore.ui.text import aside, problem
 
 PREFIX = "simulation."
@@ -33,11 +33,11 @@ def choose_source() -> str:
     )
 
 
-def choose_truth(work: Workspace, source: str) -> Truth | None:
+def choose_truth(source: str) -> Truth | None:
     """None until a file has been opened."""
     if source in SUBSETS:
         return truth_of(alarm(), SUBSETS[source])
-    generator = alarm() if source == _OWN else _uploaded(work)
+    generator = alarm() if source == _OWN else _uploaded()
     if generator is None:
         return None
     name = f"{PREFIX}recorded.{source}"
@@ -47,31 +47,29 @@ def choose_truth(work: Workspace, source: str) -> Truth | None:
         list(generator.nodes),
         format_func=variable_labels(generator).__getitem__,
         help="The methods see only these. All others are hidden.",
-        **synced(
-            f"{name}.{id(generator)}", work.values.get(name, first), lambda names: work.values.update({name: names})
-        ),
+        **remembered(name, first, place=str(id(generator))),
     )
     return truth_of(generator, recorded)
 
 
-def _uploaded(work: Workspace) -> Generator | None:
+def _uploaded() -> Generator | None:
     """A bad file leaves the one before it in use."""
-    key = PREFIX + "uploader"
+    key, values = PREFIX + "uploader", session().values
 
     def receive() -> None:
-        work.values.pop(_REFUSAL, None)
-        if file := st.session_state[key]:
+        values.pop(_REFUSAL, None)
+        if file := widget_value(key):
             try:
-                work.values[_FILE] = file.name, open_bif(file.getvalue())
-                work.values.pop(f"{PREFIX}recorded.{_UPLOADED}", None)
+                values[_FILE] = file.name, open_bif(file.getvalue())
+                values.pop(f"{PREFIX}recorded.{_UPLOADED}", None)
             except InputError as error:
-                work.values[_REFUSAL] = str(error)
+                values[_REFUSAL] = str(error)
 
     st.file_uploader("A network in BIF", key=key, on_change=receive, max_upload_size=MAX_MEGABYTES)
-    if refusal := work.values.get(_REFUSAL):
+    if refusal := values.get(_REFUSAL):
         problem(refusal)
-    if _FILE not in work.values:
+    if _FILE not in values:
         return None
-    name, generator = work.values[_FILE]
+    name, generator = values[_FILE]
     aside(f"In use: {name}, with {len(generator.nodes):,} variables.")
     return generator

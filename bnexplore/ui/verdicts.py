@@ -1,6 +1,5 @@
-"""The verdicts on a page: whether they are ready, the choice of a link, and the card of its evidence."""
+"""The verdicts on a page: the choice of a link, and the card of its evidence."""
 
-from collections.abc import Hashable
 from html import escape
 from typing import Any
 
@@ -14,28 +13,17 @@ from bnexplore.core.paths import ASSETS
 from bnexplore.core.wording import percent
 from bnexplore.data.dataset import Dataset
 from bnexplore.figures.results.findings import SHARE_HEADERS, findings_table
-from bnexplore.study.study import Study
-from bnexplore.ui.picked import link_box, pick_link
-from bnexplore.ui.state import workspace
+from bnexplore.ui.controls import link_box, pick_link
+from bnexplore.ui.session import session, widget_value
 from bnexplore.ui.text import problem
 
 _MOST_CAUTIONS = 2
 _STYLE = (ASSETS / "verdicts.css").read_text("utf-8")
 
 
-def assessment(study: Study) -> Assessment:
-    result = study.assessment
-    _assessed().add(_key(study))
-    return result
-
-
-def is_assessed(study: Study) -> bool:
-    return _key(study) in _assessed()
-
-
 def choose_judged_link(result: Assessment) -> tuple[str, str] | None:
     """The outcome's links come first. Until the user picks, a sensitive one is shown: it has most to explain."""
-    labels, outcome = workspace().labels, result.data.outcome
+    labels, outcome = session().study.labels, result.data.outcome
     links: list[Row] = list(result.links.itertuples())
     links.sort(key=lambda it: (it.verdict == "unsupported", outcome not in (it.a, it.b)))
     if not links:
@@ -47,7 +35,7 @@ def choose_judged_link(result: Assessment) -> tuple[str, str] | None:
 
 def evidence_card(result: Assessment, a: str, b: str) -> None:
     link: Row = result.link(a, b)
-    labels, resamples = workspace().labels, result.evidence.plan.resamples
+    labels, resamples = session().study.labels, result.evidence.plan.resamples
     measures = (
         ("Settings that find it", f"{link.n_found:,} of {link.n_settings:,}", link.settings),
         ("Resamples that find it", f"{round(link.resamples * resamples):,} of {resamples:,}", link.resamples),
@@ -82,7 +70,7 @@ def show_verdicts(result: Assessment) -> None:
     key = f"findings.table.{hash(tuple(pairs))}"
 
     def pick_row() -> None:
-        for row in st.session_state[key].selection.rows:
+        for row in widget_value(key).selection.rows:
             pick_link(*pairs[row])
 
     table = findings_table(result)
@@ -91,11 +79,3 @@ def show_verdicts(result: Assessment) -> None:
     config = dict.fromkeys(SHARE_HEADERS.values(), st.column_config.NumberColumn(format="%.0f%%"))
     picking: dict[str, Any] = {"key": key, "on_select": pick_row, "selection_mode": "single-row"}
     st.dataframe(table, hide_index=True, column_config=config, placeholder="", **picking)
-
-
-def _key(study: Study) -> Hashable:
-    return hash((study.data.digest, study.verdict_settings.evidence, study.knowledge))
-
-
-def _assessed() -> set[Hashable]:
-    return st.session_state.setdefault("findings.assessed", set())

@@ -4,16 +4,17 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from bnexplore.analysis.sweeps.choices import CHOICES
-from bnexplore.ui.shell import page_path
+from bnexplore.ui.controls import page_path
 
 APP = """
 import runpy
 import pandas as pd
-from bnexplore.ui.state import Source, workspace
+from bnexplore.ui.session import session
 
-if not workspace().sources:
-    workspace().use_upload(Source("Odd", pd.DataFrame({columns!r})))
-    workspace().values.update({values!r})
+if not session().files:
+    session().open_frame("Odd", pd.DataFrame({columns!r}))
+    for name, value in {values!r}.items():
+        session().set(name, value)
 runpy.run_path({page!r})
 """
 ONE = {"x": list("ab" * 20)}

@@ -11,12 +11,12 @@ NAMES = ["<b>x</b>", "![i](/not-an-image.png) $x$ **y**", "糖尿病 \\ >65"]
 APP_WITH_AWKWARD_TABLE = f"""
 import pandas as pd
 from bnexplore.ui.shell import run_page
-from bnexplore.ui.state import Source, workspace
+from bnexplore.ui.session import session
 
-if not workspace().sources:
+if not session().files:
     rows = [("<i>", "*", "p")] * 5 + [("<i>", "*", "q")] * 5 + [(">65", "_", "p")] * 5
     rows += [(">65", "_", "q"), (">65", "*", "q")] * 2
-    workspace().use_upload(Source("Awkward", pd.DataFrame(rows * 9, columns={NAMES!r}), {NAMES[0]!r}))
+    session().open_frame("Awkward", pd.DataFrame(rows * 9, columns={NAMES!r}), {NAMES[0]!r})
 run_page()
 """
 

@@ -11,13 +11,13 @@ import streamlit as st
 
 from bnexplore.ui.privacy import private_server
 from bnexplore.ui.shell import run_page
-from bnexplore.ui.state import workspace
+from bnexplore.ui.session import session
 
 
 def main():
-    frame = workspace().source.frame
+    frame = session().study.frame
     weakref.finalize(frame, print, "table freed", len(frame), flush=True)
-    weakref.finalize(workspace().computations.table, print, "columns freed", len(frame), flush=True)
+    weakref.finalize(session().study.table, print, "columns freed", len(frame), flush=True)
     files = st.runtime.get_instance()._uploaded_file_mgr.file_storage
     print("uploads held:", sum(map(len, files.values())), flush=True)
     run_page()

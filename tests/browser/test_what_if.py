@@ -11,12 +11,12 @@ NAMES = ["<b>x</b>", ">65", "a\\b", "糖尿病", "![i](/not-an-image.png) :smile
 APP_WITH_AWKWARD_TABLE = f"""
 import pandas as pd
 from bnexplore.ui.shell import run_page
-from bnexplore.ui.state import Source, workspace
+from bnexplore.ui.session import session
 
-if not workspace().sources:
+if not session().files:
     rows = [(">65", "<i>", "a", "p", "u", "1"), (">65", "*", "b", "p", "v", "0"), ("<65", "*", "a", "q", "v", "0")]
     rows += [(">65", "<i>", "b", "q", "v", "0"), (">65", "*", "a", "p", "u", "0")]  # No column copies another.
-    workspace().use_upload(Source("Awkward", pd.DataFrame(rows * 30, columns={[*NAMES, "Größe"]!r})))
+    session().open_frame("Awkward", pd.DataFrame(rows * 30, columns={[*NAMES, "Größe"]!r}))
 run_page()
 """
 

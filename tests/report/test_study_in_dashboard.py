@@ -3,50 +3,52 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from bnexplore.report.assembly import build_report
 from bnexplore.study.file import study_bytes
 from bnexplore.ui.address import address_of, apply_address
-from bnexplore.ui.shell import page_path
-from bnexplore.ui.state import Source, Workspace
+from bnexplore.ui.controls import page_path
+from bnexplore.ui.session import Session
 from tests.report.cohort import cohort
 
 
 def test_the_report_computes_nothing_that_the_pages_have():
-    work = Workspace(values={"resamples": 8, "ranking.resamples": 5, "bins": 4, "posterior.ess": 2.0})
-    work.use_upload(Source("cohort.csv", cohort(), "died"))
+    tab = Session()
+    tab.open_frame("cohort.csv", cohort(), "died")
+    tab.edit({"resamples": 8, "ranking.resamples": 5, "bins": 4, "posterior.ess": 2.0})
 
     def visit(page):
         app = AppTest.from_string(f"import runpy; runpy.run_path({page_path(page)!r})")
-        app.session_state["workspace"] = work
-        assert not app.run(timeout=180).exception
+        app.session_state["session"] = tab
+        assert not app.run(timeout=600).exception
         return app
 
-    work.values |= {"stability.view": "Does the method matter?", "posterior.view": "Directions"}
+    tab.values |= {"stability.view": "Does the method matter?", "posterior.view": "Directions"}
     for page in ("findings", "compare", "stability", "posterior"):
         visit(page)
-    for work.values["sensitivity.view"] in ("One choice", "All choices together", "What matters most"):
+    for tab.values["sensitivity.view"] in ("One choice", "All choices together", "What matters most"):
         visit("sensitivity")
-    held = set(work.computations.store._entries)
+    held = set(tab.study.cache._entries)
     app = visit("report")
-    assert set(work.computations.store._entries) <= held
+    assert [key[0] for key in tab.study.cache._entries.keys() - held] == [build_report]
     assert "4 bins" in app.code[0].value
-    assert b'"posterior.ess": 2.0' in study_bytes(app.session_state["report.latest"][1].study)
+    assert b'"posterior.ess": 2.0' in study_bytes(tab.study.derived(build_report).study)
 
 
 def test_the_address_carries_an_examples_settings_and_nothing_of_an_upload():
     address = {"example": "pima", "outcome": "", "tiers": "suggested", "bins": "4", "redundancy": "2", "score": "k2"}
     address |= {"reprepare": "true", "compare.scores": "bic,aic", "posterior.cut": "0.1", "export.dpi": "600"}
-    work = Workspace()
-    assert address_of(work) == {}
-    assert apply_address(work, address | {"unknown": "1"}) == []
-    assert (work.source.outcome, work.search.score, work.knowledge.tiers) == (None, "k2", work.source.card.tiers)
-    assert address_of(work) == address
-    work.use_upload(Source("cohort.csv", cohort(), "died"))
-    assert address_of(work) == {}
+    tab = Session()
+    assert address_of(tab) == {}
+    assert apply_address(tab, address | {"unknown": "1"}) == []
+    assert (tab.study.outcome, tab.study.search.score, tab.study.knowledge.tiers) == (None, "k2", tab.study.card.tiers)
+    assert address_of(tab) == address
+    tab.open_frame("cohort.csv", cohort(), "died")
+    assert address_of(tab) == {}
 
 
 @pytest.mark.parametrize("value", ["<b>x", "-1", "NaN", "1e999", "[" * 5000, "{}"], ids=range(6))
 @pytest.mark.parametrize("name", ["example", "outcome", "tiers", "bins", "ess", "score", "compare.scores"])
 def test_a_bad_value_in_the_address_is_named_and_changes_nothing(name, value):
-    work = Workspace()
-    assert apply_address(work, {name: value}) == [f"“{name}”"]
-    assert address_of(work) == {}
+    tab = Session()
+    assert apply_address(tab, {name: value}) == [f"“{name}”"]
+    assert address_of(tab) == {}

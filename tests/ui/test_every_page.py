@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from bnexplore.ui.shell import PAGES, page_path
-from bnexplore.ui.state import Source, Workspace
+from bnexplore.ui.controls import page_path
+from bnexplore.ui.session import Session
+from bnexplore.ui.shell import PAGES
 from tests.support import random_frame
 
 APP = """
@@ -36,8 +37,8 @@ OF_THE_TABLE = [page for pages in PAGES.values() for page in pages if page not i
 @pytest.mark.parametrize("page", OF_THE_TABLE)
 def test_a_page_gives_a_result_or_a_sentence(page, table):
     app = AppTest.from_string(APP.format(page=page_path(page)))
-    app.session_state["workspace"] = work = Workspace()
-    work.use_upload(Source(table, *TABLES[table]))
+    app.session_state["session"] = tab = Session()
+    tab.open_frame(table, *TABLES[table])
     app.run(timeout=300)
     assert not app.exception
     assert not app.error

@@ -3,14 +3,14 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from bnexplore.ui.shell import page_path
+from bnexplore.ui.controls import page_path
 
 APP = """
 import pandas as pd, runpy
-from bnexplore.ui.state import Source, workspace
+from bnexplore.ui.session import session
 
-if not workspace().sources:
-    workspace().use_upload(Source("A table", pd.DataFrame({columns!r}), {outcome!r}))
+if not session().files:
+    session().open_frame("A table", pd.DataFrame({columns!r}), {outcome!r})
 runpy.run_path({page!r})
 """
 X, Y = list("ab" * 100), list("ccdd" * 50)
