@@ -1,7 +1,6 @@
 """Running resamples, sweeps and chains on a Dask cluster."""
 
 import pickle
-from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
@@ -11,18 +10,18 @@ from bnexplore.core.errors import InputError
 from bnexplore.core.tasks import Workers, distributing_to
 
 _BATCH_SECONDS = 0.3
-_KEPT_ON_WORKERS = 4
 
 
 @contextmanager
 def cluster(scheduler: str, timeout: float = 10) -> Iterator[None]:
     """Within this block, resamples, sweeps and chains run on the Dask cluster at that address. Results don't change.
 
-    The table is sent to the cluster. Each worker needs the same version of bnexplore.
+    The table is sent to the cluster for the length of each job. Each worker needs the same version of bnexplore.
+    `timeout` is how many seconds to wait for the scheduler, and for another worker once the last is lost.
     """
     try:
         import dask
-        from distributed import Client
+        from distributed import Client, Future
     except ImportError:
         raise InputError('A cluster needs Dask. In the project\'s folder, run: pip install ".[dask]"') from None
     try:
@@ -32,11 +31,25 @@ def cluster(scheduler: str, timeout: float = 10) -> Iterator[None]:
             f"No Dask scheduler answers at “{scheduler}”. Check that it is running, and the address, "
             "which looks like tcp://HOST:8786."
         ) from None
-    # The table travels in the task graph on purpose: see `_Sender`.
+
+    def send(shared: Any) -> Any:
+        """As the result of a task, which the scheduler redoes if a worker dies. Hence the large graph."""
+        check()
+        return client.submit(pickle.loads, pickle.dumps(shared), pure=False)
+
+    def check() -> None:
+        try:
+            client.wait_for_workers(1, timeout)
+        except (OSError, RuntimeError):
+            raise InputError(
+                f"The Dask cluster at “{scheduler}” has no worker left, or no longer answers. "
+                "Start its workers again, or run without a cluster."
+            ) from None
+
     with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
         _check_workers(client)
-        threads = sum(client.nthreads().values())
-        with distributing_to(Workers(client.get_executor(pure=False), threads, _BATCH_SECONDS, _Sender(client))):
+        executor, threads = client.get_executor(pure=False), sum(client.nthreads().values())
+        with distributing_to(Workers(executor, threads, _BATCH_SECONDS, send, Future.release, check)):
             yield
 
 
@@ -47,19 +60,3 @@ def _check_workers(client: Any) -> None:
     for address, theirs in found.items():
         if theirs != version("bnexplore"):
             raise InputError(f"The worker at {address} lacks bnexplore {version('bnexplore')}. Install it there.")
-
-
-class _Sender:
-    """Sends the data that tasks share once, as the result of a task, which the scheduler redoes if a worker dies."""
-
-    def __init__(self, client: Any) -> None:
-        self.client = client
-        self.sent: deque[tuple[Any, Any]] = deque(maxlen=_KEPT_ON_WORKERS)
-
-    def __call__(self, shared: Any) -> Any:
-        for earlier, future in list(self.sent):
-            if earlier is shared:
-                return future
-        future = self.client.submit(pickle.loads, pickle.dumps(shared), pure=False)
-        self.sent.append((shared, future))
-        return future

@@ -14,6 +14,7 @@ from bnexplore.analysis.sweeps.ranking import ChoiceRanking
 from bnexplore.analysis.sweeps.sweep import Sweep
 from bnexplore.analysis.verdicts.assessment import Assessment
 from bnexplore.core.errors import InputError, check_names, unknown_name
+from bnexplore.core.files import write_files
 from bnexplore.data.dataset import Dataset
 from bnexplore.figures.chart.figure import Chart
 from bnexplore.figures.files import FORMATS, Figure, draw, for_notebook
@@ -158,8 +159,5 @@ def _format(path: str | PathLike[str], kind: str, formats: Collection[str]) -> s
 
 
 def _write(path: str | PathLike[str], content: bytes) -> Path:
-    try:
-        Path(path).write_bytes(content)
-    except OSError as error:
-        raise InputError(f"Can't write “{path}”: {error.strerror}. Check its folder, and that it isn't open.") from None
+    write_files({Path(path): content})
     return Path(path)

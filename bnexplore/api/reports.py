@@ -2,8 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,6 +10,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from bnexplore.core.errors import InputError
+from bnexplore.core.files import explaining, write_files
 from bnexplore.core.wording import listed
 from bnexplore.data.examples import cards, example
 from bnexplore.data.sheet import EMPTY_SHEET, Sheet, as_sheet
@@ -58,15 +58,10 @@ def study(
 def save_study(study: Study, path: FilePath) -> Path:
     """Write the study file. It may replace an earlier study, but no other file."""
     path, content = Path(path).expanduser(), study_bytes(_checked(study))
-    with _explaining(path, "written"):
+    with explaining(path, "written"):
         if path.exists() and path.stat().st_size and not is_study_file(path):
             raise InputError(f"“{path}” exists and is not a study file. Choose another name, such as study.json.")
-        draft = path.with_name(f".{path.name}.{os.getpid()}")  # A full disk must not cost the earlier study.
-        try:
-            draft.write_bytes(content)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+    write_files({path: content})
     return path
 
 
@@ -84,7 +79,7 @@ def open_study(path: FilePath, table: pd.DataFrame | FilePath | None = None, **c
 
 def open_quietly(path: FilePath, table: pd.DataFrame | FilePath | None, changes: Mapping[str, Any]) -> Study:
     path = Path(path).expanduser()
-    with _explaining(path, "opened"), path.open("rb") as file:
+    with explaining(path, "opened"), path.open("rb") as file:
         saved = parse_study(file.read(MAX_BYTES + 1))
     reading, values = _split(changes)
     if table is None and saved.origin.example:
@@ -97,7 +92,7 @@ def open_quietly(path: FilePath, table: pd.DataFrame | FilePath | None, changes:
 
 
 def is_study_file(path: Path) -> bool:
-    with _explaining(path, "opened"), path.open("rb") as file:
+    with explaining(path, "opened"), path.open("rb") as file:
         return looks_like_study(file.read(1000))
 
 
@@ -112,12 +107,9 @@ def write_report(study: Study, folder: FilePath) -> ReportFiles:
     contents = {".pdf": pdf, ".zip": report_zip(report, pdf), ".study.json": study_bytes(study)}
     stems = ("report" if number == 1 else f"report-{number}" for number in count(1))
     stem = next(stem for stem in stems if not any(os.path.lexists(folder / (stem + end)) for end in contents))
-    with _explaining(folder, "written"):
-        folder.mkdir(parents=True, exist_ok=True)
-        for end, content in contents.items():
-            with (folder / (stem + end)).open("xb") as file:
-                file.write(content)
-    pdf_path, zip_path, study_path = (folder / (stem + end) for end in contents)
+    files = {folder / (stem + end): content for end, content in contents.items()}
+    write_files(files, replace=False, make_folder=True)
+    pdf_path, zip_path, study_path = files
     return ReportFiles(pdf_path, zip_path, study_path, report.notes)
 
 
@@ -150,11 +142,3 @@ def _checked(study: object) -> Study:
     if not isinstance(study, Study):
         raise InputError(f"Expected a study, not a {type(study).__name__}. Make one with bnexplore.study(frame, ...).")
     return study
-
-
-@contextmanager
-def _explaining(path: Path, action: str) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"“{path}” can't be {action}: {error.strerror}. Check the path.") from None

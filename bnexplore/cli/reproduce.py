@@ -12,6 +12,7 @@ from bnexplore.cli.console import errors, output
 from bnexplore.cli.options import given, with_options
 from bnexplore.cli.progress import showing_progress
 from bnexplore.core.errors import InputError
+from bnexplore.core.files import write_files
 from bnexplore.core.wording import counted
 from bnexplore.figures.files import figure_file, file_stem
 from bnexplore.replication.papers.figures import study_figures
@@ -40,7 +41,9 @@ def reproduce(
         _print_conclusions(result)
     for name, result in results.items():
         if out:
-            _write(out / name, _files(result))
+            files = {out / name / file: content for file, content in _files(result).items()}
+            write_files(files, make_folder=True)
+            errors.print(f"Wrote {counted(len(files), 'file')} to {out / name}.")
 
 
 def _print_tables(study: Replication) -> None:
@@ -71,13 +74,3 @@ def _files(study: Replication) -> dict[str, bytes]:
     files = {f"{file_stem(title)}.csv": csv_file(table) for title, table in tables.items()}
     files |= {f"{file_stem(figure.title)}.svg": figure_file(figure, "svg") for figure in study_figures(study)}
     return files | {"tables.xlsx": workbook_file(tables)}
-
-
-def _write(folder: Path, files: dict[str, bytes]) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, content in files.items():
-            (folder / name).write_bytes(content)
-    except OSError as error:
-        raise InputError(f"Can't write to “{folder}”: {error.strerror}. Choose another folder.") from None
-    errors.print(f"Wrote {counted(len(files), 'file')} to {folder}.")

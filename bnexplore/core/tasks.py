@@ -6,9 +6,8 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 Shared = TypeVar("Shared")
@@ -26,7 +25,9 @@ class Workers(NamedTuple):
     executor: Executor
     size: int
     batch_seconds: float  # long enough that handing a batch over costs little
-    share: Callable[[Any], Any] = lambda shared: shared  # what to submit in place of the data that all tasks read
+    send: Callable[[Any], Any] = lambda shared: shared  # gives what to submit in place of the data that all tasks read
+    drop: Callable[[Any], object] = lambda handle: None
+    check: Callable[[], object] = lambda: None  # raises if the tasks can't finish
 
 
 class _Threads(threading.local):
@@ -39,6 +40,7 @@ class _Threads(threading.local):
 _threads = _Threads()
 _elsewhere: list[Workers] = []
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+_sent: ContextVar[Callable[[Workers, Any], Any] | None] = ContextVar("sent", default=None)
 _inside_task: ContextVar[bool] = ContextVar("inside_task", default=False)
 
 
@@ -85,6 +87,23 @@ def distributing_to(workers: Workers) -> Iterator[None]:
         _elsewhere.remove(workers)
 
 
+@contextmanager
+def one_job() -> Iterator[Callable[[Workers, Any], Any]]:
+    """Within the outermost such block, data that tasks share is sent once. At its end, the workers drop it."""
+    sent: dict[int, tuple[Any, Any]] = {}
+
+    def send(workers: Workers, shared: Any) -> Any:
+        if id(shared) not in sent:
+            sent[id(shared)] = shared, (handle := workers.send(shared))
+            ending.callback(workers.drop, handle)
+        return sent[id(shared)][1]
+
+    with ExitStack() as ending:
+        sender = _sent.get() or send
+        ending.callback(_sent.reset, _sent.set(sender))
+        yield sender
+
+
 def on_cluster() -> bool:
     return bool(_elsewhere)
 
@@ -98,7 +117,10 @@ def distribute(
     task: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item], unit: str
 ) -> list[Result]:
     """`run_tasks`, on a cluster if one is in use. The task changes no argument, and everything can be pickled."""
-    return _run(_elsewhere[-1] if _elsewhere else _threads.workers, task, shared, items, unit)
+    if not _elsewhere or _inside_task.get() or len(items) < 2:
+        return run_tasks(task, shared, items, unit)
+    with one_job() as send:
+        return _run(workers := _elsewhere[-1], task, send(workers, shared), items, unit)
 
 
 def _run(
@@ -112,15 +134,20 @@ def _run(
     abandoned = threading.Event() if workers is _threads.workers else None
     results = _run_while_quick(task, shared, items, unit) if abandoned else []
     queued: deque[Future[tuple[list[Result], float]]] = deque()
-    handle, most_queued, submitted, batch_size = workers.share(shared), 2 * workers.size, len(results), 1
+    most_queued, submitted, batch_size = 2 * workers.size, len(results), 1
+
+    def meanwhile() -> None:
+        report(len(results), len(items), unit)
+        workers.check()
+
     try:
         while len(results) < len(items):
             while submitted < len(items) and len(queued) < most_queued:
                 size = min(batch_size, 1 + (len(items) - submitted) // most_queued)
                 part = items[submitted : submitted + size]
-                queued.append(workers.executor.submit(_run_batch, task, handle, part, abandoned))
+                queued.append(workers.executor.submit(_run_batch, task, shared, part, abandoned))
                 submitted += size
-            batch, seconds = wait_for(queued[0], partial(report, len(results), len(items), unit))
+            batch, seconds = wait_for(queued[0], meanwhile)
             queued.popleft()
             results += batch
             batch_size = max(1, int(len(batch) * workers.batch_seconds / max(seconds, 1e-5)))
@@ -128,8 +155,8 @@ def _run(
     finally:
         if abandoned:
             abandoned.set()
-        for future in queued:
-            future.cancel()
+        while queued:
+            queued.pop().cancel()
     return results
 
 

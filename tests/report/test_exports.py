@@ -52,7 +52,7 @@ def test_small_text_is_a_warning(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "settings", "message"),
-    [("a.jpg", {}, "End it with"), ("a.png", {"dpi": 5}, "300 or 600"), ("no/a.svg", {}, "Can't write")],
+    [("a.jpg", {}, "End it with"), ("a.png", {"dpi": 5}, "300 or 600"), ("no/a.svg", {}, "can't be written")],
 )
 def test_bad_requests_write_nothing(tmp_path, name, settings, message):
     with pytest.raises(bx.InputError, match=message):

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from bnexplore.core.arrays import Floats, Ints
-from bnexplore.core.tasks import distribute, report, watching
+from bnexplore.core.tasks import distribute, one_job, report, watching
 from bnexplore.posterior.draws import Draws, SlotDraws
 from bnexplore.posterior.families import MAX_PARENT_SETS, Families, PosteriorProblem, all_families
 from bnexplore.posterior.mcmc.candidates import CandidateParents
@@ -102,6 +102,7 @@ def _tolerance(problem: PosteriorProblem) -> float:
     return problem.settings.tolerance or (0.02 if len(problem.before) <= _MOST_UNPRUNED else 0.03)
 
 
+@one_job()
 def _sample_tempered(problem: PosteriorProblem, families: Families) -> Sampled:
     settings = problem.settings
     chains = [new_tempered_chain(problem, families, (settings.seed, number)) for number in range(settings.chains)]
@@ -111,6 +112,7 @@ def _sample_tempered(problem: PosteriorProblem, families: Families) -> Sampled:
     return Sampled(families.members, states[:, ORDER].copy(), states[:, PARENTS].copy(), diagnostics)
 
 
+@one_job()
 def sample_untempered(problem: PosteriorProblem, width: int = _UNTEMPERED_CANDIDATES) -> Sampled:
     """Sample with no parent pruned. The candidates, which the warm-up revises, only make the chains faster."""
     settings, n, steps = problem.settings, len(problem.before), 0
