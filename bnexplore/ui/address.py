@@ -17,11 +17,13 @@ from bnexplore.ui.text import problem
 _CARRIED = portable(DEFAULTS) | {"keep": DEFAULTS["keep"]}
 
 
+def arrive(tab: Session, address: Mapping[str, str]) -> None:
+    tab.values["arrival"] = (apply_address(tab, address), address_of(tab))
+
+
 def keep_in_address(tab: Session) -> None:
-    """A tab's first run reads the address. From then on the address follows the session."""
-    if "arrival" not in tab.values:
-        tab.values["arrival"] = (apply_address(tab, st.query_params.to_dict()), address_of(tab))
-    (refused, first), wanted = tab.values["arrival"], address_of(tab)
+    """The address is read when the page loads. From then on it follows the session."""
+    (refused, first), wanted = tab.get("arrival", ([], {})), address_of(tab)
     if st.query_params.to_dict() != wanted:
         st.query_params.from_dict(wanted)
     if refused and wanted == first:

@@ -174,9 +174,7 @@ def offer_edits() -> None:
                         st.rerun()
                     except InputError as error:
                         problem(f"The edits don't fit this table. {error} {_NOTHING_CHANGED}")
-                aside(
-                    f"“{tab.titles[key]}” has the same columns. Its outcome, variable sheet and knowledge stay its own."
-                )
+                aside(f"“{tab.titles[key]}” has the same columns. Copy its outcome, variable sheet and knowledge?")
             return
 
 

@@ -18,6 +18,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from bnexplore.core.tasks import on_cluster
 from bnexplore.ui.session import widget_value
+from bnexplore.ui.tab import is_over
 
 _SWEEP_SECONDS = 10
 
@@ -29,6 +30,7 @@ async def private_server(app: object) -> AsyncIterator[None]:
     net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
     gc.freeze()  # Collections then skip the imported code, and so hold up the tabs for less time.
     sweeping = asyncio.create_task(_sweep())
+    sweeping.add_done_callback(lambda task: task.cancelled() or task.result())  # A failure goes to the log.
     try:
         yield
     finally:
@@ -64,22 +66,26 @@ async def _sweep() -> None:
     allocations = gc.get_count()
     while True:
         await asyncio.sleep(_SWEEP_SECONDS)
-        closed = _end_closed_tabs(server._session_mgr)
+        closed = end_closed_tabs(server)
         drop_old_downloads()
         if closed or gc.get_count()[1:] != allocations[1:]:
             _give_memory_back()
             allocations = gc.get_count()
 
 
-def _end_closed_tabs(sessions: Any) -> bool:
-    """Streamlit drops a session whose time to reconnect is up only when the next tab closes."""
-    expired = sessions._session_storage._cache.expire()
-    for _, info in expired:
-        info.session.shutdown()
+def end_closed_tabs(server: Any) -> bool:
+    """And those whose time to reconnect is up, which Streamlit would drop only when the next tab disconnects."""
+    sessions = server._session_mgr
+    ended = [info.session for _, info in sessions._session_storage._cache.expire()]
+    every = [info.session for info in sessions.list_sessions()]
+    ended += [it for it in every if is_over(it.id, server.is_active_session(it.id))]
+    for session in ended:
+        server.close_session(session.id)
+        session.shutdown()
         # The server's main loop may still hold the last session that it served.
-        info.session._session_state = SessionState()
-        info.session._fragment_storage.clear()
-    return bool(expired)
+        session._session_state = SessionState()
+        session._fragment_storage.clear()
+    return bool(ended)
 
 
 def _give_memory_back() -> None:

@@ -55,6 +55,16 @@ class OpenTable:
     def unsaved(self) -> bool:
         return self.study.edits != self.saved
 
+    @property
+    def has_work(self) -> bool:
+        """Whether it holds more than an address can."""
+        card, (_, sheet, known) = self.study.card, self.study.edits
+        return card is None or bool(sheet.variables) or (bool(known) and known != Knowledge(tiers=card.tiers))
+
+    @property
+    def has_much_to_lose(self) -> bool:
+        return self.unsaved and self.has_work and self.study.edits.are_written
+
 
 class Session:
     """Settings follow the user from table to table, apart from those that are `TABLE_BOUND`."""
@@ -80,6 +90,10 @@ class Session:
     def files(self) -> dict[str, OpenTable]:
         """The user's own tables."""
         return {key: table for key, table in self.tables.items() if key not in cards()}
+
+    @property
+    def has_work(self) -> bool:
+        return self.lost or any(table.has_work for table in self.tables.values())
 
     @property
     def titles(self) -> dict[str, str]:

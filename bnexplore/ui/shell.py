@@ -3,6 +3,8 @@
 import sys
 import traceback
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -13,7 +15,8 @@ from bnexplore.ui.controls import page_path
 from bnexplore.ui.progress import showing_progress
 from bnexplore.ui.session import session
 from bnexplore.ui.sidebar import sidebar
-from bnexplore.ui.text import problem
+from bnexplore.ui.tab import attach_to_tab
+from bnexplore.ui.text import finding, problem, say
 
 # Section -> script in pages/ -> title. The first page is the landing page.
 PAGES = {
@@ -33,6 +36,10 @@ _FAULT = (
     "This page failed because of a fault in bnexplore. Your data and settings are intact, and the other pages still "
     "work. The terminal that started it has the details."
 )
+_GONE = (
+    "bnexplore holds your table and edits in memory only. They go when it is restarted, when the tab has been closed "
+    "for two minutes, or when it has been out of touch for 12 hours. Your own file is untouched."
+)
 _ICON, _LOGO, _STYLE = ((ASSETS / name).read_text("utf-8") for name in ("icon.svg", "logo.svg", "style.css"))
 
 
@@ -45,7 +52,22 @@ def run_page() -> None:
     page = st.navigation(sections, position="top")
     st.logo(_LOGO, icon_image=_ICON)
     st.html(f"<style>{_STYLE}</style>")
-    framed(page.run)
+    attach_to_tab()
+    framed(partial(_say_work_is_gone, page) if session().lost else page.run)
+
+
+def _say_work_is_gone(page: Any) -> None:
+    """An example in its place could be taken for the user's own results."""
+    if page.title == PAGES["Data"]["upload"]:
+        problem(_GONE)
+        page.run()
+        return
+    finding("The work in this tab is gone.")
+    say(_GONE)
+    with st.container(horizontal=True):
+        if st.button("Open your file or saved study", type="primary"):
+            st.switch_page(page_path("upload"))
+        st.button("Look at an example instead", on_click=session().choose, args=(session().chosen,))
 
 
 def framed(run: Callable[[], object]) -> None:
@@ -53,8 +75,9 @@ def framed(run: Callable[[], object]) -> None:
     with showing_progress(tab.jobs, tab.pace):
         try:
             keep_in_address(tab)
-            with st.sidebar:
-                sidebar(tab)
+            if not tab.lost:
+                with st.sidebar:
+                    sidebar(tab)
             run()
         except InputError as error:
             problem(str(error))

@@ -8,11 +8,10 @@ from bnexplore.data.settings import DataSettings, number_kept
 from bnexplore.scores.catalogue import SCORES
 from bnexplore.search.settings import SearchSettings
 from bnexplore.study.study import Study
-from bnexplore.ui.controls import control, page_path, remembered, synced_choice
+from bnexplore.ui.controls import control, inside, page_path, remembered, synced_choice
 from bnexplore.ui.privacy import where_it_runs
 from bnexplore.ui.session import Session, session
 from bnexplore.ui.text import aside
-from bnexplore.ui.unload_guard import ask_before_leaving
 
 _USUAL = ("redundancy", "bins", "algorithm", "score")
 _OF_SELECTION = ("redundancy", "linked_first")
@@ -24,7 +23,9 @@ def sidebar(tab: Session) -> None:
         help="An example, or a file that you opened under Data.",
         **synced_choice("sidebar.data", tab.titles, tab.chosen, tab.choose),
     )
-    if not tab.files and st.button("Open your own file", icon=":material/upload:", width="stretch"):
+    if tab.chosen in tab.files:
+        _offer_to_close(tab)
+    elif st.button("Open your own file", icon=":material/upload:", width="stretch"):
         st.switch_page(page_path("upload"))
     study = tab.study
     choose_outcome("sidebar")
@@ -42,8 +43,19 @@ def sidebar(tab: Session) -> None:
             if name not in _USUAL:
                 control(group, name, place="sidebar")
     aside(where_it_runs())
-    if tab.files:
-        ask_before_leaving()
+
+
+def _offer_to_close(tab: Session) -> None:
+    close = partial(st.button, icon=":material/close:", width="stretch", help="Removes the table from memory.")
+    if tab.table.has_much_to_lose:
+        with inside(st.popover("Close this table", icon=":material/close:", width="stretch"), "close", width=260):
+            aside("Your edits to it are not saved. To keep them, save the study under Report first.")
+            closing = close("Close without saving")
+    else:
+        closing = close("Close this table")
+    if closing:
+        tab.close(tab.chosen)
+        st.switch_page(page_path("upload"))
 
 
 def _settings_shown(study: Study) -> dict[str, type[DataSettings] | type[SearchSettings]]:

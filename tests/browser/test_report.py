@@ -3,11 +3,13 @@ from io import BytesIO
 from urllib.parse import parse_qs, urlsplit
 from zipfile import ZipFile
 
+from playwright.sync_api import expect
 from pypdf import PdfReader
 
 import bnexplore as bx
 from bnexplore.report.assembly import build_report
 from bnexplore.study.file import study_bytes
+from tests.browser.driver import PATIENCE
 from tests.report.cohort import QUICK, cohort
 
 
@@ -19,9 +21,9 @@ def download(tab, label):
     return tab.download(tab.page.get_by_role("button", name=label))
 
 
-def upload(tab, name, content):
+def upload(tab, name, content, expected):
     tab.page.locator("input[type=file]").set_input_files({"name": name, "mimeType": "text/plain", "buffer": content})
-    tab.page.wait_for_timeout(1000)
+    expect(tab.page.get_by_test_id("stMain")).to_contain_text(expected, timeout=PATIENCE)
     return tab.settle()
 
 
@@ -49,17 +51,27 @@ def test_a_study_of_ones_own_table_opens_as_in_the_library(open_tab, tmp_path):
     tab = open_tab("report?example=pima&resamples=5&ranking.resamples=5&sensitivity.choices=bins")
     before = download(tab, "Save the study")
 
-    assert "damaged" in upload(tab, "study.json", study_bytes(study)[:500]).text
-    assert "made from “cohort.csv”" in upload(tab, "study.json", study_bytes(study)).text
-    assert "200 rows, not 240" in upload(tab, "other.csv", cohort(200).to_csv(index=False).encode()).text
+    upload(tab, "study.json", study_bytes(study)[:500], "damaged")
+    upload(tab, "study.json", study_bytes(study), "made from “cohort.csv”")
+    upload(tab, "other.csv", cohort(200).to_csv(index=False).encode(), "200 rows, not 240")
     assert download(tab, "Save the study") == before
 
-    assert "The study was opened" in upload(tab, "cohort.csv", path.read_bytes()).text
+    upload(tab, "cohort.csv", path.read_bytes(), "The study was opened")
     assert download(tab, "Save the study") == study_bytes(study)
     methods = ZipFile(BytesIO(download(tab, "Everything (ZIP)"))).read("methods.txt").decode()
     assert methods == build_report(study).methods_text
     assert address(tab) == {}
 
-    upload(tab, "study.json", study_bytes(bx.study(cohort(200), "died", **QUICK))).click("Use this table anyway")
+    smaller = study_bytes(bx.study(cohort(200), "died", **QUICK))
+    upload(tab, "study.json", smaller, "240 rows, not 200").click("Use this table anyway")
     assert "240 rows, not 200" in tab.text
     assert "3 bins" in tab.text
+
+
+def test_a_study_dropped_on_your_file_opens_and_asks_about_unsaved_work(open_tab):
+    tab, saved = open_tab("upload"), study_bytes(bx.study("pima", bins=4))
+    upload(tab, "pima.study.json", saved, "The study was opened")
+    assert address(tab) == {"example": "pima", "bins": "4"}
+    upload(tab.slide("Bins", 1), "pima.study.json", saved, "replaces your settings, which you have not saved")
+    assert address(tab)["bins"] == "5"
+    assert address(tab.click("Open it anyway"))["bins"] == "4"

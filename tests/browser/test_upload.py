@@ -79,19 +79,6 @@ def test_spellings_are_mended_and_a_missing_code_is_found_and_can_be_undone(open
     assert "read as “not known”" not in tab.text
 
 
-def test_a_reload_asks_before_it_discards_the_file(open_tab):
-    tab = upload(open_tab("upload"), "study.csv", as_csv(study())).click("Check the variables")
-    asked = []
-    tab.page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.dismiss()))
-    tab.page.get_by_role("button", name="Download").first.click()
-    assert b"300" in tab.download(tab.page.get_by_role("button", name="CSV", exact=True))
-    assert asked == []
-    tab.page.evaluate("setTimeout(() => location.reload())")
-    tab.settle()
-    assert asked == ["beforeunload"]
-    expect(tab.page.get_by_role("combobox", name="Data set")).to_have_value("study.csv")
-
-
 def test_names_appear_as_typed(open_tab):
     tab = upload(open_tab("upload"), "<i>$a$.csv", as_csv(study(names=[*NAMES, ">65"])))
     assert tab.finding == "“<i>$a$.csv” has 300 rows and 9 columns."
@@ -101,11 +88,15 @@ def test_names_appear_as_typed(open_tab):
     assert tab.page.get_by_role("option").all_inner_texts()[:8] == NAMES
 
 
-def test_a_second_file_takes_the_place_of_the_first(open_tab):
-    tab = upload(open_tab("upload"), "first.csv", as_csv(study()))
-    upload(tab, "second.csv", as_csv(study(200)))
-    expect(tab.page.get_by_role("combobox", name="Data set")).to_have_value("second.csv")
-    assert tab.select("Outcome", "fever").finding == "“second.csv” has 200 rows and 3 columns."
+def test_a_like_file_gets_the_edits_only_when_asked(open_tab):
+    tab = upload(open_tab("upload"), "first.csv", as_csv(study())).select("Outcome", "fever")
+    outcome = tab.page.get_by_test_id("stMain").get_by_role("combobox", name="Outcome")
+    assert upload(tab, "second.csv", as_csv(study(200))).finding == "“second.csv” has 200 rows and 3 columns."
+    expect(outcome).to_have_value("")
+    tab.click("Copy the edits")
+    expect(outcome).to_have_value("fever")
+    assert "300 rows" in tab.select("Outcome", "cough").select("Data set", "first.csv").finding
+    expect(outcome).to_have_value("fever")
 
 
 def test_a_refused_file_leaves_the_work_in_hand(open_tab):
