@@ -1,4 +1,4 @@
-"""On each heavy page, a job on a large upload: its estimate, the wait in another tab, and how soon it stops.
+"""On each heavy page, a job on a large upload: its first estimate, the wait in another tab, and how soon it stops.
 
 python -m benchmarks.long_jobs [INPUT [PAGE ...]]
 """
@@ -16,8 +16,7 @@ from benchmarks.timing import duration, print_header, print_row
 from tests.browser.driver import PATIENCE, Server, Tab, launch_chromium, serve
 
 PAGES = ["Findings", "Compare", "Stability", "Posterior", "Sensitivity", "What if", "Report", "Simulation"]
-ADDRESS = "upload?keep=1000"  # every variable
-ANNOUNCED = """() => document.querySelector('.st-key-progress')?.innerText.match(/will take about ([^.]+)/)?.[1]
+ANNOUNCED = """() => document.querySelector('.st-key-progress')?.innerText.match(/· (.+) left/)?.[1]
     ?? (document.querySelector('[data-test-script-state="notRunning"]') && 'done')"""
 
 
@@ -31,7 +30,7 @@ def start(tab: Tab, page: str) -> str:
         budget.fill("20000000")
         budget.press("Enter")
         tab.page.keyboard.press("Escape")
-        tab.progress.get_by_text("will take").wait_for(timeout=PATIENCE)
+        tab.progress.get_by_text(" left").wait_for(timeout=PATIENCE)
     return tab.page.wait_for_function(ANNOUNCED, timeout=PATIENCE).json_value()
 
 
@@ -59,9 +58,13 @@ def main(spec: str = "random-100-4-3:100000", *pages: str) -> None:
         stopping = ("Processor time after a change of score and of page", "After closing")
         print_header("Page", "Estimate", f"Another tab ÷ its {duration(alone)} alone", "Longest stall", *stopping)
         for page in pages or PAGES:
-            tab = Tab(browser, server.url).visit(ADDRESS).upload(path).settle()
+            tab = Tab(browser, server.url).visit("upload").upload(path).settle()
             tab.page.set_default_timeout(PATIENCE)
             choose_outcome(tab)
+            keep = tab.click("More settings").page.get_by_role("spinbutton", name="Predictors to keep")
+            keep.fill("1000")  # every variable
+            keep.press("Enter")
+            tab.settle()
             estimate, beside, stall = start(tab, page), slider_seconds(other), longest_stall(server)
             box = tab.page.get_by_role("combobox", name="Score").first
             box.click()

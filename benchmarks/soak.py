@@ -18,7 +18,7 @@ from tests.browser.driver import FAULT, PATIENCE, Tab, launch_chromium, serve
 
 TABS, ROWS, COLUMNS = 10, 20_000, 32
 PAGES = ["Compare", "Stability", "Findings", "Compare", "Sensitivity"]
-FORGETTING_SECONDS = 150  # Streamlit keeps a closed tab's session for two minutes, in case it reconnects.
+FORGETTING_SECONDS = 150  # A closed tab's session is kept for two minutes, in case it was a reload.
 
 
 def upload(tab: Tab, number: int, folder: Path) -> None:

@@ -4,6 +4,7 @@ Lengths are points on the printed page. A place is a complex number, y downward.
 """
 
 import re
+import threading
 from collections.abc import Iterable, Sequence
 from html import escape
 from string import ascii_uppercase
@@ -15,6 +16,8 @@ from bnexplore.study.export_settings import SMALLEST_TEXT, Page
 LEADING = 1.18
 _ANCHORS = {0: "", 0.5: ' text-anchor="middle"', 1: ' text-anchor="end"'}
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+# Matplotlib's look is global state. It also reads IPython's version, and fails if another thread is importing that.
+matplotlib_lock = threading.Lock()
 
 
 class Paragraph(NamedTuple):

@@ -9,7 +9,7 @@ from bnexplore.core.wording import counted
 from bnexplore.figures.network.figure import Edge, NetworkFigure, Panel
 from bnexplore.figures.network.layout import FONT_SIZE, point_at
 from bnexplore.figures.network.svg import KEY_SIZE, Painter
-from bnexplore.figures.sheet import svg_element
+from bnexplore.figures.sheet import matplotlib_lock, svg_element
 from bnexplore.figures.style import PAPER
 from bnexplore.models.fit import FitSettings, fit_network
 from bnexplore.report.fitted_formats import bif_text, xmlbif_text
@@ -26,7 +26,8 @@ _XML, _TEXT = "application/xml", "text/plain"
 
 
 def network_html(figure: NetworkFigure, panel: Panel) -> str:
-    from pyvis.network import Network  # Imports IPython, which is slow.
+    with matplotlib_lock:
+        from pyvis.network import Network  # Imports IPython, which is slow.
 
     page = Network(directed=True, cdn_resources="in_line")
     numbers = {name: i for i, name in enumerate(figure.nodes)}

@@ -13,7 +13,7 @@ from bnexplore.core.errors import InputError
 from bnexplore.core.settings import OneOf, annotation_of
 from bnexplore.figures.files import FORMATS, Figure, draw, file_stem, fonts
 from bnexplore.figures.network.figure import NetworkFigure
-from bnexplore.figures.sheet import lettered
+from bnexplore.figures.sheet import lettered, matplotlib_lock
 from bnexplore.models.fit import FitSettings, fit_network
 from bnexplore.report.network_formats import NETWORK_FORMATS, direction_caveat, network_file, objection
 from bnexplore.report.table_formats import TABLE_FORMATS, table_file
@@ -161,8 +161,9 @@ def _load_in_background() -> None:
 
     def load() -> None:
         fonts()
-        for module in ("bnexplore.figures.chart.printed", "pyvis.network"):
-            import_module(module)
+        import_module("bnexplore.figures.chart.printed")
+        with matplotlib_lock:
+            import_module("pyvis.network")
 
     timer = threading.Timer(_QUIET_SECONDS, load)
     timer.daemon = True

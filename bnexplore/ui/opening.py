@@ -73,7 +73,7 @@ class Opening:
     def change(self, name: str, value: object) -> None:
         """Read the file again with another setting."""
         if file := self.file:
-            self.waiting = replace(file, settings=file.settings.replace(**{name: value}))
+            self.waiting, self.opened = replace(file, settings=file.settings.replace(**{name: value})), None
 
     def read_waiting(self) -> None:
         if (file := self.waiting) is None:
@@ -208,14 +208,15 @@ def _open_table(file: OpenedFile, frame: pd.DataFrame) -> None:
     tab, before = session(), session().chosen
     study = new_study(frame, Origin(file=file.name, reading=file.settings))
     key, old = _key_of(study, file), tab.table.file
-    again = bool(old and old.content is file.content and _is_from(tab.table, file))
+    again = bool(old and old.content is file.content)
     if key is None and again and old and old.settings.sheet == file.settings.sheet:
         key = before
     if key:
         try:
-            values, sheet, knowledge = tab.tables[key].study.edits
-            edited = new_study(frame, study.origin, {**portable(tab.study.settings), **values}, sheet, knowledge)
-            tab.tables[key].study, tab.tables[key].file = edited, file
+            table, settings = tab.tables[key], portable(tab.study.settings)
+            values, sheet, known = table.study.edits
+            table.study = new_study(frame, study.origin, {**settings, **values}, sheet, known, table.study.notes)
+            table.file = file
         except InputError:  # The edits name what this reading lacks, so they stay with the earlier one.
             key = None
     tab.choose(key or tab.add(study, file))

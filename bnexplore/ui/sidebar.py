@@ -9,6 +9,7 @@ from bnexplore.scores.catalogue import SCORES
 from bnexplore.search.settings import SearchSettings
 from bnexplore.study.study import Study
 from bnexplore.ui.controls import control, inside, page_path, remembered, synced_choice
+from bnexplore.ui.opening import opening
 from bnexplore.ui.privacy import where_it_runs
 from bnexplore.ui.session import Session, session
 from bnexplore.ui.text import aside
@@ -55,6 +56,7 @@ def _offer_to_close(tab: Session) -> None:
         closing = close("Close this table")
     if closing:
         tab.close(tab.chosen)
+        opening().cancel()  # A refused reading holds the file too.
         st.switch_page(page_path("upload"))
 
 

@@ -3,7 +3,6 @@
 Matplotlib draws the marks and chooses the ticks. All words are set by `frames`.
 """
 
-import threading
 from io import StringIO
 from typing import Any, NamedTuple
 
@@ -17,7 +16,7 @@ from numpy.typing import ArrayLike
 
 from bnexplore.figures.chart.figure import Axis, Bars, Chart, Heatmap, Line, Mark, Plot, Points, Rule
 from bnexplore.figures.chart.frames import TICK_LENGTH, Frame, arrange, axis_ticks, round_values, tick_label
-from bnexplore.figures.sheet import Footer, Paragraph, document, footer, moved, paragraph
+from bnexplore.figures.sheet import Footer, Paragraph, document, footer, matplotlib_lock, moved, paragraph
 from bnexplore.figures.style import (
     DASHES,
     GREY,
@@ -36,7 +35,6 @@ from bnexplore.study.export_settings import USUAL_PAGE, Page
 
 _RAMP_WIDTH = 16.0  # in ems
 _LOOK: dict[Any, Any] = {"svg.hashsalt": "bnexplore", "hatch.linewidth": 0.55}
-_drawing = threading.Lock()  # The look is global state.
 _HATCHES = ("", "/////", ".....", "xxxxx", "\\\\\\\\\\", "-----", "+++++")
 _MARKERS = "osD^vXP"
 _SAMPLE_WIDTH = 3.0  # in ems
@@ -59,7 +57,7 @@ def _pen_for(chart: Chart, page: Page) -> Pen:
 def chart_sheet(chart: Chart, page: Page = USUAL_PAGE) -> str:
     """The chart, with its legend and caption, as an SVG document with live text."""
     pen = _pen_for(chart, page)
-    with _drawing, style.context(["default", _LOOK]):
+    with matplotlib_lock, style.context(["default", _LOOK]):
         figure = Figure(dpi=72, frameon=False)
         plots = [_plot(figure, plot, pen) for plot in chart.plots]
         ticks = [
