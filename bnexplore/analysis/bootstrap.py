@@ -151,7 +151,7 @@ class Bootstrap:
             return ()
         remedies = {
             "more resamples": self.settings.resamples < _FEW_RESAMPLES,
-            "BIC": self.settings.score != "bic",
+            "BIC": self.settings.binned and self.settings.score != "bic",
             "half-sampling": self.settings.scheme != "half",
         }
         text = f"With these settings even chance links come back in up to {floor.frequency:.0%} of resamples."

@@ -24,6 +24,7 @@ Method = TypeVar("Method", bound=SearchSettings)
 
 USUAL_ALGORITHMS = ("hc", "tabu", "ges")
 USUAL_SCORES = ("bic", "bdeu", "k2")
+COMPARED_SCORES = (*USUAL_SCORES, "regression")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -124,7 +125,11 @@ def attempt(shared: tuple[Dataset, Knowledge, Cache], settings: SearchSettings) 
     data, knowledge, cache = shared
     try:
         return cache.once(
-            (learn_network, data.content_digest, settings, knowledge), learn_network, data, settings, knowledge
+            (learn_network, data.digest_for(settings.binned), settings, knowledge),
+            learn_network,
+            data,
+            settings,
+            knowledge,
         )
     except InputError as error:
         return str(error)

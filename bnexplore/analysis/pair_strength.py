@@ -3,6 +3,7 @@
 It is cheap for all pairs, and so ranks the copies of the permutation null and picks a link's neighbourhood.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,8 @@ from bnexplore.core.arrays import Floats, Ints
 from bnexplore.core.jit import kernel
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.independence import chi_square_z
-from bnexplore.scores.scorer import Scorer, family_score, in_data_order, new_scorer
+from bnexplore.data.values import embedding_of
+from bnexplore.scores.scorer import Scorer, estimating, in_data_order, new_scorer, score_additions
 from bnexplore.scores.settings import ScoreSettings
 from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.search.settings import SearchSettings
@@ -27,32 +29,37 @@ class PairStrengths(NamedTuple):
 
 
 def pair_strengths(data: Dataset, settings: SearchSettings) -> PairStrengths:
-    freedom = np.outer(data.arity - 1, data.arity - 1)
-    g_squared = 2 * np.maximum(_deltas(data, _AIC) + freedom, 0)  # AIC charges one for each degree of freedom.
-    association = chi_square_z(g_squared, np.maximum(freedom, 1))
+    if settings.binned:
+        freedom = np.outer(data.arity - 1, data.arity - 1)
+        chi_square = 2 * np.maximum(_deltas(data, _AIC) + freedom, 0)  # AIC charges one for each degree of freedom.
+    else:
+        widths = [embedding_of(column).width for column in data.unbinned.columns]
+        freedom, deltas = np.outer(widths, widths), _deltas(data, settings)
+        deltas = np.maximum(deltas, deltas.T)  # A curve may show one way only.
+        chi_square = np.maximum(2 * deltas + freedom * math.log(data.n_rows), 0)
+    association = chi_square_z(chi_square, np.maximum(freedom, 1))
     if not ALGORITHMS[settings.algorithm].uses_score:
         return PairStrengths(association, association)
-    # A resample's G² is noncentral χ², whose root is close to normal with a variance of one.
-    charge = np.maximum(g_squared - 2 * _deltas(data, settings), 0)
-    margin = np.sqrt(g_squared + np.maximum(freedom - 1, 0)) - np.sqrt(charge)
+    # A resample's χ² is noncentral, and its root is close to normal with a variance of one.
+    charge = np.maximum(chi_square - 2 * (_deltas(data, settings) if settings.binned else deltas), 0)
+    margin = np.sqrt(chi_square + np.maximum(freedom - 1, 0)) - np.sqrt(charge)
     return PairStrengths(association, np.where(freedom > 0, margin, -np.inf))
 
 
 def _deltas(data: Dataset, settings: ScoreSettings) -> Floats:
     """[parent, child]: what the arc adds to the score of the empty graph."""
-    scorer, deltas = new_scorer(data, settings, 1), np.zeros((len(data.columns),) * 2)
-    _fill_deltas(scorer, deltas, np.empty(1, np.int64))
-    return in_data_order(scorer, deltas)
+    scorer, n = estimating(new_scorer(data, settings, 1), 0.0), len(data.columns)
+    deltas, others = np.zeros((n, n)), np.arange(n - 1) + (np.arange(n - 1) >= np.arange(n)[:, None])
+    _fill_deltas(scorer, others, np.empty(1, np.int64), deltas)
+    deltas = in_data_order(scorer, deltas.T)
+    if data.follow_up and data.outcome and not settings.binned:
+        deltas[data.position(data.outcome)] = deltas[:, data.position(data.outcome)]
+    return deltas
 
 
 @kernel
-def _fill_deltas(scorer: Scorer, deltas: Floats, parents: Ints) -> None:
+def _fill_deltas(scorer: Scorer, others: Ints, family: Ints, deltas: Floats) -> None:
     for child in range(len(deltas)):
-        alone = family_score(scorer, child, parents[:0])
-        for parent in range(len(deltas)):
-            deltas[parent, child] = 0.0 if parent == child else -alone
-    for parent in range(len(deltas)):
-        parents[0] = parent
-        for child in range(len(deltas)):
-            if child != parent:
-                deltas[parent, child] += family_score(scorer, child, parents[:1])
+        alone = score_additions(scorer, child, family, others[child], deltas[child])
+        for parent in others[child]:
+            deltas[child, parent] -= alone

@@ -93,7 +93,7 @@ def _selected_copy(binned: Dataset, preparation: DataSettings, seed: int, number
 def _screen(shared: tuple[Callable[[int], Dataset], BootstrapSettings, Knowledge], number: int) -> _Screened:
     shuffle, settings, knowledge = shared
     copy = shuffle(number)
-    allowed, required, _ = knowledge.constraints(copy.variables, settings.max_parents)
+    allowed, required, _ = knowledge.constraints(copy.variables, settings.parent_limit(len(copy.columns)))
     free = (allowed | allowed.T) & ~(required | required.T)
     association, margin = pair_strengths(copy, settings)
     if copy.imputation and copy.imputation.others and copy.filled.mean(axis=1).max() > _MANY_MISSING:

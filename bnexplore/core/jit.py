@@ -58,6 +58,11 @@ def inlined(function: Function) -> Function:
     return cast(Function, _InnerDispatcher(function, _INNER_OPTIONS | {"forceinline": True}))
 
 
+def summing(function: Function) -> Function:
+    """`inner`, for a loop whose sums may be taken in any order, which vector instructions need."""
+    return cast(Function, _InnerDispatcher(function, _INNER_OPTIONS | {"fastmath": {"reassoc", "contract", "nsz"}}))
+
+
 def callback(function: Callable[..., Any], signature: Any) -> Any:
     """Compile a function that kernels call through its `.address`, so that one kernel serves many functions."""
     compiled = CFunc(function, (signature.args, signature.return_type), {}, {"error_model": "numpy", "_nrt": False})

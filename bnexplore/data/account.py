@@ -9,9 +9,10 @@ import pandas as pd
 
 from bnexplore.core.arrays import Bools, Codes
 from bnexplore.core.display import results_html
+from bnexplore.core.wording import counted, quoted
 from bnexplore.data.binning import encode
 from bnexplore.data.codes import level_sizes
-from bnexplore.data.column import Variable, frequency_ranks
+from bnexplore.data.column import CENSORED, COMPETING, EVENT, FollowUp, Variable, frequency_ranks
 from bnexplore.data.table import Table
 
 _NO_EVENT = re.compile(
@@ -34,6 +35,7 @@ class Account:
         None  # by level of the outcome: its share where known (`read`), and as analysed (`used`)
     )
     event: str | None = None  # the level that the summary quotes
+    follow_up: FollowUp | None = None  # of a time-to-event outcome, in the rows that are used
 
     @property
     def summary(self) -> str:
@@ -48,7 +50,9 @@ class Account:
             parts[0] += f" and {self.cells_filled:,} empty {cells} filled ({amount} of those analysed{in_outcome})"
         else:
             parts[0] += " and no cell is filled"
-        if self.rates is not None and self.event is not None:
+        if self.follow_up:
+            parts.append(_describe_follow_up(self.follow_up, self.outcome))
+        elif self.rates is not None and self.event is not None:
             read, used = (f"{self.rates[side][self.event]:.1%}" for side in ("read", "used"))
             moved = f"moves from {read} to {used}" if read != used else f"stays at {used}"
             parts.append(f"the share with {self.outcome} “{self.event}” {moved}")
@@ -81,18 +85,34 @@ class Account:
         return results_html(self, self.missing)
 
 
+def _describe_follow_up(follow_up: FollowUp, label: str | None) -> str:
+    endpoint, sizes = follow_up.endpoint, level_sizes(follow_up.status, 3).tolist()
+    competing = f", {sizes[COMPETING]:,} had a competing event ({quoted(endpoint.competing)})" * bool(sizes[COMPETING])
+    censored = counted(sizes[CENSORED], "was", "were")
+    return f"{sizes[EVENT]:,} had the event ({label} “{endpoint.event}”){competing} and {censored} censored"
+
+
+def means_no_event(level: str) -> bool:
+    return bool(_NO_EVENT.match(level))
+
+
 def usual_event(outcome: Variable, observed: Codes, source: Table | None) -> int:
     """The level of an outcome to speak of. Of those that aren't a "no", the highest if ordered, else the rarest."""
     sizes = level_sizes(observed, len(outcome.levels))
     seen = np.flatnonzero(sizes[: len(sizes) - outcome.missing_level]).tolist() or [0]
-    events = [level for level in seen if not _NO_EVENT.match(outcome.levels[level])] or seen
+    events = [level for level in seen if not means_no_event(outcome.levels[level])] or seen
     if outcome.ordered or (outcome.missing_level and source and source.column(outcome.name).ordered):
         return events[-1]
     return max(events, key=frequency_ranks(sizes, outcome.levels).tolist().__getitem__)
 
 
 def account_of(
-    variables: Sequence[Variable], codes: Codes, imputed: Bools, outcome_name: str | None, source: Table | None
+    variables: Sequence[Variable],
+    codes: Codes,
+    imputed: Bools,
+    outcome_name: str | None,
+    source: Table | None,
+    follow_up: FollowUp | None,
 ) -> Account:
     filled, names, n_rows = imputed.sum(axis=1), [variable.name for variable in variables], codes.shape[1]
     read = {column.name: column for column in source.columns} if source else {}
@@ -106,6 +126,8 @@ def account_of(
         return Account(*totals)
     place = names.index(outcome_name)
     outcome, used = variables[place], codes[place]
+    if follow_up:
+        return Account(*totals, outcome.label, follow_up=follow_up)
     before = encode(read[outcome_name], outcome) if read else used
     n_levels = len(outcome.levels)
     sizes = np.array([level_sizes(codes, n_levels) for codes in (before, used)], np.float64)

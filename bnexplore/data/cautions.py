@@ -3,13 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
-from weakref import WeakKeyDictionary
 
 from bnexplore.core.arrays import Codes
 from bnexplore.core.errors import InputError
-from bnexplore.core.wording import listed
+from bnexplore.core.wording import counted, listed
 from bnexplore.data.codes import level_sizes
-from bnexplore.data.column import Column, Entry, Variable, named
+from bnexplore.data.column import EVENT, TIME_OF_OUTCOME, Column, Entry, Variable, named
 from bnexplore.data.derived import Derivation, find_derivations
 from bnexplore.data.leaks import FOLLOW_UP, may_be_follow_up
 from bnexplore.data.sheet import as_text
@@ -28,14 +27,11 @@ class Caution(NamedTuple):
     text: str
 
 
-_found: WeakKeyDictionary[Table, tuple[Caution, ...]] = WeakKeyDictionary()
-
-
 def by_reason(table: Table) -> dict[str, list[Entry]]:
     """The columns that are left out, under each reason as it reads within a sentence."""
     groups = defaultdict(list)
     for entry in table.entries:
-        if entry.reason:
+        if entry.reason and entry.reason != TIME_OF_OUTCOME:
             groups[entry.reason.heading[0].lower() + entry.reason.heading[1:]].append(entry)
     return dict(sorted(groups.items()))
 
@@ -106,9 +102,7 @@ def follow_up_times(table: Table | None, outcome: str | None) -> list[Column]:
 def table_cautions(table: Table) -> tuple[Caution, ...]:
     """What deserves a second look whatever the settings, such as a column that repeats another."""
     whole = table.whole or table
-    if whole not in _found:
-        _found[whole] = _look_over(whole)
-    return _found[whole]
+    return whole.derived.once(_look_over, _look_over, whole)
 
 
 def _look_over(table: Table) -> tuple[Caution, ...]:
@@ -153,7 +147,13 @@ def outcome_cautions(table: Table, outcome: Variable, observed: Codes) -> Iterat
         )
         yield Caution((column.name,), text)
     sizes = level_sizes(observed, len(outcome.levels))
-    if (others := sizes.sum() - sizes.max()) < _FEWEST_EVENTS:
+    if follow_up := table.column(outcome.name).follow_up:
+        if (events := int((follow_up.status == EVENT).sum())) < _FEWEST_EVENTS:
+            text = (
+                f"“{outcome.label}” has only {counted(events, 'event')}. That is too few to find what it is linked to."
+            )
+            yield Caution((outcome.name,), text)
+    elif (others := sizes.sum() - sizes.max()) < _FEWEST_EVENTS:
         text = (
             f"“{outcome.label}” is “{outcome.levels[sizes.argmax()]}” in all but {others} of the rows where it is "
             "known. That is too few to find what it is linked to."

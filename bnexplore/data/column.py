@@ -1,16 +1,46 @@
 """One column of a table as numbers, its line on the variable sheet, and the variable that binning makes of it."""
 
+import hashlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bnexplore.core.arrays import Bools, Floats, Ints
+from bnexplore.core.arrays import Bools, Codes, Floats, Ints
 from bnexplore.core.tasks import Item, Result, Shared, run_tasks
 from bnexplore.core.wording import listed, quoted
 from bnexplore.data.codes import GAP
+
+CENSORED, EVENT, COMPETING = range(3)
+
+
+class Endpoint(NamedTuple):
+    """What a time-to-event outcome was made from. `event`, `censored` and `competing` are levels of its status."""
+
+    time: str
+    time_label: str
+    unit: str
+    event: str
+    censored: tuple[str, ...]
+    competing: tuple[str, ...]
+    horizon: float
+
+    @property
+    def by_horizon(self) -> str:
+        return f"by {self.horizon:,.10g} {self.unit}" if self.unit else f"by time {self.horizon:,.10g}"
+
+
+class FollowUp(NamedTuple):
+    endpoint: Endpoint
+    time: Floats
+    status: Codes  # `CENSORED`, `EVENT`, `COMPETING`, or `GAP` if it or the time is missing
+    risk: Floats  # of the event by the horizon: 0 or 1, unless the patient was censored before it
+
+    def take(self, rows: Ints) -> "FollowUp":
+        return FollowUp(self.endpoint, self.time.take(rows), self.status.take(rows), self.risk.take(rows))
 
 
 @dataclass(frozen=True)
@@ -40,6 +70,16 @@ class Column:
     cuts_start_bins: bool = True
     always_keep: bool = False
     asked_for: bool = False  # The user ticked it, so no rule leaves it out.
+    follow_up: FollowUp | None = None  # of a time-to-event outcome, whose `cells` are the event by the horizon
+
+    @cached_property
+    def digest(self) -> str:
+        endpoint, *arrays = self.follow_up or (None,)
+        described = [getattr(self, field.name) for field in fields(self) if field.name not in ("cells", "follow_up")]
+        digest = hashlib.sha256(repr((described, endpoint)).encode())
+        for array in (self.cells, *arrays):
+            digest.update(np.ascontiguousarray(array).data)
+        return digest.hexdigest()
 
     @property
     def missing(self) -> Bools:
@@ -51,7 +91,7 @@ class Column:
         return self.cells if self.levels is None else np.where(self.missing, np.nan, self.cells)
 
     def take(self, rows: Ints) -> "Column":
-        return replace(self, cells=self.cells.take(rows))
+        return replace(self, cells=self.cells.take(rows), follow_up=self.follow_up and self.follow_up.take(rows))
 
 
 class Reason(NamedTuple):
@@ -62,6 +102,9 @@ class Reason(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.heading} ({self.detail})" if self.detail else self.heading
+
+
+TIME_OF_OUTCOME = Reason("Time of the outcome", "it is analysed as part of the outcome")
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The prepared table that every analysis takes: each variable as level numbers, with no missing values."""
+"""The prepared table that every analysis takes: each variable as level numbers and as its own values, none missing."""
 
 import hashlib
 from collections.abc import Iterable, Sequence
@@ -11,15 +11,18 @@ import pandas as pd
 from bnexplore.core.arrays import Bools, Codes, Ints
 from bnexplore.core.display import results_html
 from bnexplore.core.errors import InputError, unknown_name
+from bnexplore.core.wording import counted
 from bnexplore.data.account import Account, account_of
 from bnexplore.data.binning import encode
 from bnexplore.data.cautions import Caution, left_out, outcome_cautions, read_as_missing, size_cautions, table_cautions
 from bnexplore.data.codes import GAP
-from bnexplore.data.column import Variable
+from bnexplore.data.column import Column, FollowUp, Variable
 from bnexplore.data.imputation import Imputation
 from bnexplore.data.selection import Selection
 from bnexplore.data.settings import DataSettings
 from bnexplore.data.table import Table
+from bnexplore.data.values import Values
+from bnexplore.graphs.knowledge import Knowledge, with_childless
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,6 +37,7 @@ class Dataset:
     selection: Selection | None = None
     imputation: Imputation | None = None
     taken: Ints | None = None  # the rows of `source` that these are, unless they are all of them
+    values: Values | None = None  # None if the codes are all there is
 
     @cached_property
     def variables(self) -> list[str]:
@@ -77,6 +81,27 @@ class Dataset:
     def arity(self) -> Ints:
         return np.array([len(column.levels) for column in self.columns], dtype=np.int64)
 
+    @cached_property
+    def unbinned(self) -> Values:
+        """What a score without bins sees."""
+        pairs = zip(self.columns, self.codes, strict=True)
+        return self.values or Values(
+            tuple(Column(it.name, it.label, codes, "", it.levels, it.ordered) for it, codes in pairs)
+        )
+
+    @cached_property
+    def follow_up(self) -> FollowUp | None:
+        """Of a time-to-event outcome."""
+        if self.values is None or self.outcome is None:
+            return None
+        column = self.values.columns[self.position(self.outcome)]
+        rows = self.values.picked_rows(column.name, None) if column.follow_up else None
+        return column.follow_up if rows is None or column.follow_up is None else column.follow_up.take(rows)
+
+    def constrained(self, knowledge: Knowledge) -> Knowledge:
+        """With what the data's own form rules out: nothing follows from a time to event."""
+        return with_childless(knowledge, self.outcome) if self.outcome and self.follow_up else knowledge
+
     @property
     def filled(self) -> Bools:
         """[variable, row]: whether the cell was empty, and has been filled."""
@@ -90,7 +115,7 @@ class Dataset:
     @cached_property
     def account(self) -> Account:
         """Rows read, rows used, cells filled, and how the outcome's rate moved."""
-        return account_of(self.columns, self.codes, self.filled, self.outcome, self.source)
+        return account_of(self.columns, self.codes, self.filled, self.outcome, self.source, self.follow_up)
 
     @cached_property
     def cautions(self) -> tuple[Caution, ...]:
@@ -109,12 +134,27 @@ class Dataset:
         if self.source is None:
             return ()
         decided = (*read_as_missing(self.source), *left_out(self.source))
-        return (*self.source.remarks, *decided, *(caution.text for caution in self.cautions))
+        return (*self.source.remarks, *decided, *self.survival_notes, *(caution.text for caution in self.cautions))
+
+    @property
+    def survival_notes(self) -> tuple[str, ...]:
+        if not (self.follow_up and self.source and self.outcome):
+            return ()
+        (endpoint, _, _, risk), notes = self.follow_up, []
+        if unknown := int(self.source.column(self.outcome).missing.sum()):
+            notes.append(f"Left out for a missing follow-up time or status: {counted(unknown, 'row')}.")
+        drawn = int(np.count_nonzero((risk > 0) & (risk < 1)))
+        notes.append(
+            f"Scores with bins see whether the event had occurred {endpoint.by_horizon}."
+            + f" For {counted(drawn, 'patient')} censored earlier, that is drawn from the others' follow-up."
+            * bool(drawn)
+        )
+        return tuple(notes)
 
     @cached_property
     def content_digest(self) -> str:
         """Equal for data sets that give equal results, short of going back to `source` or `settings`."""
-        digest = hashlib.sha256(repr((self.columns, self.outcome, list(self.known_names))).encode())
+        digest = hashlib.sha256(repr((self.columns, self.outcome, self.unbinned_digest)).encode())
         digest.update(np.ascontiguousarray(self.codes).data)
         if self.imputation:
             digest.update(np.packbits(self.imputation.mask).data)
@@ -122,6 +162,14 @@ class Dataset:
                 digest.update(self.imputation.others.digest.encode())
                 digest.update(self.imputation.slots.data)
         return digest.hexdigest()
+
+    @cached_property
+    def unbinned_digest(self) -> str:
+        """`content_digest`, for scores without bins."""
+        return hashlib.sha256(repr((self.unbinned.digest, self.outcome, list(self.known_names))).encode()).hexdigest()
+
+    def digest_for(self, binned: bool) -> str:
+        return self.content_digest if binned else self.unbinned_digest
 
     @cached_property
     def digest(self) -> str:
@@ -153,31 +201,31 @@ class Dataset:
         outcome = self.outcome if any(column.name == self.outcome for column in columns) else None
         imputation = self.imputation.keep(places) if self.imputation else None
         selection = self.selection if outcome else None
-        return Dataset(columns, self.codes[places], outcome, self.source, None, selection, imputation, self.taken)
+        values = self.values and self.values.keep(places)
+        return Dataset(
+            columns, self.codes[places], outcome, self.source, None, selection, imputation, self.taken, values
+        )
 
     def resample(self, rows: Ints, rng: np.random.Generator) -> "Dataset":
         """These rows, with the full table's levels. Values that a model imputed get another plausible imputation."""
         taken = rows if self.taken is None else self.taken[rows]
-        if self.imputation is None:
-            return replace(self, codes=self.codes.take(rows, axis=1), taken=taken, settings=None)
-        codes = self.imputation.redraw(self.codes, rng).take(rows, axis=1)
-        return replace(
-            self,
-            codes=codes,
-            imputation=Imputation(self.imputation.mask.take(rows, axis=1)),
-            taken=taken,
-            settings=None,
-        )
+        codes = (self.imputation.redraw(self.codes, rng) if self.imputation else self.codes).take(rows, axis=1)
+        imputation = self.imputation and Imputation(self.imputation.mask.take(rows, axis=1))
+        if self.follow_up and self.outcome:
+            codes[self.position(self.outcome)] = (rng.random(self.n_rows) < self.follow_up.risk).take(rows)
+        values = self.values and self.values.resample(rows, rng)
+        return replace(self, codes=codes, imputation=imputation, taken=taken, settings=None, values=values)
 
     def shuffled(self, rng: np.random.Generator) -> "Dataset":
-        """Each variable in a random order of its own, gaps and all, so that nothing is linked."""
+        """Each variable in a random order of its own, missing values and all, so that nothing is linked."""
         by_name = {
             name: rng.permutation(self.n_rows) for name in sorted(self.variables, key=lambda n: (n.casefold(), n))
         }
         orders = [by_name[name] for name in self.variables]
         codes = np.stack([codes[order] for codes, order in zip(self.codes, orders, strict=True)])
         imputation = self.imputation.reordered(orders) if self.imputation else None
-        return replace(self, codes=codes, imputation=imputation, settings=None, selection=None)
+        values = self.values and self.values.shuffled(by_name)
+        return replace(self, codes=codes, imputation=imputation, settings=None, selection=None, values=values)
 
     def encode(self, table: Table) -> Codes:
         """Other rows, such as held-out ones, under these cut points and levels: [variable, row], `GAP` if missing."""

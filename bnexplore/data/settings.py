@@ -2,10 +2,11 @@
 
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from bnexplore.core.settings import OneOf, Option, Settings, Slider
 from bnexplore.data.binning import BINNINGS
+from bnexplore.data.sheet import as_text
 
 MISSING_RULES = {
     "model": Option(
@@ -34,6 +35,26 @@ class BinSettings(Settings):
     outcome: str | None = Field(
         None, title="Outcome", description="The variable of main interest. The findings lead with its links."
     )
+    time: str | None = Field(
+        None,
+        title="Follow-up time",
+        description="The time to the event, or to the end of follow-up. With it, the outcome is a time to event.",
+    )
+    event: str | None = Field(
+        None, title="Event", description="The level of the outcome that is the event. Needed if it has several."
+    )
+    censored: str | None = Field(
+        None,
+        title="Censored",
+        description="The level of the outcome that means follow-up ended with no event. Others are competing events.",
+    )
+    horizon: float | None = Field(
+        None,
+        gt=0,
+        title="Horizon",
+        description="Scores with bins see whether the event had occurred by this time. Scores without bins use all of "
+        "follow-up. Unless you give one, it is a round time by which most patients' status is known.",
+    )
     bins: Annotated[int, Slider(2, 8)] = Field(
         3,
         ge=2,
@@ -54,6 +75,11 @@ class BinSettings(Settings):
         title="Filling seed",
         description="Each seed gives another plausible filling. A link that comes and goes with it rests on the gaps.",
     )
+
+    @field_validator("event", "censored", mode="before")
+    @classmethod
+    def _as_level(cls, level: object) -> str | None:
+        return None if level is None else as_text(level)
 
 
 class DataSettings(BinSettings):

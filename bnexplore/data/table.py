@@ -1,15 +1,16 @@
 """A DataFrame as typed columns, before any binning or imputation."""
 
 import hashlib
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from bnexplore.core.arrays import Ints
+from bnexplore.core.cache import Cache
 from bnexplore.core.errors import InputError, unknown_name
-from bnexplore.data.column import Column, Entry, Reason, each_column
+from bnexplore.data.column import Column, Entry, each_column
 from bnexplore.data.entries import Heading, headings_of, read_column
 from bnexplore.data.leaks import reasons_given
 from bnexplore.data.row_order import order_by_value
@@ -46,29 +47,23 @@ class Table:
 
     @cached_property
     def digest(self) -> str:
-        digest = hashlib.sha256(repr((self.entries, self.remarks)).encode())
-        described = [field.name for field in fields(Column) if field.name != "cells"]
-        for column in self.columns:
-            digest.update(repr([getattr(column, name) for name in described]).encode())
-            digest.update(column.cells.data)
-        return digest.hexdigest()
+        described = (self.entries, self.remarks, [column.digest for column in self.columns])
+        return hashlib.sha256(repr(described).encode()).hexdigest()
+
+    @cached_property
+    def derived(self) -> Cache:
+        """What is worked out from the table once. None of it may refer to the table, or that would never be freed."""
+        return Cache(capacity=12)
 
     def for_outcome(self, outcome: str | None) -> "Table":
         """Without the columns that would spoil the search for its links. A sample keeps the whole table's."""
         column = next((column for column in self.columns if column.name == outcome), None)
         if column is None or self.whole:
             return self
-        if column.name not in self._narrowed:
-            self._narrowed[column.name] = self._without(reasons_given(column, self.columns))
-        return self._narrowed[column.name] or self
+        return self.derived.once(column.name, self._without, column) or self
 
-    @cached_property
-    def _narrowed(self) -> dict[str, "Table | None"]:
-        """By outcome. None stands for the table itself, which would otherwise outlive its last user."""
-        return {}
-
-    def _without(self, reasons: dict[str, Reason]) -> "Table | None":
-        if not reasons:
+    def _without(self, outcome: Column) -> "Table | None":
+        if not (reasons := reasons_given(outcome, self.columns)):
             return None
         entries = tuple(replace(it, reason=reasons[it.name]) if it.name in reasons else it for it in self.entries)
         return replace(self, columns=tuple(it for it in self.columns if it.name not in reasons), entries=entries)

@@ -1,6 +1,7 @@
 """What the user knows before seeing the data, and its form for kernels."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 from typing import Annotated, Any, NamedTuple, Self
 
@@ -154,6 +155,30 @@ class Knowledge(Settings):
             if a in position and b in position:
                 before[position[a], position[b]], before[position[b], position[a]] = probability, 1 - probability
         return before
+
+
+class SurvivalKnowledge(Knowledge):
+    """The user's knowledge, and that a time-to-event outcome has no children."""
+
+    childless: str
+
+    def __bool__(self) -> bool:
+        return True
+
+    def constraints(self, variables: Sequence[str], max_parents: int) -> Constraints:
+        constraints = super().constraints(variables, max_parents)
+        constraints.allowed[[name == self.childless for name in variables]] = False
+        return constraints
+
+
+@lru_cache(maxsize=16)
+def with_childless(knowledge: Knowledge, outcome: str) -> Knowledge:
+    for parent, child in knowledge.required:
+        if parent == outcome:
+            raise InputError(
+                f"“{outcome}” is a time to event, so no arc can lead from it to “{child}”. Remove that arc."
+            )
+    return SurvivalKnowledge(**dict(knowledge) | {"childless": outcome})
 
 
 def arc_matrix(arcs: Iterable[Arc], variables: Sequence[str]) -> Bools:

@@ -24,9 +24,8 @@ from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.knowledge import Constraints, Knowledge
 from bnexplore.posterior.random_numbers import uniform
 from bnexplore.posterior.settings import PosteriorSettings
-from bnexplore.scores.catalogue import SCORES
 from bnexplore.scores.parent_sets import score_parent_sets
-from bnexplore.scores.scorer import Scorer, new_scorer, scorer_of
+from bnexplore.scores.scorer import Scorer, new_scorer
 
 MAX_PARENT_SETS = 300_000  # that are all scored, for each variable
 NEGLIGIBLE = -37.0  # The logarithm of a share that is lost in rounding.
@@ -37,26 +36,25 @@ _BITS = 63
 class PosteriorProblem(NamedTuple):
     """Variables are numbered in the scorer's order, which doesn't depend on that of the columns."""
 
-    scorer: Scorer
+    data: Dataset
+    order: Ints  # each variable's place in the data set
     constraints: Constraints
     before: Floats  # [a, b]: the believed probability that a comes before b
     settings: PosteriorSettings
 
     def new_scorer(self) -> Scorer:
-        """One for another thread or process. The formula's address holds in one process only."""
-        formula = self.scorer.formula._replace(address=SCORES[self.settings.score].compiled.address)
-        return scorer_of(self.scorer.data, formula, self.constraints.max_parents)
+        """Each thread and process needs its own."""
+        return new_scorer(self.data, self.settings, self.constraints.max_parents)
 
 
 def new_problem(data: Dataset, settings: PosteriorSettings, knowledge: Knowledge) -> PosteriorProblem:
-    constraints = knowledge.constraints(data.variables, settings.max_parents)
-    scorer = new_scorer(data, settings, constraints.max_parents)
-    order = scorer.data.column
+    constraints = knowledge.constraints(data.variables, settings.parent_limit(len(data.columns)))
+    order = new_scorer(data, settings, 0).data.column
     before = knowledge.precedence(data.variables)[np.ix_(order, order)]
     if settings.method == "random":
         before[:] = 0.5
     # Keeps the odds finite for a belief so weak that 1 − p rounds to 1.
-    return PosteriorProblem(scorer, constraints.reordered(order), before.clip(1e-15, 1 - 1e-15), settings)
+    return PosteriorProblem(data, order, constraints.reordered(order), before.clip(1e-15, 1 - 1e-15), settings)
 
 
 class Families(NamedTuple):

@@ -23,6 +23,7 @@ from bnexplore.posterior.families import new_problem
 from bnexplore.posterior.mcmc.diagnostics import Diagnostics
 from bnexplore.posterior.mcmc.sampling import MAX_VARIABLES, MOST_TEMPERED, Pruning, Sampled, SampledInSlots, sample
 from bnexplore.posterior.settings import METHODS, WEIGHTINGS, PosteriorSettings
+from bnexplore.scores.catalogue import SCORES
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -68,6 +69,11 @@ class Posterior:
             notes.append("The Random sampler ignores beliefs about order.")
         if isinstance(self._source, SampledInSlots) and self.method in ("preprior", "partition"):
             notes.append(f"Above {MOST_TEMPERED} variables, all the samplers make the same moves.")
+        if not (self.settings.binned or SCORES[self.settings.score].equivalent):
+            notes.append(
+                "This score can favour a direction because one variable's model fits its distribution better than the "
+                "other's. That is no evidence of direction, so read the probabilities of links rather than of arrows."
+            )
         if pruning := self.pruning:
             counts = f"{pruning.fewest} to {pruning.most}" if pruning.fewest < pruning.most else pruning.most
             notes.append(
@@ -177,7 +183,9 @@ class Posterior:
 def compute_posterior(data: Dataset, settings: PosteriorSettings, knowledge: Knowledge = NO_KNOWLEDGE) -> Posterior:
     check_one_row_a_patient(data.source)
     n = len(data.variables)
-    too_large = beyond_reach(n, settings.max_parents, settings.weighting)
+    knowledge, limit = data.constrained(knowledge), settings.parent_limit(n)
+    settings = settings.model_copy(update={"max_parents": limit})
+    too_large = beyond_reach(n, limit, settings.weighting)
     if objection := settings.objection or (too_large if settings.method == "exact" else None):
         raise InputError(objection)
     if n > MAX_VARIABLES:
@@ -186,7 +194,7 @@ def compute_posterior(data: Dataset, settings: PosteriorSettings, knowledge: Kno
     method = settings.method if settings.method != "auto" else "prior" if too_large else "exact"
     problem = new_problem(data, settings, knowledge)
     source = Exact(problem) if method == "exact" else sample(problem)
-    return Posterior(data.variables, settings, knowledge, method, source, problem.scorer.data.column, data)
+    return Posterior(data.variables, settings, knowledge, method, source, problem.order, data)
 
 
 def _checked(count: int) -> int:

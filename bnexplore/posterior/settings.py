@@ -7,6 +7,8 @@ from pydantic import Field
 from bnexplore.core.settings import OneOf, Option, Seed
 from bnexplore.scores.settings import Ess, MaxParents, ScoreName, ScoreSettings
 
+PARENTS_WITH_BINS, _MOST_WITHOUT_BINS = 5, 8
+_MOST_WEIGHED = 17  # variables: a sampler scores the parent sets of a variable and its candidates
 METHODS = {
     "auto": Option("Automatic", "Exact where that is quick, otherwise sampling with your beliefs."),
     "exact": Option("Exact", "Adds up every possible network, so there is no sampling error."),
@@ -27,7 +29,7 @@ WEIGHTINGS = {
 class PosteriorSettings(ScoreSettings):
     score: ScoreName = "bdeu"
     ess: Ess = 1.0
-    max_parents: MaxParents = 5
+    max_parents: MaxParents = None
     method: Annotated[str, OneOf("method", METHODS)] = Field(
         default="auto",
         title="Method",
@@ -71,6 +73,13 @@ class PosteriorSettings(ScoreSettings):
         "If unset, 16 from 21 to 40 variables, and otherwise all.",
     )
     seed: Seed = 0
+
+    def parent_limit(self, n_variables: int) -> int:
+        if self.max_parents is not None:
+            return self.max_parents
+        if self.binned:
+            return PARENTS_WITH_BINS
+        return min(self.most_enumerable(min(n_variables, _MOST_WEIGHED)), _MOST_WITHOUT_BINS)
 
     @property
     def objection(self) -> str | None:

@@ -1,6 +1,5 @@
 """The score of every permitted parent set of every variable, for methods that look at them all."""
 
-import math
 from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
@@ -20,11 +19,6 @@ _CELLS_BETWEEN_REPORTS = 100_000_000
 class ParentSets(NamedTuple):
     masks: Ints  # one bit a variable, so at most 63 variables; the empty set comes first
     scores: Floats  # [child, set]; −∞ where the set holds the child or breaks a constraint
-
-
-def count_sets(n: int, largest: int) -> int:
-    """How many sets of at most `largest` of n variables there are."""
-    return sum(math.comb(n, size) for size in range(largest + 1))
 
 
 def score_parent_sets(scorer: Scorer, constraints: Constraints) -> ParentSets:
@@ -48,7 +42,7 @@ def _tabulate(scorer: Scorer, masks: Ints, n_children: int) -> Floats:
     """Each child's score given each set or, with no children, each set's joint score."""
     scores = np.zeros((max(n_children, 1), len(masks)))
     members = np.empty(64, np.int64)
-    step = max(1, _CELLS_BETWEEN_REPORTS // (int(scorer.formula.n_rows) * len(scores)))
+    step = max(1, _CELLS_BETWEEN_REPORTS // (int(scorer.formula.cost) * len(scores)))
     for start in range(0, len(masks), step):
         report(start, len(masks), "parent sets")
         _score_sets(scorer, masks, (start, min(start + step, len(masks))), n_children, members, scores)

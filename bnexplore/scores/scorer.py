@@ -4,16 +4,20 @@ Every score is decomposable: score(G) = Σ_v score(v | parents of v), in natural
 posteriors see a score only through `family_score`, `joint_score`, `score_additions` and `score_removal`.
 """
 
+from functools import cache
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from bnexplore.core.addresses import bind, call
 from bnexplore.core.arrays import Bools, Counts, Floats, Ints
 from bnexplore.core.jit import inlined, inner, kernel
 from bnexplore.data.dataset import Dataset
+from bnexplore.data.values import Values
 from bnexplore.graphs.dag import Dag
 from bnexplore.graphs.pdag import list_column
+from bnexplore.scores.basis import ADDITIONS, ARGUMENTS, JOINT, TESTS, ModelScore, basis_of
 from bnexplore.scores.catalogue import SCORES
 from bnexplore.scores.settings import ScoreSettings
 from bnexplore.scores.tables.batched_counts import Batch, count_in_turn, new_batch
@@ -24,13 +28,19 @@ from bnexplore.scores.tables.packing import Packed, pack, with_random_ties
 _packed: WeakKeyDictionary[Dataset, Packed] = WeakKeyDictionary()  # Searches of one data set share its bitsets.
 
 
+_prepared: WeakKeyDictionary[Values, dict[ModelScore, tuple[Any, Ints]]] = WeakKeyDictionary()
+
+
 class Formula(NamedTuple):
     address: int
-    lookup: Floats
+    lookup: Floats  # a table score's precomputed values, or the pinned state of a score without bins
     n_rows: float
     ess: float
     equivalent: bool
     tolerance: float  # Scores closer than this differ only by rounding, and tie.
+    binned: bool
+    cost: float  # of one family, in the time that a table score takes for one row
+    threshold: float = -np.inf  # An added parent that would gain no more may get an estimate in place of its score.
 
 
 class Scorer(NamedTuple):
@@ -44,25 +54,40 @@ class Scorer(NamedTuple):
 
 
 def new_scorer(data: Dataset, settings: ScoreSettings, max_parents: int, tie_seed: int | None = None) -> Scorer:
+    if isinstance(score := SCORES[settings.score], ModelScore):
+        prepared = _prepared.setdefault(data.unbinned, {}) if tie_seed is None else {}
+        if score not in prepared:
+            basis = basis_of(data.unbinned, tie_seed)
+            prepared[score] = score.prepare(data.unbinned, basis), basis.column
+        return model_scorer(score, *prepared[score], data.n_rows)
     if (packed := _packed.get(data)) is None:
         packed = _packed[data] = pack(data.codes, data.arity, data.variables)
     if tie_seed is not None:
         packed = with_random_ties(packed, tie_seed)
-    score = SCORES[settings.score]
-    formula = Formula(
-        address=score.compiled.address,
-        lookup=score.tabulate(data.n_rows),
-        n_rows=float(data.n_rows),
-        ess=settings.ess,
-        equivalent=score.equivalent,
-        tolerance=1e-9 + 1e-11 * data.n_rows,
-    )
-    return scorer_of(packed, formula, max_parents)
+    n, lookup = float(data.n_rows), score.tabulate(data.n_rows)
+    formula = Formula(score.compiled.address, lookup, n, settings.ess, score.equivalent, 1e-9 + 1e-11 * n, True, n)
+    cells = new_strata(packed, data.n_rows, max_parents + 1)
+    return Scorer(packed, cells, new_batch(packed, cells), formula, np.empty_like(cells.table))
 
 
-def scorer_of(data: Packed, formula: Formula, max_parents: int) -> Scorer:
-    cells = new_strata(data, int(formula.n_rows), max_parents + 1)
-    return Scorer(data, cells, new_batch(data, cells), formula, np.empty_like(cells.table))
+def model_scorer(score: ModelScore, prepared: Any, column: Ints, n_rows: int) -> Scorer:
+    """It counts nothing, but has the type of a scorer that does, so that the same compiled searches serve it."""
+    packed, cells, batch = _no_counts()
+    bound, n = bind(score.answer, score.new_state(prepared), ARGUMENTS), float(n_rows)
+    formula = Formula(*bound, n, 0.0, score.equivalent, 1e-6 + 1e-10 * n, False, float(score.cost(n_rows)))
+    return Scorer(packed._replace(column=column), cells, batch, formula, cells.table)
+
+
+@cache
+def _no_counts() -> tuple[Packed, Strata, Batch]:
+    packed = pack(np.zeros((1, 1), np.uint8), np.ones(1, np.int64), [""])
+    cells = new_strata(packed, 1, 1)
+    return packed, cells, new_batch(packed, cells)
+
+
+def estimating(scorer: Scorer, threshold: float) -> Scorer:
+    """For a search that needs the exact score of an added parent only if it gains more than `threshold`."""
+    return scorer if scorer.formula.binned else scorer._replace(formula=scorer.formula._replace(threshold=threshold))
 
 
 def in_data_order(scorer: Scorer, matrix: Any) -> Any:
@@ -91,6 +116,8 @@ def _sum_families(scorer: Scorer, arcs: Bools, parents: Ints) -> float:
 @inner
 def family_score(scorer: Scorer, child: int, parents: Ints) -> float:
     """The local score. Successive calls are quickest when their parents begin alike."""
+    if not scorer.formula.binned:
+        return _ask(scorer.formula, ADDITIONS, child, parents, parents[:0], scorer.formula.lookup, -np.inf)
     split(scorer.data, scorer.cells, parents)
     count(scorer.data, scorer.cells, len(parents), child)
     arity = scorer.data.arity
@@ -101,6 +128,8 @@ def family_score(scorer: Scorer, child: int, parents: Ints) -> float:
 @inner
 def joint_score(scorer: Scorer, variables: Ints) -> float:
     """The score of a non-empty set as one variable. For an equivalent score, a family's is a difference of two."""
+    if not scorer.formula.binned:
+        return _ask(scorer.formula, JOINT, -1, variables, variables[:0], scorer.formula.lookup, -np.inf)
     last, others = variables[len(variables) - 1], variables[: len(variables) - 1]
     split(scorer.data, scorer.cells, others)
     count(scorer.data, scorer.cells, len(others), last)
@@ -114,7 +143,9 @@ def score_additions(scorer: Scorer, child: int, family: Ints, candidates: Ints, 
 
     `family` holds the parents and one spare place. The rows are split by parents and child once, for all candidates.
     """
-    data, cells, regrouped = scorer.data, scorer.cells, scorer.regrouped
+    data, cells, regrouped, formula = scorer.data, scorer.cells, scorer.regrouped, scorer.formula
+    if not formula.binned:
+        return _ask(formula, ADDITIONS, child, family[: len(family) - 1], candidates, scores, formula.threshold)
     size, levels = len(family) - 1, data.arity[child]
     current = family_score(scorer, child, family[:size])
     keep_counted(cells, size, child, levels)
@@ -143,7 +174,10 @@ def score_removal(scorer: Scorer, child: int, family: Ints, removed: int) -> flo
     It adds up cells of the family's own split, which `score_additions` left behind, and so reads no rows.
     """
     data, cells, table, size = scorer.data, scorer.cells, scorer.regrouped, len(family) - 1
-    levels, configurations = data.arity[child], _configurations(data.arity, family[:size]) / data.arity[family[removed]]
+    levels, configurations = 1, np.inf
+    if scorer.formula.binned:
+        levels = data.arity[child]
+        configurations = _configurations(data.arity, family[:size]) / data.arity[family[removed]]
     if configurations * levels > min(len(table), scorer.formula.n_rows):
         for place in range(removed, size - 1):
             family[place] = family[place + 1]
@@ -160,6 +194,19 @@ def score_removal(scorer: Scorer, child: int, family: Ints, removed: int) -> flo
                 slot, stride = slot + stride * level, stride * data.arity[family[place]]
         table[slot] += cells.sizes[size + 1, cell]
     return _evaluate(scorer.formula, table, (int(configurations), levels), configurations, float(levels))
+
+
+@inlined
+def model_p_values(scorer: Scorer, y: int, given: Ints, others: Ints, p_values: Floats, alpha: float) -> None:
+    """Set `p_values[x]` by the test of a score without bins. Of a value below `alpha`, only that much is certain."""
+    _ask(scorer.formula, TESTS, y, given, others, p_values, alpha)
+
+
+@inlined
+def _ask(
+    formula: Formula, task: int, child: int, parents: Ints, others: Ints, results: Floats, threshold: float
+) -> float:
+    return call(formula.address, formula.lookup, (task, child, parents, others, results, threshold))
 
 
 @inlined

@@ -1,7 +1,7 @@
 """The best network that can be had quickly: the exact optimum where that is quick, else a search over orders."""
 
-from bnexplore.scores.parent_sets import count_sets
 from bnexplore.scores.scorer import total_score
+from bnexplore.scores.settings import count_sets
 from bnexplore.search.delta_scores import new_delta_scores
 from bnexplore.search.exact import exact
 from bnexplore.search.ges import ges
@@ -9,7 +9,7 @@ from bnexplore.search.order_search import order_search
 from bnexplore.search.problem import Algorithm, Found, Problem
 from bnexplore.search.tabu import tabu_search
 
-_QUICK_VARIABLES = 18
+_QUICK_VARIABLES, _QUICK_GAUSSIAN, _QUICK_REGRESSIONS = 18, 12, 6
 _FEWEST_VARIABLES_COUNTED = 32  # Restarts are cheap on a small table.
 _QUICK_ROW_VISITS = 300_000_000
 
@@ -17,7 +17,9 @@ _QUICK_ROW_VISITS = 300_000_000
 def best(problem: Problem) -> Found:
     if _exact_is_quick(problem):
         return exact(problem)
-    problem = problem._replace(deltas=new_delta_scores(len(problem.names)))
+    formula = problem.scorer.formula
+    if formula.binned or formula.equivalent:  # Otherwise tabu search leaves estimates among its delta scores.
+        problem = problem._replace(deltas=new_delta_scores(len(problem.names)))
     searches = (tabu_search, ges) if problem.scorer.formula.equivalent else (tabu_search,)
     starts = [search(problem).dag for search in searches]
     tolerance = problem.scorer.formula.tolerance
@@ -30,7 +32,8 @@ def best(problem: Problem) -> Found:
 def _exact_is_quick(problem: Problem) -> bool:
     n, limit, formula = len(problem.names), problem.constraints.max_parents, problem.scorer.formula
     tables = count_sets(n, limit + 1) if formula.equivalent else n * count_sets(n - 1, limit)
-    return n <= _QUICK_VARIABLES and tables * max(formula.n_rows, 1000) <= _QUICK_ROW_VISITS
+    most = _QUICK_VARIABLES if formula.binned else _QUICK_GAUSSIAN if formula.equivalent else _QUICK_REGRESSIONS
+    return n <= most and tables * max(formula.cost, 1000) <= _QUICK_ROW_VISITS
 
 
 ALGORITHM = Algorithm(

@@ -51,7 +51,7 @@ def new_delta_scores(n: int, rows_per_variable: int = 32) -> DeltaScores:
 def run_stoppably(deltas: DeltaScores, scorer: Scorer, search: Callable[..., None], *arguments: Any) -> None:
     """Call a kernel that uses `deltas`. On a large table it gets a thread, so this one can report and be stopped."""
     n = len(deltas.candidates)
-    if n * n * max(scorer.formula.n_rows, 1000) < _QUICK_PAIR_ROWS:
+    if n * n * max(scorer.formula.cost, 1000) < _QUICK_PAIR_ROWS:
         search(*arguments)
         return
 

@@ -13,7 +13,8 @@ from bnexplore.core.bits import lowest_bit
 from bnexplore.core.errors import InputError
 from bnexplore.core.jit import inner, kernel
 from bnexplore.core.tasks import report
-from bnexplore.scores.parent_sets import ParentSets, count_sets, score_parent_sets
+from bnexplore.scores.parent_sets import ParentSets, score_parent_sets
+from bnexplore.scores.settings import count_sets
 from bnexplore.search.problem import Algorithm, Found, Problem
 
 MAX_VARIABLES = 25

@@ -5,7 +5,7 @@ from bnexplore.search.problem import Algorithm, Found, Problem
 
 
 def hill_climb(problem: Problem) -> Found:
-    return Found(local_search(problem, memory=0, patience=0))
+    return Found(local_search(problem.scorer, problem.constraints))
 
 
 ALGORITHM = Algorithm(

@@ -8,7 +8,7 @@ from bnexplore.core.jit import kernel
 from bnexplore.graphs.dag import topological_order
 from bnexplore.graphs.knowledge import Constraints
 from bnexplore.graphs.pdag import list_column
-from bnexplore.scores.scorer import Scorer
+from bnexplore.scores.scorer import Scorer, estimating
 from bnexplore.search.delta_scores import DeltaScores, delta_row, new_delta_scores, run_stoppably
 from bnexplore.search.problem import Algorithm, Found, Problem
 
@@ -17,7 +17,16 @@ def k2(problem: Problem) -> Found:
     n, position = len(problem.names), _order(problem).argsort()
     constraints = problem.constraints._replace(allowed=problem.constraints.allowed & (position[:, None] < position))
     dag, deltas = constraints.required.copy(), new_delta_scores(n, rows_per_variable=2)
-    run_stoppably(deltas, problem.scorer, _add_parents, dag, deltas, problem.scorer, constraints, np.empty(n, np.int64))
+    run_stoppably(
+        deltas,
+        problem.scorer,
+        _add_parents,
+        dag,
+        deltas,
+        estimating(problem.scorer, 0.0),
+        constraints,
+        np.empty(n, np.int64),
+    )
     return Found(dag)
 
 

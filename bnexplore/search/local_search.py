@@ -20,9 +20,8 @@ from bnexplore.graphs.pdag import (
     pdag_from,
     set_arc,
 )
-from bnexplore.scores.scorer import Scorer
+from bnexplore.scores.scorer import Scorer, estimating, family_score
 from bnexplore.search.delta_scores import DeltaScores, delta_row, new_delta_scores, run_stoppably
-from bnexplore.search.problem import Problem
 
 
 class Move(NamedTuple):
@@ -42,13 +41,14 @@ class Walk(NamedTuple):
     parents: Ints  # scratch
 
 
-def local_search(problem: Problem, memory: int, patience: int) -> Bools:
+def local_search(
+    scorer: Scorer, constraints: Constraints, memory: int = 0, patience: int = 0, deltas: DeltaScores | None = None
+) -> Bools:
     """The best DAG seen. The last `memory` moves may not be undone, and `patience` moves in a row may fail."""
-    n = len(problem.names)
-    start = problem.constraints.required
+    start, n = constraints.required, len(constraints.required)
     walk = Walk(pdag_from(start), np.empty((n, n)), np.empty(n), np.full(memory, -1), np.empty(n, np.int64))
-    best, deltas = pdag_from(start), problem.deltas or new_delta_scores(n)
-    run_stoppably(deltas, problem.scorer, _search, walk, best, deltas, problem.scorer, problem.constraints, patience)
+    best, deltas = pdag_from(start), deltas or new_delta_scores(n)
+    run_stoppably(deltas, scorer, _search, walk, best, deltas, estimating(scorer, np.inf), constraints, patience)
     return best.arcs
 
 
@@ -66,6 +66,8 @@ def _search(
         if move.child < 0:
             return
         parent, child = move.parent, move.child
+        if move.linked and not scorer.formula.binned and _revise(walk, deltas, scorer, constraints, move):
+            continue
         if len(walk.recent):
             walk.recent[step % len(walk.recent)] = _current_connection(walk.graph.arcs, parent, child)
         if move.linked:
@@ -78,6 +80,19 @@ def _search(
         if move.delta > record:
             below_best, failures = 0.0, 0
             copy_into(best, walk.graph)
+
+
+@inner
+def _revise(walk: Walk, deltas: DeltaScores, scorer: Scorer, constraints: Constraints, move: Move) -> bool:
+    """Put the new parent's exact delta score in place of its estimate, and say whether they differ."""
+    size = list_parents(walk.graph, move.child, walk.parents)
+    row = delta_row(deltas, scorer, constraints, move.child, walk.parents[:size])
+    walk.parents[size] = move.parent
+    delta = family_score(scorer, move.child, walk.parents[: size + 1]) - deltas.local_score[row]
+    differs = abs(delta - walk.delta[move.child, move.parent]) > scorer.formula.tolerance
+    deltas.rows[row, move.parent] = walk.delta[move.child, move.parent] = delta
+    walk.ceiling[move.child] = max(walk.ceiling[move.child], delta)
+    return differs
 
 
 @inner

@@ -1,6 +1,7 @@
 """Learning one network."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from bnexplore.core.arrays import Bools
 from bnexplore.core.display import results_html
@@ -42,14 +43,17 @@ def learn_network(data: Dataset, settings: SearchSettings, knowledge: Knowledge 
     if objection := settings.objection:
         raise InputError(objection)
     check_names([*knowledge.names, *settings.order], data.known_names)
-    constraints = knowledge.constraints(data.variables, settings.max_parents)
+    knowledge, limit = data.constrained(knowledge), settings.parent_limit(len(data.columns))
+    constraints = knowledge.constraints(data.variables, limit)
     scorer = new_scorer(data, settings, constraints.max_parents, settings.seed if settings.ties == "random" else None)
     order = scorer.data.column
     algorithm, tuning = ALGORITHMS[settings.algorithm], Tuning(*(getattr(settings, name) for name in Tuning._fields))
     problem = Problem(scorer, constraints.reordered(order), [data.variables[i] for i in order.tolist()], tuning)
+    if data.follow_up and data.outcome:
+        problem = problem._replace(childless=problem.names.index(data.outcome))
     found = None
     if knowledge.required:
-        unforced = knowledge.replace(required=()).constraints(data.variables, settings.max_parents)
+        unforced = knowledge.replace(required=()).constraints(data.variables, limit)
         found = _found_anyway(algorithm, problem, unforced.reordered(order))
     found = found or algorithm.search(problem)
     return Network(
@@ -58,8 +62,13 @@ def learn_network(data: Dataset, settings: SearchSettings, knowledge: Knowledge 
         knowledge,
         score=total_score(scorer, found.dag),
         optimal=found.optimal,
-        settings=settings,
+        settings=with_limit(settings, limit),
     )
+
+
+@lru_cache(maxsize=256)
+def with_limit(settings: SearchSettings, limit: int) -> SearchSettings:
+    return settings.model_copy(update={"max_parents": limit})
 
 
 def _found_anyway(algorithm: Algorithm, problem: Problem, unforced: Constraints) -> Found | None:

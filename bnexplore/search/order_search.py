@@ -15,7 +15,7 @@ from bnexplore.core.jit import inlined, inner, kernel
 from bnexplore.core.tasks import report
 from bnexplore.graphs.dag import topological_order
 from bnexplore.graphs.knowledge import Constraints
-from bnexplore.scores.scorer import Scorer
+from bnexplore.scores.scorer import Scorer, estimating
 from bnexplore.search.delta_scores import DeltaScores, new_delta_scores, run_stoppably
 from bnexplore.search.family_pool import Pool, add_family_of, best_before, explore, explore_near_misses, new_pool
 from bnexplore.search.problem import Problem
@@ -49,7 +49,9 @@ class Agenda(NamedTuple):
 def order_search(problem: Problem, starts: list[Bools], restarts: int) -> Bools:
     """A DAG at least as good as `starts[0]`. The families of the other starts are known from the outset."""
     n, limit = len(problem.names), problem.constraints.max_parents
-    context = Context(new_pool(n, limit), problem.deltas or new_delta_scores(n), problem.scorer, problem.constraints)
+    context = Context(
+        new_pool(n, limit), problem.deltas or new_delta_scores(n), estimating(problem.scorer, 0.0), problem.constraints
+    )
     order = topological_order(starts[0])
     best = Ordering(order, np.append(order.argsort(), -1), np.full((n, limit), n), np.full(n, -np.inf))
     current = deepcopy(best)
@@ -57,7 +59,7 @@ def order_search(problem: Problem, starts: list[Bools], restarts: int) -> Bools:
     seeds = np.array([problem.constraints.required, *starts])
     for done in range(0, restarts + 1, _RESTARTS_BETWEEN_REPORTS):
         report(done, restarts, "restarts")
-        if context.pool.explorations[0] * n * problem.scorer.formula.n_rows > _MOST_CELL_VISITS:
+        if context.pool.explorations[0] * n * problem.scorer.formula.cost > _MOST_CELL_VISITS:
             break
         count = min(_RESTARTS_BETWEEN_REPORTS, restarts + 1 - done)
         run_stoppably(context.deltas, problem.scorer, _restart, context, current, best, agenda, seeds, count)

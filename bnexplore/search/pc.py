@@ -1,9 +1,11 @@
-"""PC-stable (Colombo and Maathuis, 2014), with the G² test.
+"""PC-stable (Colombo and Maathuis, 2014). The test is G² on binned data, and otherwise the score's own.
 
-Conditioning sets are no larger than the parent limit, which suffices for any network within it. A forbidden pair is
-tested like any other and dropped afterwards, since a pair dropped untested would look like the ends of a collider.
+A pair is separated if some set of one end's neighbours makes it independent at level α. Conditioning sets are no larger
+than the parent limit, which suffices for any network within it, and never hold a time-to-event outcome. A forbidden
+pair is tested like any other and dropped afterwards: untested, it would look like the ends of a collider.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +15,7 @@ from bnexplore.core.arrays import Bools, Floats, Ints
 from bnexplore.core.jit import inlined, inner, kernel
 from bnexplore.core.tasks import report
 from bnexplore.graphs.pdag import list_column, pdag_from
-from bnexplore.scores.scorer import Scorer
+from bnexplore.scores.scorer import Scorer, model_p_values
 from bnexplore.scores.tables.batched_counts import count_in_turn
 from bnexplore.scores.tables.counting import split
 from bnexplore.scores.tables.independence import GTest, dependence, least_dependence, new_g_test, set_key
@@ -21,12 +23,16 @@ from bnexplore.search.nearest_dag import nearest_dag
 from bnexplore.search.problem import Algorithm, Found, Problem
 
 _CELLS_BETWEEN_REPORTS = 2_000_000
+_MOST_GIVEN_WITHOUT_BINS = 6
 
 
 class Skeleton(NamedTuple):
     strength: Floats  # the least `dependence` of each pair; at most 1 once the pair is separated
     separator: NDArray[np.int16]  # [x, y, place], padded with −1
-    neighbours: Ints  # scratch, like the rest
+    alpha: float
+    childless: int
+    p_values: Floats  # scratch, like the rest
+    neighbours: Ints
     picks: Ints
     given: Ints
     tested: Ints
@@ -34,10 +40,12 @@ class Skeleton(NamedTuple):
 
 def pc(problem: Problem) -> Found:
     n, (allowed, required, limit), scorer = len(problem.names), problem.constraints, problem.scorer
-    test = new_g_test(problem.settings.alpha, int(scorer.formula.n_rows), n)
-    skeleton = Skeleton(np.full((n, n), np.inf), np.full((n, n, limit), -1, np.int16), *np.empty((4, n), np.int64))
+    alpha, limit = problem.settings.alpha, limit if scorer.formula.binned else min(limit, _MOST_GIVEN_WITHOUT_BINS)
+    test = new_g_test(alpha, int(scorer.formula.n_rows), n)
+    strength, separator = np.full((n, n), np.inf), np.full((n, n, limit), -1, np.int16)
+    skeleton = Skeleton(strength, separator, alpha, problem.childless, np.empty(n), *np.empty((4, n), np.int64))
     np.fill_diagonal(skeleton.strength, 0)
-    kept, step = required | required.T, 1 + _CELLS_BETWEEN_REPORTS // (n * int(scorer.formula.n_rows))
+    kept, step = required | required.T, 1 + _CELLS_BETWEEN_REPORTS // (n * int(scorer.formula.cost))
     for size in range(limit + 1):
         linked = skeleton.strength > 1
         for first in range(0, n, step):
@@ -82,16 +90,24 @@ def _test_given(
     """Counts only for the tests that may lower a pair's strength."""
     strength, depth, waiting = skeleton.strength, len(given_and_y), 0
     given, y = given_and_y[: depth - 1], given_and_y[depth - 1]
-    key = set_key(given)
+    key, binned = set_key(given), scorer.formula.binned
+    for other in given:
+        if other == skeleton.childless:
+            return
     for x in neighbours:
         if strength[y, x] > 1 and not kept[y, x] and _is_new_test(linked, x, y, given):
             skeleton.tested[waiting] = x
-            waiting += depth == 1 or least_dependence(test, scorer.data.arity, x, y, key) < strength[y, x]
-    if waiting:
+            waiting += depth == 1 or not binned or least_dependence(test, scorer.data.arity, x, y, key) < strength[y, x]
+    if waiting and binned:
         split(scorer.data, scorer.cells, given_and_y)
+    elif waiting:
+        model_p_values(scorer, y, given, skeleton.tested[:waiting], skeleton.p_values, skeleton.alpha)
     for turn, x in enumerate(skeleton.tested[:waiting]):
-        count_in_turn(scorer.data, scorer.cells, scorer.batch, depth, skeleton.tested[:waiting], turn)
-        found = dependence(test, scorer.data, scorer.cells, depth, x, key)
+        if binned:
+            count_in_turn(scorer.data, scorer.cells, scorer.batch, depth, skeleton.tested[:waiting], turn)
+            found = dependence(test, scorer.data, scorer.cells, depth, x, key)
+        else:
+            found = math.log(max(skeleton.p_values[x], 1e-300)) / math.log(skeleton.alpha)
         strength[x, y] = strength[y, x] = min(strength[y, x], found)
         for place in range(len(given) if found <= 1 else 0):
             skeleton.separator[x, y, place] = skeleton.separator[y, x, place] = given[place]
@@ -135,5 +151,8 @@ def _orient_colliders(
 
 
 ALGORITHM = Algorithm(
-    "PC", "Removes a link whenever a significance test explains it away. It uses no score.", pc, uses_score=False
+    "PC",
+    "Removes a link whenever a significance test explains it away. It tests without bins if the score has none.",
+    pc,
+    uses_score=False,
 )

@@ -29,6 +29,7 @@ class Problem(NamedTuple):
     names: list[str]
     settings: Tuning
     deltas: DeltaScores | None = None  # from earlier searches under the same constraints
+    childless: int = -1  # a time-to-event outcome
 
 
 class Found(NamedTuple):

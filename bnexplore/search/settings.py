@@ -7,9 +7,10 @@ from pydantic import Field
 from bnexplore.core.settings import OneOf, Option, Seed
 from bnexplore.core.wording import listed
 from bnexplore.scores.catalogue import SCORES
-from bnexplore.scores.settings import MaxParents, ScoreSettings
+from bnexplore.scores.settings import MOST_PARENTS, MaxParents, ScoreSettings
 from bnexplore.search.algorithms import ALGORITHMS
 
+PARENTS_WITH_BINS = 4
 TIES = {
     "data": Option("By the data", "The order of rows and columns then changes nothing."),
     "random": Option("At random", "Each seed shows another network that the search could as well have ended in."),
@@ -20,7 +21,7 @@ class SearchSettings(ScoreSettings):
     algorithm: Annotated[str, OneOf("algorithm", ALGORITHMS)] = Field(
         "best", title="Algorithm", description="How networks are searched. A more thorough search finds a better score."
     )
-    max_parents: MaxParents = 4
+    max_parents: MaxParents = None
     tabu_length: int = Field(
         15,
         ge=0,
@@ -62,11 +63,23 @@ class SearchSettings(ScoreSettings):
         """These settings alone, without those that a subclass adds."""
         return SearchSettings(**{name: getattr(self, name) for name in SearchSettings.model_fields})
 
+    def parent_limit(self, n_variables: int) -> int:
+        if self.max_parents is not None:
+            return self.max_parents
+        if self.binned:
+            return PARENTS_WITH_BINS
+        return self.most_enumerable(n_variables) if self.algorithm == "exact" else MOST_PARENTS
+
+    @property
+    def uses_score(self) -> bool:
+        """PC has one test for all scores with bins, and otherwise the score's own."""
+        return ALGORITHMS[self.algorithm].uses_score or not self.binned
+
     @property
     def label(self) -> str:
         """Such as "Tabu search · BIC"."""
         algorithm = ALGORITHMS[self.algorithm]
-        return f"{algorithm.label} · {SCORES[self.score].label}" if algorithm.uses_score else algorithm.label
+        return f"{algorithm.label} · {SCORES[self.score].label}" if self.uses_score else algorithm.label
 
     @property
     def objection(self) -> str | None:
@@ -74,7 +87,9 @@ class SearchSettings(ScoreSettings):
         algorithm, score = ALGORITHMS[self.algorithm], SCORES[self.score]
         if score.equivalent or not algorithm.needs_equivalent_score:
             return None
-        suitable = listed((other.label for other in SCORES.values() if other.equivalent), "or")
+        suitable = listed(
+            (other.label for other in SCORES.values() if other.equivalent and other.binned == score.binned), "or"
+        )
         return (
             f"{algorithm.label} needs a score that rates equivalent networks alike, and {score.label} does not. "
             f"Use {suitable}, or another algorithm."

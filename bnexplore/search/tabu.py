@@ -6,7 +6,8 @@ from bnexplore.search.problem import Algorithm, Found, Problem
 
 def tabu_search(problem: Problem) -> Found:
     memory = problem.settings.tabu_length
-    return Found(local_search(problem, memory, patience=problem.settings.patience if memory else 0))
+    patience = problem.settings.patience if memory else 0
+    return Found(local_search(problem.scorer, problem.constraints, memory, patience, problem.deltas))
 
 
 ALGORITHM = Algorithm(

@@ -16,6 +16,7 @@ from bnexplore.search.settings import TIES, SearchSettings
 
 Value = Any  # a number or a name
 
+NO_BINS = "no bins"
 SELECTING = ("redundancy", "keep")
 _FEWEST_PATIENTS = 2
 
@@ -83,6 +84,39 @@ class Choice:
     @property
     def _group(self) -> type[DataSettings] | type[SearchSettings]:
         return DataSettings if self.prepares else SearchSettings
+
+
+class _Bins(Choice):
+    """`NO_BINS` stands for a score without bins."""
+
+    def current(self, data: Dataset, search: SearchSettings) -> Value:
+        return super().current(data, search) if search.binned else NO_BINS
+
+    def with_current(self, values: Iterable[Value], data: Dataset, search: SearchSettings) -> tuple[Value, ...]:
+        every = {*values, self.current(data, search)}
+        return (*sorted(every - {NO_BINS}), *every & {NO_BINS})
+
+    def text(self, value: Value) -> str:
+        return NO_BINS.capitalize() if value == NO_BINS else super().text(value)
+
+    def _check(self, value: Value, data: Dataset) -> Value:
+        return value if value == NO_BINS else super()._check(value, data)
+
+
+class _ParentLimit(Choice):
+    def current(self, data: Dataset, search: SearchSettings) -> Value:
+        return search.parent_limit(len(data.columns))
+
+    def _check(self, value: Value, data: Dataset) -> Value:
+        if value is None:
+            raise InputError("Give each parent limit as a number.")
+        return super()._check(value, data)
+
+
+class _Score(Choice):
+    def values(self, data: Dataset, search: SearchSettings, few: bool = False) -> tuple[Value, ...]:
+        every = super().values(data, search, few)
+        return tuple(name for name in every if search.uses_score or SCORES[name].binned)
 
 
 class _Keep(Choice):
@@ -165,13 +199,17 @@ def _without_measurements(data: Dataset, search: SearchSettings) -> str | None:
     return None if binned else "No variable is a measurement that is binned automatically."
 
 
+def _without_binning(data: Dataset, search: SearchSettings) -> str | None:
+    unused = None if search.binned or data.selection else "The score uses no bins."
+    return _without_measurements(data, search) or unused
+
+
 def _without_missing(data: Dataset, search: SearchSettings) -> str | None:
     return None if data.raw and data.raw.n_missing else "The table has no empty cells."
 
 
 def _without_score(data: Dataset, search: SearchSettings) -> str | None:
-    algorithm = ALGORITHMS[search.algorithm]
-    return None if algorithm.uses_score else f"{algorithm.label} uses no score."
+    return None if search.uses_score else f"{ALGORITHMS[search.algorithm].label} has one test for all scores with bins."
 
 
 def _without_prior(data: Dataset, search: SearchSettings) -> str | None:
@@ -186,14 +224,14 @@ CHOICES: dict[str, Choice] = {
         Choice(
             "redundancy", "λ", (0.0, 0.25, 0.5, 0.75, 1.0, 1.3, 1.5, 2.0, 2.5, 3.0), (0.0, 1.3, 3.0), _without_selection
         ),
-        Choice("bins", "the number of bins", range(2, 9), (2, 3, 4), _without_measurements),
-        Choice("binning", "the binning method", tuple(BINNINGS), tuple(BINNINGS), _without_measurements),
+        _Bins("bins", "the number of bins", (*range(2, 9), NO_BINS), (2, 3, 4), _without_measurements),
+        Choice("binning", "the binning method", tuple(BINNINGS), tuple(BINNINGS), _without_binning),
         _Keep("keep", "the number of predictors", (3, 5, 7, 9, 11, 13, 15, 20), (8, 11, 14), _without_outcome),
         Choice(
             "missing", "the missing-value rule", tuple(MISSING_RULES), ("model", "median", "complete"), _without_missing
         ),
         Choice("algorithm", "the algorithm", tuple(ALGORITHMS), ("hc", "tabu", "ges")),
-        Choice("score", "the score", tuple(SCORES), ("bic", "bdeu", "k2", "qnml"), _without_score),
+        _Score("score", "the score", tuple(SCORES), ("bic", "bdeu", "k2", "qnml"), _without_score),
         Choice(
             "ess",
             "the equivalent sample size",
@@ -201,7 +239,7 @@ CHOICES: dict[str, Choice] = {
             (1.0, 10.0, 50.0),
             _without_prior,
         ),
-        Choice("max_parents", "the parent limit", range(1, 7), (2, 3, 4)),
+        _ParentLimit("max_parents", "the parent limit", range(1, 7), (2, 3, 4)),
         _Ties("ties", "how ties are broken", ("data", *range(1, 10)), ("data", 1, 2)),
         _SampleSize("sample_size", "the sample size", tuple(tenths / 10 for tenths in range(1, 11)), (0.5, 0.75, 1)),
     )

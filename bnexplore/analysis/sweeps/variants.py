@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from bnexplore.analysis.ensemble import NO_NETWORK, EdgeList, edge_list_of
-from bnexplore.analysis.sweeps.choices import CHOICES, Value, n_patients
+from bnexplore.analysis.sweeps.choices import CHOICES, NO_BINS, Value, n_patients
 from bnexplore.core.arrays import Ints
 from bnexplore.core.cache import Cache
 from bnexplore.core.errors import InputError
@@ -34,22 +34,29 @@ class Variants:
 
     def learn(self, changes: Changes) -> tuple[EdgeList, str]:
         """The network, or `NO_NETWORK` and why these choices can't give one."""
-        preparing = tuple(item for item in changes.items() if CHOICES[item[0]].prepares)
+        preparing = tuple(item for item in changes.items() if CHOICES[item[0]].prepares and item[1] != NO_BINS)
         searching = tuple(item for item in changes.items() if not CHOICES[item[0]].prepares)
+        binned = changes["bins"] != NO_BINS if "bins" in changes else None
         try:
             data = self._prepared.once(preparing, self._prepare, dict(preparing))
-            search = self._learned.once(searching, self._search_under, searching)
-            return self._learned.once((data.content_digest, search), self._network, data, search), ""
+            search = self._learned.once((searching, binned), self._search_under, searching, binned)
+            return self._learned.once((data.digest_for(search.binned), search), self._network, data, search), ""
         except InputError as error:
             return NO_NETWORK, str(error)
 
     def _network(self, data: Dataset, search: SearchSettings) -> EdgeList:
         return edge_list_of(learn_network(data, search, self._knowledge))
 
-    def _search_under(self, items: _Items) -> SearchSettings:
+    def _search_under(self, items: _Items, binned: bool | None) -> SearchSettings:
+        """A value of the bins brings a score of its own kind, unless the score is varied too."""
         fields = {key: setting for name, value in items for key, setting in CHOICES[name].changes(value).items()}
         search = self._search.replace(**fields)
-        return search if ALGORITHMS[search.algorithm].uses_score else search.replace(score="bic")
+        if binned is not None and binned != search.binned:
+            if "score" in fields:
+                raise InputError("A score with bins needs a number of them, and a score without bins takes none.")
+            linear = ALGORITHMS[search.algorithm].needs_equivalent_score
+            search = search.replace(score="bic" if binned else "gaussian" if linear else "regression")
+        return search if search.uses_score else search.replace(score="bic")
 
     def _prepare(self, changes: dict[str, Value]) -> Dataset:
         data, size = self._data, changes.pop("sample_size", n_patients(self._data))

@@ -52,7 +52,7 @@ class Networks:
         table["settings"] = table["n_found"] / table["n_settings"].clip(lower=1)
         table["resamples"] = (by_resample > 0).mean(axis=0)
         linked = (self._linked(self.grid.networks) + self._linked(self.resamples)) / 2
-        arcs = local_probabilities(self.data, pairs, linked, self.settings.max_parents, self.knowledge)
+        arcs = local_probabilities(self.data, pairs, linked, self.settings.table_parents, self.knowledge)
         table["probability"] = arcs.sum(axis=1).clip(0, 1).round(12)
         table["p_value"] = self._corrected_p_values(pairs)
         table["explained_by"] = self._explained_by(table[link_verdicts(table) == "robust"])
@@ -67,7 +67,7 @@ class Networks:
 
     def _explained_by(self, links: pd.DataFrame) -> "pd.Series[str]":
         pairs = list(zip(links["a"], links["b"], strict=True))
-        names = explaining_variables(self.data, pairs, self.settings.max_parents, self.knowledge)
+        names = explaining_variables(self.data, pairs, self.settings.table_parents, self.knowledge)
         return pd.Series(names, links.index, "str")
 
     @cached_property
@@ -124,7 +124,7 @@ class Evidence:
 
 def gather_evidence(data: Dataset, settings: EvidenceSettings, knowledge: Knowledge) -> Evidence:
     check_one_row_a_patient(data.source)
-    plan, knowledge = plan_work(data, settings), as_directions_only(knowledge)
+    plan, knowledge = plan_work(data, settings), data.constrained(as_directions_only(knowledge))
     grid = run_grid(data, SEARCH.replace(max_parents=settings.max_parents), knowledge, plan.axes)
     shared = BootstrapSettings(max_parents=settings.max_parents, seed=settings.seed)
     resamplers = [

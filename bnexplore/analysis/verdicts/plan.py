@@ -13,13 +13,13 @@ from bnexplore.analysis.sweeps.grid import Axes, grid_axes
 from bnexplore.core.settings import Seed, Settings
 from bnexplore.data.dataset import Dataset
 from bnexplore.scores.settings import MaxParents
-from bnexplore.search.settings import SearchSettings
+from bnexplore.search.settings import PARENTS_WITH_BINS, SearchSettings
 
 
 class EvidenceSettings(Settings):
     """All that the verdicts depend on, beside the data. The algorithm and the score are varied, and so are not here."""
 
-    max_parents: MaxParents = 4
+    max_parents: MaxParents = None
     resamples: int | None = Field(
         None,
         ge=20,
@@ -28,6 +28,10 @@ class EvidenceSettings(Settings):
         description="More resamples make borderline verdicts steadier. If unset, 100, or fewer for a very large table.",
     )
     seed: Seed = 0
+
+    @property
+    def table_parents(self) -> int:
+        return PARENTS_WITH_BINS if self.max_parents is None else self.max_parents
 
 
 class VerdictSettings(SearchSettings, EvidenceSettings):

@@ -12,7 +12,7 @@ from bnexplore.posterior.exact.relatives import blanket_distribution, descendant
 from bnexplore.posterior.exact.sampling import draw_exactly
 from bnexplore.posterior.exact.sums import Sums, sum_backward, sum_forward
 from bnexplore.posterior.families import MAX_PARENT_SETS, Families, PosteriorProblem, all_families
-from bnexplore.scores.parent_sets import count_sets
+from bnexplore.scores.settings import count_sets
 
 MAX_VARIABLES = {"order": 20, "dag": 17}
 MAX_VARIABLES_FOR_RELATIVES = 10  # Past this, ancestors and blankets are counted in independent draws.
@@ -36,7 +36,7 @@ def beyond_reach(n: int, max_parents: int, weighting: str) -> str | None:
 
 class Exact:
     def __init__(self, problem: PosteriorProblem) -> None:
-        self._families = all_families(problem.scorer, problem.constraints, problem.before)
+        self._families = all_families(problem.new_scorer(), problem.constraints, problem.before)
         self._sums = sum_forward(self._families, problem.settings.weighting == "dag")
         self._marginals = sum_backward(self._families, self._sums)
         self._seed, self._n = problem.settings.seed, len(problem.before)

@@ -20,7 +20,7 @@ from bnexplore.posterior.mcmc.diagnostics import Diagnostics
 from bnexplore.posterior.mcmc.order_moves import ORDER, PARENTS
 from bnexplore.posterior.mcmc.tempered import SampleBatch, TemperedChain, evenly, new_tempered_chain, tuned_betas
 from bnexplore.posterior.mcmc.untempered import SharedTables, UntemperedChains, new_untempered_chains
-from bnexplore.scores.parent_sets import count_sets
+from bnexplore.scores.settings import count_sets
 
 MAX_VARIABLES = 250
 _MOST_UNPRUNED = 20
@@ -75,7 +75,7 @@ def sample(problem: PosteriorProblem) -> Sampled:
         and (width or n) >= n - 1
         and count_sets(n, problem.constraints.max_parents) <= MAX_PARENT_SETS
     ):
-        return _sample_tempered(problem, all_families(problem.scorer, problem.constraints, problem.before))
+        return _sample_tempered(problem, all_families(problem.new_scorer(), problem.constraints, problem.before))
     if n > MOST_TEMPERED and width is None and 0 < problem.constraints.max_parents <= _MOST_SLOTS:
         return sample_untempered(problem)
     selection = CandidateParents(problem, min(width or _CANDIDATES, n - 1))

@@ -85,7 +85,7 @@ def run_trials(settings: ReplicationSettings) -> list[Trial]:
 def order_shares(data: Dataset) -> Floats:
     """The posterior probability of each of the n! orders, largest first. They grow one place at a time."""
     problem = new_problem(data, PosteriorSettings(weighting="order"), NO_KNOWLEDGE)
-    families, n = all_families(problem.scorer, problem.constraints, problem.before), len(data.variables)
+    families, n = all_families(problem.new_scorer(), problem.constraints, problem.before), len(data.variables)
     members = np.arange(1 << n)[:, None] >> np.arange(n) & 1
     local = families.sums[np.arange(n), members @ families.bit.T]  # [predecessors, variable]
     placed, weights = np.zeros(1, np.int64), np.zeros(1)

@@ -8,7 +8,7 @@ from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE
 from bnexplore.posterior.exact.features import beyond_reach
 from bnexplore.posterior.result import compute_posterior
-from bnexplore.posterior.settings import PosteriorSettings
+from bnexplore.posterior.settings import PARENTS_WITH_BINS, PosteriorSettings
 from bnexplore.replication.simulation.answers import StructureEstimate, network_answer, posterior_answer
 from bnexplore.replication.simulation.settings import BELIEFS, SimulationSettings
 from bnexplore.replication.simulation.truth import Truth
@@ -27,7 +27,7 @@ NAMES = {
 ORDER_SAMPLERS = ("random", "prior", "preprior")
 SEARCHES = ("k2", "pc")
 BASELINES = ("partition", *SEARCHES)
-_MAX_PARENTS = PosteriorSettings.model_fields["max_parents"].default
+
 _MOST_QUICK = 12
 _CHAINS = 2  # the fewest that can show agreement
 _METHODS = {
@@ -53,7 +53,7 @@ class Run(NamedTuple):
 
 
 def has_exact_answer(truth: Truth, weighting: str) -> bool:
-    return beyond_reach(len(truth.recorded), _MAX_PARENTS, weighting) is None
+    return beyond_reach(len(truth.recorded), PARENTS_WITH_BINS, weighting) is None
 
 
 def is_quick(truth: Truth) -> bool:
@@ -79,7 +79,7 @@ def answer_of(
         # The paper gives K2 no order, so each repeat draws one. For PC the seed picks one DAG of its class.
         order = tuple(rng.permutation(sorted(data.variables)).tolist())
         search = SearchSettings(
-            algorithm=run.method, score="k2", max_parents=_MAX_PARENTS, order=order, ties="random", seed=seed
+            algorithm=run.method, score="k2", max_parents=PARENTS_WITH_BINS, order=order, ties="random", seed=seed
         )
         return network_answer(data.variables, learn_network(data, search).matrix), None
     weighting = "dag" if run.method == "partition" else settings.weighting

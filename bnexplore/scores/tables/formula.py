@@ -32,7 +32,7 @@ _SIGNATURE = types.float64(types.uint32[:, ::1], types.NamedUniTuple(types.float
 
 
 @dataclass(frozen=True)
-class Score:
+class TableScore:
     """`formula(counts, family, lookup)` gets counts as [parent configuration, child level].
 
     Unseen configurations may be absent or all zero. `lookup` is `tabulate(n_rows)`, for values worth precomputing.
@@ -46,6 +46,7 @@ class Score:
     equivalent: bool
     tabulate: Callable[[int], Floats] = lambda n_rows: np.empty(0)
     uses_ess: bool = False
+    binned: bool = True
 
     @cached_property
     def compiled(self) -> Any:

@@ -1,0 +1,63 @@
+"""Calling compiled code through its address, so that a kernel needn't be compiled again for everything that it calls.
+
+The callee keeps its arrays in one named tuple. That is *pinned* in a buffer, and the caller passes only the buffer.
+"""
+
+import weakref
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from llvmlite import ir
+from numba import typeof, types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from bnexplore.core.arrays import Floats
+from bnexplore.core.jit import callback, kernel
+
+_WORDS = 256
+_compiled: dict[Callable[..., float], Any] = {}
+
+
+class Bound(NamedTuple):
+    address: int  # which holds in this process only
+    pinned: Floats
+
+
+def bind(function: Callable[..., float], state: tuple[Any, ...], arguments: tuple[Any, ...]) -> Bound:
+    """For `function(pointer, *arguments)`, in which `pointer[0]` is `state`. `arguments` are Numba's types."""
+    if function not in _compiled:
+        _compiled[function] = callback(function, types.float64(types.CPointer(typeof(state)), *arguments))
+    pinned = np.empty(_WORDS)
+    _pin(state, pinned)
+    weakref.finalize(pinned, len, state)  # Keeps the arrays for as long as the buffer.
+    return Bound(_compiled[function].address, pinned)
+
+
+@intrinsic
+def call(typing_context: Any, address: Any, pinned: Any, arguments: Any) -> Any:
+    """Call a bound function with a tuple of arguments, which must be of just the types that it was bound with."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        values = [context.make_array(pinned)(context, builder, args[1]).data, *cgutils.unpack_tuple(builder, args[2])]
+        function = ir.FunctionType(ir.DoubleType(), [value.type for value in values])
+        return builder.call(builder.inttoptr(args[0], function.as_pointer()), values)
+
+    return types.float64(types.int64, pinned, arguments), generate
+
+
+@kernel
+def _pin(state: tuple[Any, ...], pinned: Floats) -> None:
+    _store(state, pinned)
+
+
+@intrinsic
+def _store(typing_context: Any, state: Any, pinned: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        stored = context.get_data_type(state)
+        assert context.get_abi_sizeof(stored) <= 8 * _WORDS
+        target = builder.bitcast(context.make_array(pinned)(context, builder, args[1]).data, stored.as_pointer())
+        context.pack_value(builder, state, args[0], target)
+
+    return types.void(state, pinned), generate

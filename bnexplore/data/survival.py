@@ -1,0 +1,188 @@
+"""A time-to-event outcome: one variable made from a status column and a follow-up time.
+
+With d_j events, c_j competing events and n_j patients at risk at time t_j:
+
+- the share free of any event is S(t) = Π (1 − (d_j + c_j) / n_j) (Kaplan and Meier, 1958);
+- the cumulative incidence is F(t) = Σ S(t_j−) d_j / n_j (Aalen and Johansen, 1978), or 1 − S(t) if none compete;
+- the cumulative hazard is H(t) = Σ d_j / n_j (Nelson and Aalen).
+
+Scores with bins see whether the event occurred by a horizon h. For a patient censored at c < h that is unknown, and
+leaving such patients out would overstate the risk. So it is drawn, with probability (F(h) − F(c)) / S(c).
+"""
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from bnexplore.core.arrays import Codes, Floats, Ints
+from bnexplore.core.errors import InputError, unknown_name
+from bnexplore.core.wording import counted, quoted
+from bnexplore.data.account import means_no_event, usual_event
+from bnexplore.data.binning import discretise
+from bnexplore.data.cautions import follow_up_times
+from bnexplore.data.codes import GAP, level_sizes, recode
+from bnexplore.data.column import CENSORED, COMPETING, EVENT, TIME_OF_OUTCOME, Column, Endpoint, FollowUp
+from bnexplore.data.leaks import FOLLOW_UP
+from bnexplore.data.settings import BinSettings
+from bnexplore.data.table import Table
+
+_MOST_UNKNOWN = 0.2  # of the patients, at the horizon that is chosen for the user
+_HIGHEST_RISK = 0.5
+_EARLIEST = 0.25  # of the events
+_STREAM = 3
+
+
+class Curves(NamedTuple):
+    """Step functions. Entry 0 is before any time, and entry j holds from `times[j]` on."""
+
+    times: Floats
+    at_risk: Ints  # just before that time
+    events: Ints
+    survival: Floats
+    incidence: Floats
+    hazard: Floats
+
+    def place(self, time: Floats | float) -> Ints:
+        return np.asarray(self.times[1:].searchsorted(time, "right"))
+
+
+def estimate_curves(time: Floats, status: Codes) -> Curves:
+    times, places = np.unique(time, return_inverse=True)
+    censored, events, competing = (
+        np.bincount(places[status == kind] + 1, minlength=len(times) + 1) for kind in (CENSORED, EVENT, COMPETING)
+    )
+    at_risk = (censored + events + competing)[::-1].cumsum()[::-1]
+    survival, hazard = (1 - (events + competing) / at_risk).cumprod(), events / at_risk
+    incidence = (np.append(1, survival[:-1]) * hazard).cumsum()
+    return Curves(np.append(0, times), at_risk, events, survival, incidence, hazard.cumsum())
+
+
+def table_for(table: Table, settings: BinSettings) -> Table:
+    """The table as it is analysed: without what gives the outcome away, and with its time joined to the outcome."""
+    if settings.outcome is None:
+        if settings.time is not None:
+            raise InputError("A follow-up time needs an outcome. Name the column that says who had the event.")
+        return table
+    outcome = table.column(settings.outcome)
+    if settings.time is None:
+        given = [name for name in ("event", "censored", "horizon") if getattr(settings, name) is not None]
+        if given:
+            raise InputError(f"The setting “{given[0]}” belongs to a time to event. Name the follow-up time too.")
+        return table.for_outcome(outcome.name)
+    if outcome.follow_up:
+        return table
+    key = (settings.outcome, settings.time, settings.event, settings.censored, settings.horizon, settings.fill_seed)
+    return table.derived.once(key, _followed, table, outcome, table.column(settings.time), settings)
+
+
+def likely_time(table: Table, outcome: str | None) -> str | None:
+    """The column that seems to be the outcome's follow-up time, if just one does and the outcome has levels."""
+    if not any(column.name == outcome and column.levels for column in table.columns):
+        return None
+    narrowed = table.for_outcome(outcome)
+    names = [entry.name for entry in narrowed.entries if entry.reason == FOLLOW_UP]
+    names = names or [column.name for column in follow_up_times(narrowed, outcome)]
+    return names[0] if len(names) == 1 else None
+
+
+def _followed(table: Table, outcome: Column, time_column: Column, settings: BinSettings) -> Table:
+    if time_column is outcome:
+        raise InputError("The outcome and its follow-up time are two columns: who had the event, and when.")
+    roles, time = _roles(table, outcome, settings), _times(time_column)
+    status = recode(outcome.cells, np.array([*roles.values()]))
+    status[np.isnan(time)] = GAP
+    known = status != GAP
+    by_role = [tuple(level for level, role in roles.items() if role == kind) for kind in (EVENT, CENSORED, COMPETING)]
+    if not (status == EVENT).any():
+        raise InputError(
+            f"No patient with a known time has “{outcome.label}” {quoted(by_role[0])}, so there are no events to "
+            "analyse. Choose another event or outcome."
+        )
+    curves = estimate_curves(time[known], status[known])
+    horizon = settings.horizon or _usual_horizon(curves, time[status == CENSORED], time[status == EVENT])
+    endpoint = Endpoint(time_column.name, time_column.label, time_column.unit, by_role[0][0], *by_role[1:], horizon)
+    if not curves.incidence[curves.place(horizon)]:
+        raise InputError(f"No event occurs {endpoint.by_horizon}. Choose a later horizon.")
+    risk, unknown = ((status == EVENT) & (time <= horizon)).astype(np.float64), (status == CENSORED) & (time < horizon)
+    left = curves.place(time[unknown])
+    risk[unknown] = (curves.incidence[curves.place(horizon)] - curves.incidence[left]) / curves.survival[left]
+    drawn = np.random.default_rng([settings.fill_seed, _STREAM]).random(len(risk)) < risk
+    joined = replace(
+        outcome,
+        cells=np.where(known, drawn, GAP).astype(np.uint8),
+        levels=(f"No event {endpoint.by_horizon}", f"Event {endpoint.by_horizon}"),
+        ordered=True,
+        follow_up=FollowUp(endpoint, time, status, risk),
+    )
+    table = table.for_outcome(outcome.name)
+    columns = tuple(joined if it is outcome else it for it in table.columns if it is not time_column)
+    entries = tuple(replace(it, reason=TIME_OF_OUTCOME) if it.name == time_column.name else it for it in table.entries)
+    return replace(table, columns=columns, entries=entries)
+
+
+def _roles(table: Table, outcome: Column, settings: BinSettings) -> dict[str, int]:
+    """Whether each level of the status is the event, censoring or a competing event."""
+    if (levels := outcome.levels) is None:
+        raise InputError(
+            f"With a follow-up time, the outcome says who had the event, but “{outcome.label}” is a measurement. "
+            "Choose the status column, or make this one categorical on the variable sheet."
+        )
+    event, censored = (_level(levels, name) for name in (settings.event, settings.censored))
+    if event is not None and event == censored:
+        raise InputError(f"“{event}” can't be both the event and censoring. Choose another level for one of them.")
+    seen = [level for level, size in zip(levels, level_sizes(outcome.cells, len(levels)), strict=True) if size]
+    quiet = [censored] if censored else [level for level in levels if level != event and means_no_event(level)]
+    others = [level for level in (seen if len(seen) > 1 else levels) if level not in quiet]
+    if event is None and len(others) > 1 and len(seen) > 2:
+        raise InputError(
+            f"“{outcome.label}” has several levels: {quoted(seen, 8)}. Choose the event among them. The others, "
+            "apart from censoring, count as competing events."
+        )
+    if event is None:
+        usual = levels[usual_event(*discretise(outcome, 2, "quantile"), table)]
+        event = usual if usual in others or not others else others[0]
+    rest = [level for level in seen if level != event]
+    if not quiet and len(rest) > 1:
+        raise InputError(
+            f"Which level of “{outcome.label}” means that follow-up ended with no event: {quoted(rest, 8, 'or')}? "
+            "Choose it as the censored level. The others count as competing events."
+        )
+    roles = {level: COMPETING if quiet and level in rest and level not in quiet else CENSORED for level in levels}
+    return roles | {event: EVENT}
+
+
+def _level(levels: tuple[str, ...], name: str | None) -> str | None:
+    if name is not None and name not in levels:
+        raise unknown_name("level of the outcome", name, levels)
+    return name
+
+
+def _times(column: Column) -> Floats:
+    try:
+        time = column.cells if column.levels is None else np.array([*map(float, column.levels), np.nan])
+    except ValueError:
+        raise InputError(f"The follow-up time “{column.label}” holds text. Choose a column of numbers.") from None
+    if column.levels is not None:
+        time = time[np.minimum(column.cells, len(column.levels))]
+    if negative := int(np.count_nonzero(time < 0)):
+        raise InputError(
+            f"The follow-up time “{column.label}” is negative in {counted(negative, 'row')}, down to "
+            f"{np.nanmin(time):g}. Correct it, or list that value as a missing code on the variable sheet."
+        )
+    return time
+
+
+def _usual_horizon(curves: Curves, censoring_times: Floats, event_times: Floats) -> float:
+    """A round time, as late as leaves few patients' status unknown and no more than half with the event."""
+    most = int(_MOST_UNKNOWN * curves.at_risk[0])
+    latest = np.sort(censoring_times)[most] if most < len(censoring_times) else np.inf
+    latest = max(latest, np.quantile(event_times, _EARLIEST, method="lower"))
+    highest = curves.times[curves.incidence <= _HIGHEST_RISK][-1]
+    horizon = float(max(min(latest, highest, event_times.max()), event_times.min()))
+    if horizon == 0:
+        return horizon
+    unit = 5 * 10.0 ** (math.floor(math.log10(horizon)) - 1)
+    rounded = float(f"{math.floor(horizon / unit + 1e-9) * unit:.2g}")
+    return rounded if rounded >= event_times.min() else horizon

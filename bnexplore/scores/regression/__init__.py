@@ -1,0 +1,1 @@
+"""Regression models: their likelihoods, one fitter for all of them, and the score that is built on it."""
