@@ -16,7 +16,7 @@ from bnexplore.data.values import Values, embedding_of
 MAX_NUMBERS = 500_000_000
 
 # What a kernel may ask of such a score: see `ModelScore`.
-ADDITIONS, JOINT, TESTS = range(3)
+ADDITIONS, REMOVAL, JOINT, TESTS = range(4)
 ARGUMENTS = (types.int64, types.int64, types.int64[::1], types.int64[::1], types.float64[::1], types.float64)
 
 
@@ -38,6 +38,7 @@ class ModelScore:
 
     - `ADDITIONS` returns the family's score, and sets `results[x]` to its score with x added, for x in `others`. Where
       that would gain no more than `threshold`, an estimate will do.
+    - `REMOVAL` returns its score without the one parent in `others`, or NaN if it has no shortcut to that.
     - `JOINT` returns the joint score of `parents`, if the score is `equivalent`.
     - `TESTS` sets `results[x]` to the p-value of x and the child given `parents`. Below `threshold`, any will do.
     """

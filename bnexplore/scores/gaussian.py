@@ -17,13 +17,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bnexplore.core.arrays import Floats, Ints
-from bnexplore.core.jit import inlined, inner
+from bnexplore.core.jit import inlined
 from bnexplore.data.values import Values, embedding_of
-from bnexplore.scores.basis import ADDITIONS, JOINT, Basis
+from bnexplore.scores.basis import ADDITIONS, JOINT, REMOVAL, Basis
 from bnexplore.scores.numerics import chi_square_tail, extend_cholesky
 
 _RIDGE = 1e-8  # keeps the score of a variable that copies another finite
 _ROWS_AT_ONCE = 4096
+_MANY = 8
 
 
 class Moments(NamedTuple):
@@ -33,9 +34,15 @@ class Moments(NamedTuple):
 
 
 class GaussianState(NamedTuple):
+    """It is kept for the next call, which redoes only the members after those that the two begin with."""
+
     moments: Moments
-    factor: Floats  # the Cholesky factor of the vectors in `members`
-    members: Ints
+    members: Ints  # vectors
+    ready: Ints  # how many members have their `factor`, and how many their `loadings`
+    factor: Floats  # Cholesky's, of the members' covariance
+    pivots: Floats  # each member's variance given the earlier ones
+    loadings: Floats  # [member, vector]: each vector's covariance with what is new in that member
+    variances: Floats  # [2, vector]: given the parents, and what the child explains of that
 
 
 def moments_of(values: Values, basis: Basis) -> Moments:
@@ -57,7 +64,10 @@ def moments_of(values: Values, basis: Basis) -> Moments:
 
 def new_state(moments: Moments) -> GaussianState:
     size = len(moments.covariance)
-    return GaussianState(moments, np.empty((size, size)), np.empty(size, np.int64))
+    square, members = (size, size), np.empty(size, np.int64)
+    return GaussianState(
+        moments, members, np.zeros(2, np.int64), np.empty(square), np.empty(size), np.empty(square), np.empty((2, size))
+    )
 
 
 def answer(pointer: Any, task: int, child: int, parents: Ints, others: Ints, results: Floats, _: float) -> float:
@@ -72,14 +82,26 @@ def answer(pointer: Any, task: int, child: int, parents: Ints, others: Ints, res
         depth += width
     if task == JOINT:
         return joint
+    width = first[child + 1] - first[child]
+    if task == REMOVAL:
+        if first[others[0] + 1] - first[others[0]] > 1:
+            return np.nan
+        determinant = _append(state, depth, child) * _cost_of_removal(state, depth, width, first[others[0]])
+        return -n / 2 * math.log(determinant) - penalty * width * (depth - 1)
     # Adding x scales the child's determinant by det Σ_x|P,c / det Σ_x|P.
     for other in others:
-        results[other] = _append(state, depth, other)
-    width = first[child + 1] - first[child]
+        if first[other + 1] - first[other] > 1 or len(others) < _MANY:
+            results[other] = _append(state, depth, other)
     current = -n / 2 * math.log(_append(state, depth, child)) - penalty * width * depth
+    if len(others) >= _MANY:
+        _condition_all(state, depth, width)
     for other in others:
-        log_ratio = math.log(results[other] / _append(state, depth + width, other))
         added = first[other + 1] - first[other]
+        if added > 1 or len(others) < _MANY:
+            log_ratio = math.log(results[other] / _append(state, depth + width, other))
+        else:
+            variance = max(state.variances[0, first[other]], _RIDGE)
+            log_ratio = _log_ratio(min(state.variances[1, first[other]], variance - _RIDGE) / variance)
         if task == ADDITIONS:
             results[other] = current + n / 2 * log_ratio - penalty * width * added
         else:
@@ -87,7 +109,53 @@ def answer(pointer: Any, task: int, child: int, parents: Ints, others: Ints, res
     return current
 
 
-@inner
+@inlined
+def _condition_all(state: GaussianState, depth: int, width: int) -> None:
+    """Fill `variances` for every vector at once, which is several times as quick as appending each."""
+    covariance, given, explained = state.moments.covariance, state.variances[0], state.variances[1]
+    for vector in range(len(given)):
+        given[vector], explained[vector] = covariance[vector, vector], 0.0
+    for member in range(depth + width):
+        loadings, own, scale = state.loadings[member], covariance[state.members[member]], state.factor[member, member]
+        if member >= state.ready[1]:
+            state.ready[1] = member + 1
+            for vector in range(len(given)):
+                loadings[vector] = own[vector] * scale
+            for earlier in range(member):
+                theirs, share = state.loadings[earlier], state.factor[member, earlier] * scale
+                for vector in range(len(given)):
+                    loadings[vector] -= share * theirs[vector]
+        target, sign = (given, -1.0) if member < depth else (explained, 1.0)
+        for vector in range(len(given)):
+            target[vector] += sign * loadings[vector] ** 2
+
+
+@inlined
+def _cost_of_removal(state: GaussianState, depth: int, width: int, vector: int) -> float:
+    """det Σ_c|P−x / det Σ_c|P, which is var(x | P − x) / var(x | P − x, c): from x's column of the inverse factor."""
+    column, start = state.variances[0], 0
+    while state.members[start] != vector:
+        start += 1
+    precision = among_parents = 0.0
+    for member in range(start, depth + width):
+        value, row = 1.0 * (member == start), state.factor[np.uint64(member)]
+        for earlier in range(np.uint64(start), np.uint64(member)):
+            value -= row[earlier] * column[earlier]
+        column[np.uint64(member)] = value = value * row[np.uint64(member)]
+        precision += value * value
+        among_parents = precision if member < depth else among_parents
+    return precision / among_parents
+
+
+@inlined
+def _log_ratio(share: float) -> float:
+    """−log(1 − share). Most shares are tiny, and need only its series."""
+    if share > 0.004:
+        return -math.log(1 - share)
+    return share * (1 + share * (1 / 2 + share * (1 / 3 + share * (1 / 4 + share * (1 / 5)))))
+
+
+@inlined
 def _append(state: GaussianState, depth: int, variable: int) -> float:
     """Put the variable's vectors after the first `depth`, and return their covariance's determinant given those."""
     determinant = 1.0
@@ -99,8 +167,11 @@ def _append(state: GaussianState, depth: int, variable: int) -> float:
 
 @inlined
 def _append_vector(state: GaussianState, depth: int, vector: int) -> float:
-    covariances, row = state.moments.covariance[np.uint64(vector)], state.factor[np.uint64(depth)]
-    state.members[np.uint64(depth)] = vector
-    for place in range(depth + 1):
-        row[place] = covariances[np.uint64(state.members[place])]
-    return max(extend_cholesky(state.factor, depth), _RIDGE)
+    at = np.uint64(depth)
+    if depth >= state.ready[0] or state.members[at] != vector:
+        covariances, row = state.moments.covariance[np.uint64(vector)], state.factor[at]
+        state.members[at], state.ready[0], state.ready[1] = vector, depth + 1, min(state.ready[1], depth)
+        for place in range(depth + 1):
+            row[place] = covariances[np.uint64(state.members[place])]
+        state.pivots[at] = max(extend_cholesky(state.factor, depth), _RIDGE)
+    return state.pivots[at]

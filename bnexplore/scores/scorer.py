@@ -17,7 +17,7 @@ from bnexplore.data.dataset import Dataset
 from bnexplore.data.values import Values
 from bnexplore.graphs.dag import Dag
 from bnexplore.graphs.pdag import list_column
-from bnexplore.scores.basis import ADDITIONS, ARGUMENTS, JOINT, TESTS, ModelScore, basis_of
+from bnexplore.scores.basis import ADDITIONS, ARGUMENTS, JOINT, REMOVAL, TESTS, ModelScore, basis_of
 from bnexplore.scores.catalogue import SCORES
 from bnexplore.scores.settings import ScoreSettings
 from bnexplore.scores.tables.batched_counts import Batch, count_in_turn, new_batch
@@ -178,6 +178,12 @@ def score_removal(scorer: Scorer, child: int, family: Ints, removed: int) -> flo
     if scorer.formula.binned:
         levels = data.arity[child]
         configurations = _configurations(data.arity, family[:size]) / data.arity[family[removed]]
+    else:
+        score = _ask(
+            scorer.formula, REMOVAL, child, family[:size], family[removed : removed + 1], scorer.formula.lookup, 0.0
+        )
+        if not np.isnan(score):
+            return score
     if configurations * levels > min(len(table), scorer.formula.n_rows):
         for place in range(removed, size - 1):
             family[place] = family[place + 1]

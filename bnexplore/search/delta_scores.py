@@ -13,7 +13,7 @@ from bnexplore.core.bits import scramble
 from bnexplore.core.jit import inlined, inner
 from bnexplore.core.tasks import report, run_on_thread
 from bnexplore.graphs.knowledge import Constraints
-from bnexplore.scores.scorer import Scorer, score_additions, score_removal
+from bnexplore.scores.scorer import Scorer, family_score, score_additions, score_removal
 
 _MOST_REMEMBERED = 1 << 24
 _QUICK_PAIR_ROWS = 1e9  # A search of a table this small ends within half a second.
@@ -28,6 +28,7 @@ class DeltaScores(NamedTuple):
     keys: Ints  # an open-addressed table of 64-bit family hashes; 0 is free
     row_of_key: Ints
     used: Ints
+    scored: Ints  # how many rows have been filled in all
     halted: Ints  # once set, no parent can be added, so any search soon ends
     family: Ints  # scratch
     candidates: Ints  # scratch
@@ -41,6 +42,7 @@ def new_delta_scores(n: int, rows_per_variable: int = 32) -> DeltaScores:
         np.empty(capacity),
         np.zeros(slots, np.int64),
         np.empty(slots, np.int64),
+        np.zeros(1, np.int64),
         np.zeros(1, np.int64),
         np.zeros(1, np.int64),
         np.empty(n + 1, np.int64),
@@ -79,7 +81,16 @@ def delta_row(deltas: DeltaScores, scorer: Scorer, constraints: Constraints, chi
     _fill_removals(deltas, scorer, constraints, child, parents, row)
     deltas.keys[slot], deltas.row_of_key[slot] = key, row
     deltas.used[0] += 1
+    deltas.scored[0] += 1
     return row
+
+
+@inner
+def exact_delta(deltas: DeltaScores, scorer: Scorer, row: int, child: int, parents: Ints) -> float:
+    """Of the last of `parents`, added to the row's family. It takes the place of an estimate in the row."""
+    delta = family_score(scorer, child, parents) - deltas.local_score[row]
+    deltas.rows[row, parents[len(parents) - 1]] = delta
+    return delta
 
 
 @inner

@@ -20,8 +20,8 @@ from bnexplore.graphs.pdag import (
     pdag_from,
     set_arc,
 )
-from bnexplore.scores.scorer import Scorer, estimating, family_score
-from bnexplore.search.delta_scores import DeltaScores, delta_row, new_delta_scores, run_stoppably
+from bnexplore.scores.scorer import Scorer, estimating
+from bnexplore.search.delta_scores import DeltaScores, delta_row, exact_delta, new_delta_scores, run_stoppably
 
 
 class Move(NamedTuple):
@@ -88,9 +88,9 @@ def _revise(walk: Walk, deltas: DeltaScores, scorer: Scorer, constraints: Constr
     size = list_parents(walk.graph, move.child, walk.parents)
     row = delta_row(deltas, scorer, constraints, move.child, walk.parents[:size])
     walk.parents[size] = move.parent
-    delta = family_score(scorer, move.child, walk.parents[: size + 1]) - deltas.local_score[row]
+    delta = exact_delta(deltas, scorer, row, move.child, walk.parents[: size + 1])
     differs = abs(delta - walk.delta[move.child, move.parent]) > scorer.formula.tolerance
-    deltas.rows[row, move.parent] = walk.delta[move.child, move.parent] = delta
+    walk.delta[move.child, move.parent] = delta
     walk.ceiling[move.child] = max(walk.ceiling[move.child], delta)
     return differs
 

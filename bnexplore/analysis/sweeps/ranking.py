@@ -148,7 +148,7 @@ class ChoiceRanking:
         return results_html(self, self.table)
 
 
-class _Job(NamedTuple):
+class _RankingTask(NamedTuple):
     data: Dataset
     settings: RankingSettings
     knowledge: Knowledge
@@ -175,7 +175,7 @@ def rank_choices(
         if value != CHOICES[name].current(data, settings)
     ]
     changes.sort(key=lambda change: CHOICES[change[0]].prepares)  # Searches first, while their data set is held.
-    job = _Job(data, settings, knowledge, [{}, *({name: value} for name, value in changes)])
+    job = _RankingTask(data, settings, knowledge, [{}, *({name: value} for name, value in changes)])
     learned = distribute(_learn_all, job, [*range(settings.resamples), None], "samples")
     if all(refusals := [resample[0][1] for resample in learned]):
         raise InputError(refusals[0])
@@ -183,7 +183,7 @@ def rank_choices(
     return ChoiceRanking(changes, Ensemble(edge_lists, data.known_names), settings, knowledge)
 
 
-def _learn_all(job: _Job, index: int | None) -> list[tuple[EdgeList, str]]:
+def _learn_all(job: _RankingTask, index: int | None) -> list[tuple[EdgeList, str]]:
     rows = None
     if index is not None:
         rows = draw_rows(n_patients(job.data), job.settings.scheme, np.random.default_rng([job.settings.seed, index]))

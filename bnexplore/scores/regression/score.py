@@ -28,12 +28,12 @@ from bnexplore.core.jit import inlined, inner
 from bnexplore.data.codes import level_sizes, recode
 from bnexplore.data.column import EVENT
 from bnexplore.data.values import COX, LINEAR, MULTINOMIAL, ORDINAL, Values
-from bnexplore.scores.basis import TESTS, Basis
+from bnexplore.scores.basis import REMOVAL, TESTS, Basis
 from bnexplore.scores.numerics import chi_square_tail, dot, extend_cholesky, weighted_dot
 from bnexplore.scores.regression.fitter import bind_fitter, maximise, new_workspace, risk_sets
 from bnexplore.scores.regression.likelihoods import Workspace, n_coefficients, n_equations
 
-TERMS = 3  # the task that fits a family and returns the number of its columns, which `RegressionState.terms` then lists
+TERMS = 4  # the task that fits a family and returns the number of its columns, which `RegressionState.terms` then lists
 MOST_COLUMNS, MOST_COEFFICIENTS = 128, 256  # A parent that would pass either is charged for, but not fitted.
 _MOST_CURVES = 24  # columns, beside one for every level and measurement
 _TOLERANCE = 1e-5
@@ -108,6 +108,8 @@ def answer(
     pointer: Any, task: int, child: int, parents: Ints, others: Ints, results: Floats, threshold: float
 ) -> float:
     state = pointer[0]
+    if task == REMOVAL:
+        return np.nan
     if task == TESTS:
         for other in others:
             results[other] = _p_value(state, child, other, parents, threshold)
