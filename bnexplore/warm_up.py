@@ -83,6 +83,8 @@ def compile_everything() -> None:
         learn(wide, algorithm="hc", score=score)
     warm_up_posterior()
     learn(wide)  # Too many variables for the exact search.
+    learn(wide, score="gaussian")
+    learn(prepare(example("heart")), algorithm="hc", score="regression")  # It has missing values.
     data, *_ = (prepare(example(name), card.outcome) for name, card in cards().items())
     predictor(data).query({})
     bootstrap(data, algorithm="hc", resamples=2).consensus()

@@ -7,6 +7,9 @@ from itertools import combinations, product
 
 import numpy as np
 
+import bnexplore as bx
+from bnexplore.data.values import embedding_of
+
 
 def is_acyclic(matrix):
     return not np.linalg.matrix_power(matrix.astype(float), len(matrix)).any()
@@ -61,6 +64,12 @@ def log_regret(n, levels):
 
 def family_score(data, child, parents, score="bic", ess=10.0):
     """`child` and `parents` are places in `data.variables`."""
+    if score == "gaussian":
+        return gaussian_score(data, child, parents)
+    if score == "regression":  # The engine's own, a family at a time. tests/scores holds that to statsmodels.
+        alone = bx.score(data.keep([data.variables[child]]), [], score=score)
+        arcs = [(data.variables[parent], data.variables[child]) for parent in parents]
+        return alone + bx.score(data, arcs, score=score) - bx.score(data, [], score=score)
     rows = [tuple(row) for row in data.codes[[*parents, child]].T.tolist()]
     cells, groups = Counter(rows), Counter(row[:-1] for row in rows)
     r, q = int(data.arity[child]), math.prod(int(data.arity[parent]) for parent in parents)
@@ -74,6 +83,15 @@ def family_score(data, child, parents, score="bic", ess=10.0):
     if score == "qnml":
         return likelihood - log_regret(len(rows), q * r) + log_regret(len(rows), q)
     return likelihood - q * (r - 1) * {"bic": math.log(len(rows)) / 2, "aic": 1}[score]
+
+
+def gaussian_score(data, child, parents):
+    embeddings = [embedding_of(data.unbinned.columns[place]) for place in (child, *parents)]
+    vectors, n, own = np.vstack([it.vectors[: it.width] for it in embeddings]), data.n_rows, embeddings[0].width
+    rarity = [max(math.sqrt(n) / 2 / max(size, 1) - 1, 1e-8) for it in embeddings for size in it.support]
+    covariance = np.atleast_2d(np.cov(vectors, bias=True)) + np.diag(rarity)
+    determinants = [np.linalg.slogdet(it)[1] for it in (covariance, covariance[own:, own:])]
+    return -n / 2 * (determinants[0] - determinants[1]) - own * (len(vectors) - own) * math.log(n) / 2
 
 
 def dag_scorer(data, score="bic", ess=10.0):

@@ -51,7 +51,7 @@ def study(
     reading, values = _split(settings)
     frame, origin = _load(table, ReadSettings(**reading))
     if outcome is None and origin.example and isinstance(table, str):
-        outcome = cards()[origin.example].outcome
+        outcome, values = cards()[origin.example].outcome, {"time": cards()[origin.example].time} | values
     return new_study(frame, origin, values | {"outcome": outcome}, as_sheet(variables), as_knowledge(knowledge))
 
 

@@ -113,9 +113,13 @@ def distinct_methods(grid: Sequence[SearchSettings]) -> list[SearchSettings]:
     """Those that can run. An algorithm that uses no score counts once, and the first method stays first."""
     if objection := grid[0].objection:
         raise InputError(objection)
+    if not grid[0].binned:
+        raise InputError(
+            "Predictions come from probability tables, which need a score with bins. Choose one, such as BIC."
+        )
     by_label: dict[str, SearchSettings] = {}
     for method in grid:
-        if not method.objection:
+        if method.binned and not method.objection:
             by_label.setdefault(method.label, method.search)
     return list(by_label.values())
 

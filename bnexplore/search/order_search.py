@@ -12,7 +12,6 @@ import numpy as np
 from bnexplore.core.arrays import Bools, Ints
 from bnexplore.core.jit import inlined, inner, kernel
 from bnexplore.core.tasks import report
-from bnexplore.graphs.dag import topological_order
 from bnexplore.graphs.knowledge import Constraints
 from bnexplore.scores.scorer import Scorer
 from bnexplore.search.delta_scores import DeltaScores, new_delta_scores, run_stoppably

@@ -19,7 +19,9 @@ from bnexplore.study.fingerprint import Fingerprint, difference, fingerprint
 from bnexplore.study.settings import DEFAULTS, Values, completed
 from bnexplore.study.study import Origin, Study, new_study
 
-FORMAT, VERSION = "bnexplore study", 1
+FORMAT, VERSION = "bnexplore study", 2
+# The settings that each version added, with the values that were in effect before it.
+_ADDED: dict[int, Values] = {2: dict.fromkeys(("time", "event", "censored", "horizon"))}
 MAX_BYTES = 20_000_000
 
 _PARTS = ("format", "version", "bnexplore", "origin", "table", "settings", "variables", "knowledge")
@@ -102,25 +104,27 @@ def parse_study(content: bytes) -> SavedStudy:
             f"{VERSION}. Update bnexplore to open it."
         )
     try:
-        return _version_1(document)
+        return _saved_study(document)
     except InputError as error:
         raise InputError(f"The study file is damaged. {error} {_REMEDY}") from None
 
 
-def _version_1(document: dict[str, Any]) -> SavedStudy:
+def _saved_study(document: dict[str, Any]) -> SavedStudy:
     _whole(document, "the file", _PARTS)
     origin = _whole(document["origin"], "“origin”", Origin._fields)
-    if document["version"] != 1 or not isinstance(document["bnexplore"], str):
+    if document["version"] not in range(1, VERSION + 1) or not isinstance(document["bnexplore"], str):
         raise InputError("Its version can't be read.")
     if not all(isinstance(origin[key], str | None) for key in ("example", "file")):
         raise InputError("The name of its table can't be read.")
     reading = ReadSettings(**_whole(origin["reading"], "“reading”", ReadSettings.model_fields))
+    later = {key: it for number, added in _ADDED.items() if number > document["version"] for key, it in added.items()}
+    settings = _whole(document["settings"], "“settings”", DEFAULTS.keys() - later.keys()) | later
     edits = _whole(document["variables"], "“variables”").items()
     return SavedStudy(
         document["bnexplore"],
         Origin(origin["example"], origin["file"], reading),
         Fingerprint(**_whole(document["table"], "“table”", Fingerprint.model_fields)),
-        completed(_whole(document["settings"], "“settings”", DEFAULTS)),
+        completed(settings),
         Sheet(variables=tuple((name, Edit(**_whole(edit, f"“{name}”", Edit.model_fields))) for name, edit in edits)),
         Knowledge(**_whole(document["knowledge"], "“knowledge”", Knowledge.model_fields)),
     )

@@ -5,7 +5,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import field_validator
 
-from bnexplore.analysis.comparison import USUAL_ALGORITHMS, USUAL_SCORES
+from bnexplore.analysis.comparison import COMPARED_SCORES, USUAL_ALGORITHMS
 from bnexplore.analysis.resampling import BootstrapSettings
 from bnexplore.analysis.sweeps.choices import CHOICES
 from bnexplore.analysis.sweeps.grid import USUAL_CHOICES
@@ -36,7 +36,7 @@ _Choice = Annotated[str, OneOf("choice", CHOICES)]
 
 class CompareView(Settings):
     algorithms: _Algorithms = USUAL_ALGORITHMS
-    scores: _Scores = USUAL_SCORES
+    scores: _Scores = COMPARED_SCORES
     every_arrow: bool = False
 
 
@@ -84,7 +84,7 @@ DEFAULTS: Values = {
     if prefix + name not in _IMPLIED
 }
 # These name a table's columns or count them. The rest make sense on any table.
-TABLE_BOUND = ("outcome", "order", "keep")
+TABLE_BOUND = ("outcome", "time", "event", "censored", "horizon", "order", "keep")
 
 
 def portable(values: Values) -> dict[str, Any]:

@@ -165,7 +165,7 @@ class Session:
 
 
 def example_study(name: str) -> Study:
-    return new_study(example(name), Origin(name), {"outcome": card(name).outcome})
+    return new_study(example(name), Origin(name), {"outcome": card(name).outcome, "time": card(name).time})
 
 
 def session() -> Session:

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import bnexplore as bx
+from bnexplore.data.cautions import table_cautions
 from bnexplore.data.table import table_from_frame
 from tests.support import known_network
 
@@ -34,8 +35,11 @@ def test_a_clean_table_gets_none():
 @pytest.mark.parametrize("n_rows", [30, 100, 400])
 def test_rare_levels_that_line_up_by_chance_are_not_called_derived(n_rows):
     for seed in range(5):
-        assert table_from_frame(pd.DataFrame(np.random.default_rng(seed).random((n_rows, 40)) < 0.04)).cautions == ()
-    found = table_from_frame(known_network("hepar2").sample(n_rows, 0)).cautions
+        assert (
+            table_cautions(table_from_frame(pd.DataFrame(np.random.default_rng(seed).random((n_rows, 40)) < 0.04)))
+            == ()
+        )
+    found = table_cautions(table_from_frame(known_network("hepar2").sample(n_rows, 0)))
     assert [caution for caution in found if len(caution.about) > 1] == []
 
 

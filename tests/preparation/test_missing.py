@@ -11,7 +11,7 @@ from bnexplore.data.table import table_from_frame
 from bnexplore.preparation.imputation.gibbs import estimate, locate_missing, new_model, redraw
 from bnexplore.preparation.stages import prepare_table
 from bnexplore.replication.simulation.generator import alarm
-from bnexplore.scores.catalogue import SCORES
+from tests.support import TABLE_SCORES
 
 
 def links(data, **settings):
@@ -30,7 +30,7 @@ def chain(n_rows, seed=0):
 
 @pytest.mark.parametrize(("n_rows", "n_others"), [(100, 0), (500, 0), (500, 6), (3000, 2)])
 def test_shared_gaps_link_independent_columns_no_more_often_than_chance_does(n_rows, n_others):
-    linked = {key: np.zeros(len(SCORES)) for key in ("whole", "model", "median")}
+    linked = {key: np.zeros(len(TABLE_SCORES)) for key in ("whole", "model", "median")}
     for seed in range(40):
         rng = np.random.default_rng(seed)
         whole = pd.DataFrame(rng.normal(size=(n_rows, n_others)).cumsum(axis=1))
@@ -39,11 +39,11 @@ def test_shared_gaps_link_independent_columns_no_more_often_than_chance_does(n_r
         gappy.loc[rng.permutation(n_rows)[: n_rows * 2 // 5], ["a", "b"]] = np.nan
         prepared = (bx.prepare(whole), bx.prepare(gappy), bx.prepare(gappy, missing="median"))
         for key, data in zip(linked, prepared, strict=True):
-            linked[key] += [{"a", "b"} in links(data, algorithm="hc", score=score) for score in SCORES]
+            linked[key] += [{"a", "b"} in links(data, algorithm="hc", score=score) for score in TABLE_SCORES]
     # The lenient scores link some independent columns even without gaps: AIC about one pair in ten.
     assert (linked["model"] <= linked["whole"] + 5).all()
-    assert linked["model"][list(SCORES).index("bic")] == 0
-    assert linked["median"][list(SCORES).index("bic")] > 20
+    assert linked["model"][TABLE_SCORES.index("bic")] == 0
+    assert linked["median"][TABLE_SCORES.index("bic")] > 20
 
 
 def test_on_alarm_the_model_recovers_more_true_links_and_fewer_false_ones():

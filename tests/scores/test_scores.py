@@ -14,7 +14,7 @@ from bnexplore.scores.scorer import new_scorer
 from bnexplore.scores.settings import ScoreSettings
 from bnexplore.scores.tables.terms import binary_regrets, log_regret
 from tests import naive
-from tests.support import REFERENCE, STUDY_TABLES, random_frame, reference_data
+from tests.support import REFERENCE, STUDY_TABLES, TABLE_SCORES, random_frame, reference_data
 
 BNLEARN = json.loads((REFERENCE / "scores.json").read_text())
 
@@ -36,7 +36,7 @@ def test_local_scores_agree_with_bnlearn(table, name):
         assert ours == pytest.approx(family["scores"][name], abs=0.002 if score == "qnml" else 1e-8)
 
 
-@pytest.mark.parametrize("score", SCORES)
+@pytest.mark.parametrize("score", TABLE_SCORES)
 @given(seed=st.integers(0, 10**6), n_rows=st.sampled_from([30, 63, 64, 65, 700]), levels=st.sampled_from([2, 4, 9]))
 def test_a_complete_dag_scores_as_the_literal_formula(score, seed, n_rows, levels):
     """With nine levels the counts go row by row, and most configurations are unseen."""
@@ -48,7 +48,7 @@ def test_a_complete_dag_scores_as_the_literal_formula(score, seed, n_rows, level
     )
 
 
-@pytest.mark.parametrize("score", SCORES)
+@pytest.mark.parametrize("score", TABLE_SCORES)
 def test_the_table_of_parent_sets_holds_every_permitted_family(score):
     data = bx.prepare(random_frame(3, 6, 150, 5))
     scorer = new_scorer(data, ScoreSettings(score=score), 3)
@@ -64,7 +64,7 @@ def test_the_table_of_parent_sets_holds_every_permitted_family(score):
             assert sets.scores[row, place] == pytest.approx(expected, abs=1e-8)
 
 
-@pytest.mark.parametrize("score", SCORES)
+@pytest.mark.parametrize("score", TABLE_SCORES)
 def test_a_score_is_marked_equivalent_exactly_if_it_is(score):
     data = bx.prepare(random_frame(1, 3, 40, 6))
     one, other = [("v0", "v1"), ("v1", "v2"), ("v0", "v2")], [("v2", "v1"), ("v1", "v0"), ("v2", "v0")]

@@ -10,7 +10,15 @@ import bnexplore as bx
 from bnexplore.scores.catalogue import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
 from tests import naive
-from tests.support import STUDY_TABLES, known_network, random_frame, random_knowledge, reference_data, reference_frame
+from tests.support import (
+    STUDY_TABLES,
+    TABLE_SCORES,
+    known_network,
+    random_frame,
+    random_knowledge,
+    reference_data,
+    reference_frame,
+)
 
 pytestmark = pytest.mark.parametrize("algorithm", ALGORITHMS)
 seeds = st.integers(0, 10**6)
@@ -25,7 +33,7 @@ def sizes(algorithm):
     return (2, 5, 8, 22) if algorithm != "exact" else (2, 5, 8, 10)
 
 
-@given(seed=seeds, score=st.sampled_from(list(SCORES)), limit=st.integers(0, 4), size=st.integers(0, 3))
+@given(seed=seeds, score=st.sampled_from(TABLE_SCORES), limit=st.integers(0, 4), size=st.integers(0, 3))
 def test_result_is_acyclic_within_the_limit_and_rightly_scored(algorithm, seed, score, limit, size):
     data, score = bx.prepare(random_frame(seed, sizes(algorithm)[size], 150)), usable(algorithm, score)
     net = bx.learn(data, algorithm=algorithm, score=score, max_parents=limit)

@@ -5,12 +5,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bnexplore as bx
-from bnexplore.scores.catalogue import SCORES
 from bnexplore.search import best
 from tests import naive
-from tests.support import REFERENCE, STUDY_TABLES, known_network, random_frame, random_knowledge, reference_data
+from tests.support import (
+    REFERENCE,
+    STUDY_TABLES,
+    TABLE_SCORES,
+    known_network,
+    random_frame,
+    random_knowledge,
+    reference_data,
+)
 
-seeds, scores = st.integers(0, 10**6), st.sampled_from(list(SCORES))
+seeds, scores = st.integers(0, 10**6), st.sampled_from(TABLE_SCORES)
 
 
 @pytest.mark.parametrize("table", STUDY_TABLES)

@@ -6,12 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bnexplore as bx
-from bnexplore.scores.catalogue import SCORES
 from bnexplore.scores.tables.packing import pack
 from tests import naive
-from tests.support import known_network, random_frame, random_knowledge, reference_data
+from tests.support import TABLE_SCORES, known_network, random_frame, random_knowledge, reference_data
 
-seeds, scores = st.integers(0, 10**6), st.sampled_from(list(SCORES))
+seeds, scores = st.integers(0, 10**6), st.sampled_from(TABLE_SCORES)
 
 
 @given(seed=seeds, score=scores, levels=st.sampled_from([3, 9]), algorithm=st.sampled_from(["hc", "tabu"]))

@@ -35,7 +35,7 @@ def test_a_version_1_file_gives_the_results_of_its_settings():
 
 def test_every_setting_is_written_out_and_read_back():
     """If a new setting fails this, raise the file's version, and give older files the value that they had in effect."""
-    assert list(json.loads(VERSION_1.read_bytes())["settings"]) == list(study_settings.DEFAULTS)
+    assert list(parse_study(VERSION_1.read_bytes()).settings) == list(study_settings.DEFAULTS)
     study = bx.study(cohort(), "died", variables=VARIABLES, order=["bmi"], export={"dpi": 600}, **SEARCH)
     saved = parse_study(content := study_bytes(study))
     assert (saved.settings, saved.sheet, saved.knowledge) == (study.settings, study.sheet, KNOWN)
@@ -56,7 +56,7 @@ def edited(change):
         (b"", "not a bnexplore study"),
         (b"age,bmi\n\xff1,2", "not a bnexplore study"),
         (b"[" * 100_000, "not a bnexplore study"),
-        (edited(lambda it: it.update(version=2)), "newer bnexplore"),
+        (edited(lambda it: it.update(version=99)), "newer bnexplore"),
         (edited(lambda it: it["settings"].pop("bins")), "“bins” is missing"),
         (edited(lambda it: it["settings"].update(bins=1)), "“bins” can't be 1"),
         (edited(lambda it: it["settings"].update(colour=1)), "“colour” does not belong"),

@@ -29,6 +29,7 @@ class DataCard(Settings):
     licence: str
     caution: str = ""
     outcome: str
+    time: str | None = None
     tiers: tuple[tuple[str, ...], ...]
     columns: dict[str, ColumnCard]
 
@@ -46,7 +47,7 @@ def card(name: str) -> DataCard:
 
 
 def example(name: str) -> pd.DataFrame:
-    """An example table: "heart", "breast_cancer" or "pima". Gaps are NA, and `attrs` holds clinical names and units."""
+    """An example table: "heart", "breast_cancer", "pima" or "gbsg". `attrs` holds clinical names and units."""
     columns = card(name).columns
     frame = pd.read_csv(_FOLDER / f"{name}.csv", dtype={key: str for key, column in columns.items() if column.levels})
     for key, column in columns.items():

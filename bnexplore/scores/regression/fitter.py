@@ -2,7 +2,7 @@
 
 Each step solves I·δ = g for the information I and the gradient g, and gᵀδ / 2 estimates the log-likelihood that is
 still to gain. A column that repeats earlier ones keeps a coefficient of 0. Under separation the coefficients grow
-until that estimate is negligible, so the log-likelihood is its finite supremum.
+until that estimate is negligible or η reaches ±300, so the log-likelihood is finite and close to its supremum.
 """
 
 import math
