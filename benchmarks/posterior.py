@@ -41,7 +41,7 @@ def speed() -> bool:
     assert result.diagnostics is not None
     rate = result.diagnostics.steps / seconds
     problem = new_problem(data, PosteriorSettings(), NO_KNOWLEDGE)
-    families = all_families(problem.scorer, problem.constraints, problem.before)
+    families = all_families(problem.new_scorer(), problem.constraints, problem.before)
     summing, _ = processor_time(lambda: sum_backward(families, sum_forward(families, by_dag=True)), 5)
     ratios = BIDAG_SECONDS / total, rate / BIDAG_STEPS_A_SECOND, SUMU_SECONDS / summing
     print(f"100,000 order steps with their score tables: {1000 * total:.0f} ms, {ratios[0]:.0f}× BiDAG")

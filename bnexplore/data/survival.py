@@ -102,7 +102,9 @@ def _followed(table: Table, outcome: Column, time_column: Column, settings: BinS
         )
     curves = estimate_curves(time[known], status[known])
     horizon = settings.horizon or _usual_horizon(curves, time[status == CENSORED], time[status == EVENT])
-    endpoint = Endpoint(time_column.name, time_column.label, time_column.unit, by_role[0][0], *by_role[1:], horizon)
+    endpoint = Endpoint(
+        time_column.name, time_column.label, time_column.unit, by_role[0][0], by_role[1], by_role[2], horizon
+    )
     if not curves.incidence[curves.place(horizon)]:
         raise InputError(f"No event occurs {endpoint.by_horizon}. Choose a later horizon.")
     risk, unknown = ((status == EVENT) & (time <= horizon)).astype(np.float64), (status == CENSORED) & (time < horizon)

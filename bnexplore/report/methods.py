@@ -147,7 +147,7 @@ def on_search(network: Network, data: Dataset) -> str:
     proof = "is proven to be" if network.optimal else "is not proven to be"
     return (
         f"A discrete Bayesian network of {counted(len(network.variables), 'variable')} was learned by "
-        f"{_algorithm(network, data)}{score} at most {counted(settings.max_parents, 'parent')} a variable. "
+        f"{_algorithm(network, data)}{score} at most {counted(settings.parent_limit(len(data.columns)), 'parent')} a variable. "
         f"Ties were broken {ties}." + f" The network {proof} the best-scoring one within these limits." * scored
     )
 
@@ -230,7 +230,7 @@ def on_paired(runs: Sequence[Bootstrap]) -> str:
 
 def on_posterior(results: Sequence[Posterior]) -> str:
     first, sentences = results[0], []
-    variables, limit = set(first.variables), counted(first.settings.max_parents, "parent")
+    variables, limit = set(first.variables), counted(first.settings.parent_limit(len(first.variables)), "parent")
     sentences.append(f"Posterior probabilities of links used {_score(first.settings)} and at most {limit} a variable.")
     if beliefs := sum(variables.issuperset(pair) for pair, _ in first.knowledge.beliefs):
         effect = "ignored by the sampler" if first.method == "random" else "multiplied into the prior"

@@ -46,13 +46,13 @@ class GaussianState(NamedTuple):
 
 
 def moments_of(values: Values, basis: Basis) -> Moments:
-    n_rows, products = basis.vectors.shape[1], 0
+    n_rows, products = basis.vectors.shape[1], np.zeros((len(basis.vectors),) * 2)
     for start in range(0, n_rows, _ROWS_AT_ONCE):
         part = basis.vectors[:, start : start + _ROWS_AT_ONCE].astype(np.float64)
         products += part @ part.T
     starts = zip(basis.first.tolist(), basis.width.tolist(), strict=False)
     used = np.array([0, *(start + offset for start, width in starts for offset in range(width))])
-    means = np.asarray(products).take(used, 0).take(used, 1) / n_rows
+    means = products.take(used, 0).take(used, 1) / n_rows
     covariance = means[1:, 1:] - means[1:, :1] * means[:1, 1:]
     support = np.array(
         [size for place in basis.column.tolist() for size in embedding_of(values.columns[place]).support]

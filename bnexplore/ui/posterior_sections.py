@@ -60,7 +60,7 @@ def show_chains(study: Study, results: Sequence[Posterior]) -> None:
             aside(describe_mixing(diagnostics))
             show_chart(trace_chart(diagnostics), f"{key}-traces")
             exact = None
-            if not beyond_reach(len(result.variables), settings.max_parents, settings.weighting):
+            if not beyond_reach(n := len(result.variables), settings.parent_limit(n), settings.weighting):
                 knowledge = study.knowledge.replace(beliefs=()) if result.method == "random" else study.knowledge
                 exact = study.posterior(settings.replace(method="exact"), knowledge)
             show_chart(agreement_chart(study.data, result, exact), f"{key}-agreement")
@@ -94,7 +94,9 @@ def _belief(study: Study, results: Sequence[Posterior]) -> None:
         return
     if settings.method == "random":
         aside("The chosen method ignores beliefs, so this uses the automatic one.")
-    if settings.method == "random" or not beyond_reach(len(data.variables), settings.max_parents, settings.weighting):
+    if settings.method == "random" or not beyond_reach(
+        n := len(data.variables), settings.parent_limit(n), settings.weighting
+    ):
         settings = settings.replace(method="auto")
     strengths, scrubber, label = list(_STRENGTHS), None, "Strength of the belief"
     if len(data.variables) <= _MOST_VARIABLES_TO_SCRUB:

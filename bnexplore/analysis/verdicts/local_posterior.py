@@ -43,7 +43,7 @@ def local_probabilities(
 
 
 def posterior_settings(max_parents: int) -> PosteriorSettings:
-    return POSTERIOR.replace(max_parents=min(max_parents, POSTERIOR.max_parents))
+    return POSTERIOR.replace(max_parents=min(max_parents, 4))
 
 
 def arcs_among(shared: tuple[Dataset, PosteriorSettings, Knowledge], group: tuple[int, ...]) -> Floats:

@@ -153,8 +153,7 @@ def _ordinal(work: Workspace, eta: Floats, levels: int, columns: int) -> float:
             return -np.inf
     exponentiate(eta)
     for row in range(n):
-        level = np.uint64(response[row])
-        upper[row], lower[row] = bounds[level + np.uint64(1)], bounds[level]
+        upper[row], lower[row] = bounds[np.uint32(response[row] + 1)], bounds[np.uint32(response[row])]
     for row in range(n):
         upper[row], lower[row] = 1 / (1 + eta[row] * upper[row]), 1 / (1 + eta[row] * lower[row])
     for row in range(n):
