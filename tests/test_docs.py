@@ -12,6 +12,7 @@ import bnexplore as bx
 from bnexplore.analysis.resampling import BootstrapSettings
 from bnexplore.analysis.sweeps.ranking import RankingSettings
 from bnexplore.analysis.verdicts.plan import VerdictSettings
+from bnexplore.data.dataset import Dataset
 from bnexplore.data.settings import DataSettings
 from bnexplore.models.fit import FitSettings, PredictionSettings
 from bnexplore.models.validation import ValidationSettings
@@ -26,6 +27,9 @@ from bnexplore.study.export_settings import ExportSettings
 ROOT = Path(__file__).parent.parent
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
 EXAMPLES = {name: re.findall(r"```python\n(.*?)```", path.read_text("utf-8"), re.S) for name, path in PAGES.items()}
+ROWS_PREPARED = {"library.md": [569]} | {
+    page: [303] for page in ("README.md", "verdicts.md", "methods.md", "preparing.md", "stability.md", "what-if.md")
+}
 SETTINGS = {
     "read_table": ReadSettings,
     "prepare": DataSettings,
@@ -54,10 +58,13 @@ def scratch_folder(tmp_path, monkeypatch):
 def test_the_examples_run(page):
     frame = bx.example("heart")
     frame.to_excel("cohort.xlsx", sheet_name="Baseline", index=False)
-    names = {"bx": bx, "frame": frame, "data": bx.prepare(frame, "target")}
+    given = {"bx": bx, "frame": frame, "data": bx.prepare(frame, "target")}
+    names = dict(given)
     for example in EXAMPLES[page]:
         exec(example, names)
-    assert names["data"].n_rows in (303, 569, 768)
+    made = [value for name, value in names.items() if value is not given.get(name)]
+    assert [it.n_rows for it in made if isinstance(it, Dataset)] == ROWS_PREPARED.get(page, [])
+    assert page != "files.md" or (names["frame"] is not frame and names["frame"].shape == frame.shape)
 
 
 def test_the_notebook_runs_and_its_results_display():

@@ -1,20 +1,29 @@
 """A real server and a real Chromium. Every test fails on a request to the outside or an exception on the page."""
 
+import subprocess
+import sys
+
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.browser.driver import Tab, launch_chromium, serve
+from tests.browser.driver import ROOT, Tab, launch_chromium, serve
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
+def compiled():
+    """So that no wait for a page, which has a time limit, is a wait for the compiler."""
+    subprocess.run([sys.executable, "-m", "bnexplore.warm_up"], cwd=ROOT, check=True)
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory, compiled):
     with serve(tmp_path_factory.mktemp("server")) as running:
         yield running
     assert running.outside_connections == []
 
 
 @pytest.fixture(scope="session")
-def browser():
+def browser(compiled):
     with sync_playwright() as playwright:
         yield launch_chromium(playwright)
 

@@ -12,14 +12,27 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import psutil
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 ROOT = Path(__file__).parents[2]
 STREAMLIT_RUN = ["-m", "streamlit", "run", str(ROOT / "app.py"), "--server.headless=true", "--server.port"]
 expect.set_options(timeout=30_000)
 
 FAULT = "[data-testid=stException], .st-key-fault"
-PATIENCE = 180_000  # milliseconds: a page may have kernels to compile
+PATIENCE = 180_000  # milliseconds: a long analysis, on a core that is shared
+
+_FIELDS = [
+    BackMsg.RERUN_SCRIPT_FIELD_NUMBER,
+    ForwardMsg.NEW_SESSION_FIELD_NUMBER,
+    ForwardMsg.SCRIPT_FINISHED_FIELD_NUMBER,
+    ForwardMsg.FINISHED_EARLY_FOR_RERUN,
+]
+_ACTIVITY = Path(__file__).with_name("activity.js").read_text("utf-8").replace("FIELDS", str(_FIELDS))
+# Asked once a frame. React and Plotly hand work on to the next frame, so one quiet frame is not the end.
+_SETTLED = "(quiet) => (quiet.frames = unfinished().length ? 0 : quiet.frames + 1) > 4"
 
 # Loaded by the server at start-up, to stop and record each connection or look-up that isn't for this machine.
 _AUDIT = """
@@ -116,6 +129,7 @@ class Tab:
         viewport = {"width": size[0], "height": size[1]}
         self.context = browser.new_context(viewport=viewport, color_scheme="dark" if dark else "light")
         self.context.route(lambda address: urlsplit(address).hostname != "127.0.0.1", self._refuse)
+        self.context.add_init_script(_ACTIVITY)
         self.page = self.context.new_page()
         self.page.set_default_timeout(30_000)
         self.page.on("pageerror", lambda error: self.script_errors.append(str(error)))
@@ -131,17 +145,11 @@ class Tab:
         return self.settle()
 
     def settle(self):
-        """Wait until the page has been still for a moment."""
-        self.page.wait_for_function(
-            """(since) => {
-                const idle = document.querySelector('[data-test-script-state="notRunning"]');
-                const loading = document.querySelector('[data-testid="stSkeleton"]');
-                if (!idle || loading || window.since !== since) [window.since, window.still] = [since, Date.now()];
-                return Date.now() - window.still > 450;
-            }""",
-            arg=time.time(),
-            timeout=PATIENCE,
-        )
+        """Wait until the page has finished all that it started: see activity.js."""
+        try:
+            self.page.wait_for_function(_SETTLED, arg={"frames": 0}, timeout=PATIENCE)
+        except PlaywrightTimeout as error:
+            raise AssertionError(f"The page still waits for {self.page.evaluate('unfinished()')}.") from error
         expect(self.page.locator(FAULT)).to_have_count(0)
         return self
 

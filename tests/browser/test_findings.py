@@ -81,6 +81,8 @@ def test_tab_passes_through_the_network_and_out_of_it(open_tab):
     tab.page.keyboard.press("Tab")
     tab.page.keyboard.press("Enter")
     expect(tab.page.get_by_role("dialog", name="Download")).to_be_focused()
+    # The menu takes the focus at once, while the script of its buttons may still be loading.
+    expect(tab.page.get_by_role("radio", name="Single column")).to_be_visible()
     tab.page.keyboard.press("Tab")
     expect(tab.page.locator(":focus")).to_have_text("Single column")
 

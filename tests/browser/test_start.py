@@ -1,12 +1,15 @@
 """Starting the dashboard."""
 
+import shutil
 from http.client import HTTPConnection
 
 import psutil
 import pytest
 from playwright.sync_api import expect
 
+from bnexplore.core import jit
 from tests.browser.driver import PATIENCE, Tab, serve
+from tests.test_layers import SOURCES
 
 COMMAND = ["-m", "bnexplore", "--no-browser", "--port"]
 
@@ -29,6 +32,10 @@ def test_streamlit_run_listens_on_loopback_only(server):
 
 
 def test_the_first_start_says_that_it_compiles_and_the_second_does_not_compile(browser, tmp_path):
+    """Only one search is left to compile. All of them take minutes on a core that is shared."""
+    for name in set(map(jit._fingerprint, SOURCES)) - {jit._fingerprint("bnexplore.search.ges")}:
+        if (jit._CACHE / name).is_dir():
+            shutil.copytree(jit._CACHE / name, tmp_path / "cache" / name)
     cache = {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
     for first in (True, False):
         before = set(tmp_path.rglob("*.nbc"))

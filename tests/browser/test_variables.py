@@ -15,7 +15,7 @@ def grid(tab):
 def go_to_cell(tab, row, column):
     for clicked in (row + 1, row):  # Just after a select box, the first click only gives the grid the focus.
         grid(tab).click(position={"x": 110, "y": 50 + 30 * clicked})
-        tab.page.wait_for_timeout(300)
+        tab.settle()
     expect(cell(tab, row, COLUMN)).to_have_attribute("aria-selected", "true")
     step = 1 if column > COLUMN else -1
     for reached in range(COLUMN + step, column + step, step):
@@ -26,7 +26,6 @@ def go_to_cell(tab, row, column):
 def tick(tab, row, column):
     go_to_cell(tab, row, column)
     tab.page.keyboard.press("Space")
-    tab.page.wait_for_timeout(400)  # The grid waits for further edits before it sends one.
     tab.settle()
 
 
@@ -36,7 +35,6 @@ def type_in(tab, row, column, text):
     box = tab.page.locator("#portal textarea, #portal input").first
     box.fill(text)
     box.press("Enter")
-    tab.page.wait_for_timeout(400)
     tab.settle()
 
 

@@ -1,9 +1,10 @@
 import threading
 import time
+from concurrent.futures import CancelledError, Executor, Future
 
 import pytest
 
-from bnexplore.core.tasks import WORKERS, report, run_tasks, watching
+from bnexplore.core.tasks import WORKERS, Workers, distribute, distributing_to, report, run_tasks, watching
 
 
 def add(offset, item):
@@ -26,18 +27,20 @@ def test_tasks_may_run_tasks():
     assert run_tasks(add_nested, 0, range(20), "sums") == [sum(range(item)) for item in range(20)]
 
 
-def test_a_watcher_that_raises_stops_the_work():
-    def slow(started, item):
-        started.append(item)
-        time.sleep(0.03)
+def test_a_watcher_that_raises_cancels_the_tasks_that_are_queued():
+    queued = []
+
+    class Stalled(Executor):
+        def submit(self, *_):
+            queued.append(Future())
+            return queued[-1]
 
     def stop(*_):
         raise KeyboardInterrupt
 
-    with watching(stop), pytest.raises(KeyboardInterrupt):
-        run_tasks(slow, started := [], range(1000), "naps")
-    time.sleep(0.2)
-    assert len(started) < 500
+    with distributing_to(Workers(Stalled(), 3, 1)), watching(stop), pytest.raises(KeyboardInterrupt):
+        distribute(add, 0, range(1000), "sums")
+    assert [future.cancelled() for future in queued] == [True] * 6
 
 
 def test_an_abandoned_job_stops_inside_its_tasks():
@@ -49,8 +52,9 @@ def test_an_abandoned_job_stops_inside_its_tasks():
             for _ in range(6000):
                 report(0, 1, "rounds")
                 time.sleep(0.01)
-        finally:
+        except CancelledError:
             left.set()
+            raise
 
     def stop(*_):
         if entered.is_set():
