@@ -21,7 +21,7 @@ NEW_JOB = "new job"  # the unit of a job's first report
 UNATTENDED_SECONDS = 10.0  # that a job goes on with no run to wait for it: long enough for a reload
 
 
-class _Job(NamedTuple):
+class _Running(NamedTuple):
     key: Hashable
     future: Future[Any]
     stopped: Event
@@ -43,7 +43,7 @@ class Jobs:
 
     def __init__(self, watcher: Watcher) -> None:
         self._watcher, self._lock, self._deadline = watcher, Lock(), inf
-        self._job: _Job | None = None
+        self._job: _Running | None = None
         self._latest: _Run | None = None
 
     @contextmanager
@@ -77,12 +77,12 @@ class Jobs:
         run.meanwhile()  # A later run has taken over, so this one should end here.
         return work()
 
-    def _job_for(self, key: Hashable, work: Callable[[], Any]) -> _Job:
+    def _job_for(self, key: Hashable, work: Callable[[], Any]) -> _Running:
         if self._job and self._job.key == key and not self._job.stopped.is_set():
             return self._job
         self.stop()
         stopped, thread = Event(), ThreadPoolExecutor(1, thread_name_prefix="bnexplore-job")
-        self._job = job = _Job(key, thread.submit(self._do, work, stopped), stopped)
+        self._job = job = _Running(key, thread.submit(self._do, work, stopped), stopped)
         thread.shutdown(wait=False)
         return job
 
