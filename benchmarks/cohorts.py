@@ -11,7 +11,16 @@ from scipy.special import expit
 from bnexplore.core.arrays import Floats
 from bnexplore.graphs.dag import Dag, dag_from_arcs
 
-KINDS = ("plain", "saturation", "noisy-or", "heavy-tails", "zero-inflated", "near-copies", "informative-gaps", "censoring")
+KINDS = (
+    "plain",
+    "saturation",
+    "noisy-or",
+    "heavy-tails",
+    "zero-inflated",
+    "near-copies",
+    "informative-gaps",
+    "censoring",
+)
 OUTCOME, TIME = "outcome", "followup_years"
 
 
@@ -65,10 +74,14 @@ def _effect(kind: str, x: Floats, measured: bool, plan: np.random.Generator) -> 
     return plan.choice([-1, 1]) * plan.uniform(0.2, 0.6) * _standard(x)
 
 
-def _respond(kind: str, form: str, push: Floats, plan: np.random.Generator, rng: np.random.Generator) -> tuple[Floats, Floats]:
+def _respond(
+    kind: str, form: str, push: Floats, plan: np.random.Generator, rng: np.random.Generator
+) -> tuple[Floats, Floats]:
     """The value that acts on the variable's children, and the one that is written down."""
     if form != "measured":
-        shares = [plan.uniform(0.5, 0.85)] if form == "yes/no" else np.sort(plan.uniform(0.02, 0.2, 3)) + [0.2, 0.45, 0.7]  # noqa: RUF005
+        shares = (
+            [plan.uniform(0.5, 0.85)] if form == "yes/no" else np.sort(plan.uniform(0.02, 0.2, 3)) + [0.2, 0.45, 0.7]
+        )  # noqa: RUF005
         latent = 1.6 * push + rng.logistic(size=len(push))
         level = 1.0 * np.searchsorted(np.quantile(latent, shares), latent)
         return level, level

@@ -93,35 +93,40 @@ def _followed(table: Table, outcome: Column, time_column: Column, settings: BinS
     roles, time = _roles(table, outcome, settings), _times(time_column)
     status = recode(outcome.cells, np.array([*roles.values()]))
     status[np.isnan(time)] = GAP
-    known = status != GAP
     by_role = [tuple(level for level, role in roles.items() if role == kind) for kind in (EVENT, CENSORED, COMPETING)]
     if not (status == EVENT).any():
         raise InputError(
             f"No patient with a known time has “{outcome.label}” {quoted(by_role[0])}, so there are no events to "
             "analyse. Choose another event or outcome."
         )
+    endpoint = Endpoint(time_column.name, time_column.label, time_column.unit, by_role[0][0], by_role[1], by_role[2], 0)
+    joined = seen_by_horizon(outcome, FollowUp(endpoint, time, status, time), settings.horizon, settings.fill_seed)
+    table = table.for_outcome(outcome.name)
+    columns = tuple(joined if it is outcome else it for it in table.columns if it is not time_column)
+    entries = tuple(replace(it, reason=TIME_OF_OUTCOME) if it.name == time_column.name else it for it in table.entries)
+    return replace(table, columns=columns, entries=entries)
+
+
+def seen_by_horizon(outcome: Column, follow_up: FollowUp, horizon: float | None, seed: int) -> Column:
+    """The outcome as scores with bins see it, by this horizon or else the usual one. `follow_up.risk` is made anew."""
+    endpoint, time, status, _ = follow_up
+    known = status != GAP
     curves = estimate_curves(time[known], status[known])
-    horizon = settings.horizon or _usual_horizon(curves, time[status == CENSORED], time[status == EVENT])
-    endpoint = Endpoint(
-        time_column.name, time_column.label, time_column.unit, by_role[0][0], by_role[1], by_role[2], horizon
-    )
+    horizon = horizon or _usual_horizon(curves, time[status == CENSORED], time[status == EVENT])
+    endpoint = endpoint._replace(horizon=horizon)
     if not curves.incidence[curves.place(horizon)]:
         raise InputError(f"No event occurs {endpoint.by_horizon}. Choose a later horizon.")
     risk, unknown = ((status == EVENT) & (time <= horizon)).astype(np.float64), (status == CENSORED) & (time < horizon)
     left = curves.place(time[unknown])
     risk[unknown] = (curves.incidence[curves.place(horizon)] - curves.incidence[left]) / curves.survival[left]
-    drawn = np.random.default_rng([settings.fill_seed, _STREAM]).random(len(risk)) < risk
-    joined = replace(
+    drawn = np.random.default_rng([seed, _STREAM]).random(len(risk)) < risk
+    return replace(
         outcome,
         cells=np.where(known, drawn, GAP).astype(np.uint8),
         levels=(f"No event {endpoint.by_horizon}", f"Event {endpoint.by_horizon}"),
         ordered=True,
         follow_up=FollowUp(endpoint, time, status, risk),
     )
-    table = table.for_outcome(outcome.name)
-    columns = tuple(joined if it is outcome else it for it in table.columns if it is not time_column)
-    entries = tuple(replace(it, reason=TIME_OF_OUTCOME) if it.name == time_column.name else it for it in table.entries)
-    return replace(table, columns=columns, entries=entries)
 
 
 def _roles(table: Table, outcome: Column, settings: BinSettings) -> dict[str, int]:

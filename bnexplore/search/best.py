@@ -9,7 +9,7 @@ from bnexplore.search.exact import exact
 from bnexplore.search.ges import ges
 from bnexplore.search.order_search import order_search
 from bnexplore.search.problem import Algorithm, Found, Problem
-from bnexplore.search.reinsertion import reinsertion_search
+from bnexplore.search.reinsertion import Reinsertion
 from bnexplore.search.tabu import tabu_search
 
 _QUICK_VARIABLES, _QUICK_GAUSSIAN, _QUICK_REGRESSIONS = 18, 12, 6
@@ -31,9 +31,7 @@ def best(problem: Problem) -> Found:
     if problem.scorer.formula.binned:
         return Found(order_search(problem, starts, restarts))
     most = np.inf if problem.scorer.formula.equivalent else _REGRESSIONS_A_RESTART * restarts
-    return Found(
-        reinsertion_search(problem.scorer, problem.constraints, starts[0], restarts, problem.settings.seed, most)
-    )
+    return Found(Reinsertion(problem.scorer, problem.constraints, starts[0], problem.settings.seed).run(restarts, most))
 
 
 def _exact_is_quick(problem: Problem) -> bool:

@@ -6,7 +6,6 @@ restarts are those of `order_search`.
 """
 
 import math
-from copy import deepcopy
 from typing import NamedTuple
 
 import numpy as np
@@ -41,31 +40,59 @@ class GrowShrink(NamedTuple):
     scorer: Scorer
     constraints: Constraints
     margin: float  # A slide ends once it has lost this much.
+    barred: Ints  # two variables that may not be linked, though their delta scores are kept
     wanted: Bools  # [parent, child]: whether the child's present set would gain by that parent, or must have it
     stale: Bools  # the children whose `wanted` is that of an ordering that was given up
     own: Ints  # scratch: sets of parents, padded with n
     other: Ints
 
 
-def reinsertion_search(
-    scorer: Scorer, constraints: Constraints, start: Bools, restarts: int, seed: int, most_families: float = np.inf
-) -> Bools:
-    """A DAG at least as good as `start`. Restarts end early once so many families have had their delta scores."""
-    n, limit = len(start), constraints.max_parents
-    best, agenda = new_ordering(start, limit), new_agenda(n, seed)
-    for child in range(n):
-        best.parents[child, : start[:, child].sum()] = np.flatnonzero(start[:, child])
-    current, deltas = deepcopy(best), new_delta_scores(n, _ROWS_A_VARIABLE)
-    margin = _MARGIN * math.log(scorer.formula.n_rows) / 2
-    flags = np.zeros((n, n), np.bool_), np.zeros(n, np.bool_)
-    context = GrowShrink(
-        deltas, estimating(scorer, np.inf), constraints, margin, *flags, *np.empty((2, limit + 1), np.int64)
-    )
-    for done in range(0, restarts + 1, RESTARTS_BETWEEN_REPORTS):
-        report(done, restarts, "restarts")
-        count = min(RESTARTS_BETWEEN_REPORTS, restarts + 1 - done)
-        run_stoppably(deltas, scorer, _restart, context, current, best, agenda, count, float(most_families))
-    return matrix_of(best)
+class Reinsertion:
+    """A search from `start`. It keeps its delta scores, so that asking for the best DAG without a link costs little."""
+
+    def __init__(self, scorer: Scorer, constraints: Constraints, start: Bools, seed: int = 0) -> None:
+        n, limit = len(start), constraints.max_parents
+        self._best, self._agenda = new_ordering(start, limit), new_agenda(n, seed)
+        for child in range(n):
+            self._best.parents[child, : start[:, child].sum()] = np.flatnonzero(start[:, child])
+        self._context = GrowShrink(
+            new_delta_scores(n, _ROWS_A_VARIABLE),
+            estimating(scorer, np.inf),
+            constraints,
+            _MARGIN * math.log(scorer.formula.n_rows) / 2,
+            np.full(2, -1),
+            np.zeros((n, n), np.bool_),
+            np.zeros(n, np.bool_),
+            *np.empty((2, limit + 1), np.int64),
+        )
+
+    def run(self, restarts: int, most_families: float = np.inf) -> Bools:
+        """A DAG at least as good as the start. Restarts end early once so many families have had their delta scores."""
+        current = _copied(self._best)
+        for done in range(0, restarts + 1, RESTARTS_BETWEEN_REPORTS):
+            report(done, restarts, "restarts")
+            self._restart(current, self._best, min(RESTARTS_BETWEEN_REPORTS, restarts + 1 - done), most_families)
+        return matrix_of(self._best)
+
+    def without(self, a: int, b: int) -> tuple[float, Bools]:
+        """After `run`: the score that is lost if a and b may not be linked, and the DAG that a descent then finds."""
+        current, found, n = _copied(self._best), _copied(self._best), len(self._best.order)
+        found.scores[:], self._context.barred[:] = -np.inf, (a, b)
+        near = np.zeros(n + 1, np.bool_)
+        near[self._best.parents[[a, b]]] = near[[a, b]] = True
+        self._agenda.unsettled[:] = near[:n] | ((current.parents == a) | (current.parents == b)).any(axis=1)
+        self._restart(current, found, 1, np.inf)
+        return float(self._best.scores.sum() - found.scores.sum()), matrix_of(found)
+
+    def _restart(self, current: Ordering, best: Ordering, count: int, most: float) -> None:
+        context = self._context
+        run_stoppably(
+            context.deltas, context.scorer, _restart, context, current, best, self._agenda, count, float(most)
+        )
+
+
+def _copied(ordering: Ordering) -> Ordering:
+    return Ordering(*(array.copy() for array in ordering))
 
 
 @kernel
@@ -167,18 +194,21 @@ def _would_add(context: GrowShrink, row: int, parent: int, child: int) -> bool:
 def _grow_shrink(context: GrowShrink, child: int, parents: Ints, position: Ints, limit: int) -> tuple[float, int]:
     """Improve `parents` among the variables before `limit`, until no one change helps. Returns its score and row."""
     deltas, scorer, constraints, n = context.deltas, context.scorer, context.constraints, len(position) - 1
-    size = broken = 0
+    size, broken = 0, 0
+    barred = (
+        context.barred[1] if child == context.barred[0] else context.barred[0] if child == context.barred[1] else -1
+    )
     for place in range(len(parents) - 1):
         parent, parents[place] = parents[place], n
         late = position[parent] >= limit
-        if parent < n and (constraints.required[parent, child] or not late):
+        if parent < n and parent != barred and (constraints.required[parent, child] or not late):
             parents[size] = parent
             size, broken = size + 1, broken + late
     while True:
         row = delta_row(deltas, scorer, constraints, child, parents[:size])
         entries, best, best_delta = deltas.rows[row], -1, 0.0
         for other in range(n):
-            if entries[other] > best_delta + scorer.formula.tolerance and position[other] < limit:
+            if entries[other] > best_delta + scorer.formula.tolerance and position[other] < limit and other != barred:
                 best, best_delta = other, entries[other]
         if best < 0:
             return deltas.local_score[row] - BROKEN_ORDER * broken, row
