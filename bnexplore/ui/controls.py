@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 import streamlit as st
 from annotated_types import Ge, Le
@@ -56,8 +56,11 @@ def control(group: type[Settings], name: str, prefix: str = "", place: str = "pa
         return st.selectbox(label, list(choices.options), format_func=lambda key: choices.options[key].label, **options)
     if isinstance(field.default, bool):
         return st.toggle(label, **options)
-    number = type(field.default)
-    if slider := annotation_of(field, Slider):
+    number: Any = type(field.default)
+    if field.default is None:  # An empty box leaves the number to the method.
+        number = int if int in get_args(field.annotation) else float
+        options = {"value": None, "placeholder": "Automatic", **options}
+    elif slider := annotation_of(field, Slider):
         value = widget_value(options["key"])
         ends = number(min(slider.low, value)), number(max(slider.high, value))
         return st.slider(label, *ends, step=number(slider.step), format="%g", **options)

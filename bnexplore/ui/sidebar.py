@@ -81,7 +81,7 @@ def _settings_shown(study: Study) -> dict[str, type[DataSettings] | type[SearchS
         name: group
         for group in (DataSettings, SearchSettings)
         for name, field in group.model_fields.items()
-        if isinstance(field.default, str | int | float)
+        if (isinstance(field.default, str | int | float) or name == "max_parents")
         and (selects or name not in _OF_SELECTION)
         and (applies.get(name, True) or study.settings[name] != field.default)
     }

@@ -45,3 +45,11 @@ def test_a_page_gives_a_result_or_a_sentence(page, table):
     sentences = [html.proto.body for html in app.get("html")]
     assert [text for text in sentences if "bx-finding" in text or "bx-problem" in text]
     assert not [text for text in sentences if "nan%" in text or " nan " in text]
+
+
+def test_the_parent_limit_can_be_set_and_left_to_the_method_again():
+    app = AppTest.from_string(APP.format(page=page_path("guide")))
+    app.session_state["session"] = tab = Session()
+    for limit in (2, None):
+        app.run(timeout=300).number_input(key="sidebar.max_parents").set_value(limit).run(timeout=300)
+        assert tab.study.search.max_parents == limit
