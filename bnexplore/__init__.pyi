@@ -1,6 +1,7 @@
 # The public names. Type checkers read this file, and so does __init__.py, which imports each on first use.
 
 from .api.analyses import assess as assess
+from .api.analyses import associate as associate
 from .api.analyses import bootstrap as bootstrap
 from .api.analyses import compare as compare
 from .api.analyses import grid as grid

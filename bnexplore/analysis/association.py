@@ -1,4 +1,4 @@
-"""The cross-tabulation behind a link, and which way the association runs.
+"""The patients behind a link: a cross-tabulation and which way it runs, or the curves of a time to event.
 
 The trend is Goodman and Kruskal's (1954) γ = (C − D) / (C + D), for C concordant and D discordant pairs of patients.
 """
@@ -8,22 +8,23 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from bnexplore.analysis.survival import FEWEST_TO_QUOTE, GroupedSurvival
 from bnexplore.core.arrays import Floats
-from bnexplore.data.codes import cross_tabulate
+from bnexplore.data.codes import GAP, cross_tabulate
 from bnexplore.data.column import Variable
 from bnexplore.data.dataset import Dataset
 
 _CLEAR_TREND = 0.15  # of Goodman and Kruskal's gamma
-_FEWEST_TO_QUOTE = 10  # patients behind a percentage
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Association:
     """`counts` is [level of `across`, level of `within`], among patients with both recorded, and not adjusted."""
 
     across: Variable
     within: Variable
     counts: Floats
+    survival: GroupedSurvival | None = None  # if `within` is a time to event, of which `counts` knows only the horizon
 
     @property
     def shares(self) -> Floats:
@@ -44,8 +45,10 @@ class Association:
 
     @property
     def summary(self) -> str:
+        if self.survival:
+            return self.survival.summary
         across, within, sizes = self.across, self.within, self.counts.sum(axis=1)
-        groups = np.flatnonzero(sizes >= _FEWEST_TO_QUOTE)
+        groups = np.flatnonzero(sizes >= FEWEST_TO_QUOTE)
         groups = groups if len(groups) > 1 else np.flatnonzero(sizes)
         if len(groups) < 2:
             return f"{across.label} doesn't vary among the patients who have both recorded."
@@ -66,10 +69,17 @@ class Association:
             return "There is no steady trend. "
         return "They rise together. " if self.gamma > 0 else "As one rises, the other falls. "
 
+    def __repr__(self) -> str:
+        return self.summary
+
 
 def associate(data: Dataset, a: str, b: str) -> Association:
     """b's levels within each of a's. The outcome is always the one counted within the other."""
     first, second = (data.position(name) for name in ((b, a) if a == data.outcome else (a, b)))
     codes = data.observed
     counts = cross_tabulate(codes[first], codes[second], (data.arity[first], data.arity[second]))
-    return Association(data.columns[first], data.columns[second], counts.astype(np.float64))
+    across, within, survival = data.columns[first], data.columns[second], None
+    if data.follow_up and within.name == data.outcome:
+        rows = np.flatnonzero(codes[first] != GAP)
+        survival = GroupedSurvival(across, within.label, codes[first][rows], data.follow_up.take(rows))
+    return Association(across, within, counts.astype(np.float64), survival)

@@ -104,6 +104,18 @@ def method_grid(base: Method, algorithms: Sequence[str], scores: Sequence[str]) 
     return tuple(dict.fromkeys(grid))
 
 
+def with_bins(method: Method, binned: bool) -> Method:
+    """The method, or if its score is of the other kind, with the usual score of this kind that its algorithm takes."""
+    if method.binned == binned:
+        return method
+    return method.replace(score="bic") if binned else made_workable(method.replace(score="regression"))
+
+
+def made_workable(method: Method) -> Method:
+    """GES can't take the regression score, and its linear counterpart is the nearest that it can."""
+    return method.replace(score="gaussian") if method.objection and not method.binned else method
+
+
 def compare_methods(
     data: Dataset, grid: Sequence[SearchSettings], knowledge: Knowledge, cache: Cache = NO_CACHE
 ) -> Comparison:

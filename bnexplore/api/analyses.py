@@ -5,6 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from bnexplore.analysis import association
+from bnexplore.analysis.association import Association
 from bnexplore.analysis.bootstrap import Bootstrap
 from bnexplore.analysis.comparison import (
     USUAL_ALGORITHMS,
@@ -20,6 +22,7 @@ from bnexplore.analysis.sweeps.ranking import ChoiceRanking, RankingSettings
 from bnexplore.analysis.sweeps.sweep import Sweep
 from bnexplore.analysis.verdicts.assessment import Assessment
 from bnexplore.analysis.verdicts.plan import VerdictSettings
+from bnexplore.core.errors import InputError
 from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.dag import Dag, dag_from_arcs
 from bnexplore.graphs.knowledge import Arc, Knowledge
@@ -44,6 +47,17 @@ def score(data: Dataset | pd.DataFrame, arcs: Dag | Iterable[Arc], **settings: A
     if data.follow_up:
         data.constrained(Knowledge(required=tuple(dag.arcs)))  # Refuses an arc from the outcome.
     return score_dag(data, dag, ScoreSettings(**settings))
+
+
+def associate(data: Dataset | pd.DataFrame, a: str, b: str) -> Association:
+    """The patients behind a link, unadjusted: a cross-tabulation, or the curves of a time-to-event outcome.
+
+    The result has a `summary`, and `figure` draws it. For a time to event, its `survival` has the p-value `log_rank`
+    and the test of `proportionality`.
+    """
+    if a == b:
+        raise InputError("A link joins two different variables. Name another.")
+    return association.associate(study_of(data).data, a, b)
 
 
 def compare(

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from bnexplore.analysis.association import Association
 from bnexplore.analysis.bootstrap import Bootstrap
 from bnexplore.analysis.comparison import Comparison
 from bnexplore.analysis.sweeps.ranking import ChoiceRanking
@@ -27,6 +28,7 @@ from bnexplore.figures.results import (
     prediction,
     specification,
     stability,
+    variables,
 )
 from bnexplore.figures.results import sweep as sweeps
 from bnexplore.graphs.dag import Dag
@@ -34,7 +36,7 @@ from bnexplore.models.answer import Answer
 from bnexplore.models.fit import FitSettings
 from bnexplore.models.validation import Validation
 from bnexplore.posterior.result import Posterior
-from bnexplore.report.network_formats import NETWORK_FORMATS, direction_caveat, network_file
+from bnexplore.report.network_formats import NETWORK_FORMATS, binning_caveat, direction_caveat, network_file
 from bnexplore.report.table_formats import TABLE_FORMATS, table_file
 from bnexplore.search.network import Network
 from bnexplore.study.export_settings import ExportSettings
@@ -64,6 +66,7 @@ def _needed(data: Dataset | None) -> Dataset:
 
 # Each result's figures, the main one first.
 _FIGURES: dict[type, dict[str, Callable[[Any, Dataset | None], Figure]]] = {
+    Association: {"patients": lambda result, _: variables.association_chart(result)},
     Dag: {"network": _dag_figure},
     Assessment: {"network": lambda result, _: findings.findings_figure(result)},
     Comparison: {
@@ -137,6 +140,8 @@ def save_network(
     chosen = shown.panels[0] if panel is None else panels[panel]
     content = network_file(shown, chosen, format_, FitSettings(**settings))
     if NETWORK_FORMATS[format_].needs != "links" and (caveat := direction_caveat(chosen)):
+        warnings.warn(caveat, stacklevel=2)
+    if NETWORK_FORMATS[format_].needs == "tables" and (caveat := binning_caveat(shown, chosen)):
         warnings.warn(caveat, stacklevel=2)
     return _write(path, content)
 

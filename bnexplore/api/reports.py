@@ -20,6 +20,7 @@ from bnexplore.report.assembly import build_report
 from bnexplore.report.bundle import report_zip
 from bnexplore.report.pdf import report_pdf
 from bnexplore.study.file import MAX_BYTES, looks_like_study, parse_study, study_bytes
+from bnexplore.study.settings import NO_TIME
 from bnexplore.study.study import Origin, Study, new_study
 
 FilePath = str | os.PathLike[str]
@@ -42,7 +43,7 @@ def study(
 ) -> Study:
     """A table with all its settings, to save or to report on. `table` is a DataFrame, a file or an example's name.
 
-    An example that is given by name brings its own outcome.
+    An example that is given by name brings its own outcome, and that outcome's follow-up time.
 
     `settings` are those of `read_table`, `prepare`, `learn` and `bootstrap`, and groups such as `posterior={"ess": 2}`
     and `export={"width": "single"}`. The result has `data`, `network`, `assessment`, `comparison`, `bootstrap`,
@@ -82,6 +83,8 @@ def open_quietly(path: FilePath, table: pd.DataFrame | FilePath | None, changes:
     with explaining(path, "opened"), path.open("rb") as file:
         saved = parse_study(file.read(MAX_BYTES + 1))
     reading, values = _split(changes)
+    if values.get("outcome", saved.settings["outcome"]) != saved.settings["outcome"]:
+        values = {**NO_TIME, **values}
     if table is None and saved.origin.example:
         return saved.applied_to(example(saved.origin.example), saved.origin, values)
     if table is None:

@@ -9,6 +9,7 @@ from bnexplore.cli.console import errors, output
 from bnexplore.cli.options import with_options
 from bnexplore.cli.progress import showing_progress
 from bnexplore.cli.sources import DataOption, SourceArgument, load_study
+from bnexplore.data.codes import level_sizes
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.settings import DataSettings
 from bnexplore.reading import ReadSettings
@@ -41,9 +42,21 @@ def _as_json(data: Dataset, network: Network) -> dict[str, Any]:
     return {
         "variables": data.variables,
         "n_rows": data.n_rows,
+        "survival": _survival(data),
         "arcs": network.arcs,
         "links": network.links.sort_values(["a", "b"]).to_dict("records"),
         "score": network.score,
         "optimal": network.optimal,
         "settings": dict(data.settings or {}) | dict(network.settings),
     }
+
+
+def _survival(data: Dataset) -> dict[str, Any] | None:
+    """The endpoint as it was analysed, with what the settings left to the data."""
+    if data.follow_up is None:
+        return None
+    endpoint = data.follow_up.endpoint._asdict()
+    counts = dict(
+        zip(("n_censored", "n_events", "n_competing"), level_sizes(data.follow_up.status, 3).tolist(), strict=True)
+    )
+    return {name: endpoint[name] for name in ("time", "event", "censored", "competing", "horizon")} | counts

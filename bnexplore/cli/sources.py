@@ -1,6 +1,7 @@
 """The table or the saved study that a command works on."""
 
 import os
+import shlex
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,6 +13,7 @@ from bnexplore.cli.console import errors
 from bnexplore.core.errors import InputError
 from bnexplore.core.wording import listed
 from bnexplore.data.examples import cards
+from bnexplore.data.survival import likely_time
 from bnexplore.study.study import Study
 
 SourceArgument = Annotated[
@@ -41,4 +43,6 @@ def load_study(source: str, data: str | None, options: Mapping[str, Any]) -> Stu
         loaded = study(source, **changes)
     for note in (*loaded.notes, *loaded.data.notes):
         errors.print(note)
+    if loaded.settings["time"] is None and (time := likely_time(loaded.table, loaded.outcome)):
+        errors.print(f"To analyse the outcome as a time to event, add: --time {shlex.quote(time)}")
     return loaded

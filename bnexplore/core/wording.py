@@ -34,3 +34,8 @@ def percent(probability: float) -> str:
     """Never 0% or 100%, which no table of patients can show."""
     text = f"{probability:.0%}"
     return {"0%": "<1%", "100%": ">99%"}.get(text, text)
+
+
+def p_value_text(p: float) -> str:
+    """As a journal prints it."""
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"

@@ -66,10 +66,19 @@ class Account:
 
     @property
     def rates_table(self) -> pd.DataFrame | None:
+        if self.follow_up:
+            return pd.DataFrame(self.statuses.items(), columns=["Follow-up ended in", "Patients"])
         if self.rates is None:
             return None
         shares = self.rates.map("{:.1%}".format).reset_index()
         return shares.set_axis(["Outcome level", "Share in the file", "Share as analysed"], axis=1)
+
+    @property
+    def statuses(self) -> dict[str, int]:
+        """Of a time-to-event outcome: how many patients' follow-up ended in each way."""
+        sizes = level_sizes(self.follow_up.status, 3).tolist() if self.follow_up else [0] * 3
+        names = {EVENT: "Event", COMPETING: "Competing event", CENSORED: "Censored"}
+        return {name: sizes[status] for status, name in names.items() if sizes[status]}
 
     @property
     def missing_table(self) -> pd.DataFrame:

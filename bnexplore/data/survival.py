@@ -11,6 +11,7 @@ leaving such patients out would overstate the risk. So it is drawn, with probabi
 """
 
 import math
+import re
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -18,12 +19,13 @@ import numpy as np
 
 from bnexplore.core.arrays import Codes, Floats, Ints
 from bnexplore.core.errors import InputError, unknown_name
-from bnexplore.core.wording import counted, quoted
+from bnexplore.core.wording import counted, quoted, words_of
 from bnexplore.data.account import means_no_event, usual_event
 from bnexplore.data.binning import discretise
 from bnexplore.data.cautions import follow_up_times
-from bnexplore.data.codes import GAP, level_sizes, recode
+from bnexplore.data.codes import GAP, cross_tabulate, level_sizes, recode
 from bnexplore.data.column import CENSORED, COMPETING, EVENT, TIME_OF_OUTCOME, Column, Endpoint, FollowUp
+from bnexplore.data.independence import dependence
 from bnexplore.data.leaks import FOLLOW_UP
 from bnexplore.data.settings import BinSettings
 from bnexplore.data.table import Table
@@ -32,6 +34,11 @@ _MOST_UNKNOWN = 0.2  # of the patients, at the horizon that is chosen for the us
 _HIGHEST_RISK = 0.5
 _EARLIEST = 0.25  # of the events
 _STREAM = 3
+_CHANCE = 0.01
+_STATUS = re.compile(
+    r"\b(death|died|dead|deceased|mortality|event|cens(or(ed|ing)?)?|relapsed?|recurrence|progression|endpoint)\b"
+    r"|^((f|fu|os|pfs|dfs|rfs|vital|survival|follow ?up) ?)?stat(us)?$|^(outcome|os|pfs|dfs|rfs)$"
+)
 
 
 class Curves(NamedTuple):
@@ -46,6 +53,10 @@ class Curves(NamedTuple):
 
     def place(self, time: Floats | float) -> Ints:
         return np.asarray(self.times[1:].searchsorted(time, "right"))
+
+    def at_risk_at(self, times: Floats) -> Ints:
+        """The patients who are followed until at least each of these."""
+        return np.append(self.at_risk[1:], 0)[self.times[1:].searchsorted(times)]
 
 
 def estimate_curves(time: Floats, status: Codes) -> Curves:
@@ -78,13 +89,28 @@ def table_for(table: Table, settings: BinSettings) -> Table:
 
 
 def likely_time(table: Table, outcome: str | None) -> str | None:
-    """The column that seems to be the outcome's follow-up time, if just one does and the outcome has levels."""
-    if not any(column.name == outcome and column.levels for column in table.columns):
+    """The column that seems to be the outcome's follow-up time, if just one does and the outcome seems its status."""
+    categories = {column.name: column for column in table.columns if column.levels}
+    if outcome not in categories:
         return None
     narrowed = table.for_outcome(outcome)
     names = [entry.name for entry in narrowed.entries if entry.reason == FOLLOW_UP]
     names = names or [column.name for column in follow_up_times(narrowed, outcome)]
-    return names[0] if len(names) == 1 else None
+    if len(names) != 1:
+        return None
+    # A time ends with one kind of event only: beside it, "smoking" is no event.
+    if statuses := [name for name, column in categories.items() if _is_named_as_status(column)]:
+        return names[0] if outcome in statuses else None
+    variable, thirds = discretise(table.column(names[0]), 3, "quantile")
+    p_values = {
+        name: dependence(cross_tabulate(thirds, it.cells, (len(variable.levels), len(it.levels or ())))).p_value
+        for name, it in categories.items()
+    }
+    return names[0] if p_values[outcome] <= min(_CHANCE, *p_values.values()) else None
+
+
+def _is_named_as_status(column: Column) -> bool:
+    return any(_STATUS.search(" ".join(words_of(name))) for name in (column.name, column.label))
 
 
 def _followed(table: Table, outcome: Column, time_column: Column, settings: BinSettings) -> Table:

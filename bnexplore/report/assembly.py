@@ -1,6 +1,6 @@
 """From a study to its report. An analysis that can't be done gets a sentence, and no word in the methods."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from typing import NamedTuple
 
@@ -56,7 +56,10 @@ _PARAGRAPHS = (
         _Analysis("The comparison of methods", "Networks", result_parts.comparison, _too_wide),
         _Analysis("The effect of knowledge", "Networks", result_parts.knowledge, _nothing_to_link),
     ),
-    (_Analysis("The assessment of links", "Findings", result_parts.findings, _nothing_to_link),),
+    (
+        _Analysis("The assessment of links", "Findings", result_parts.findings, _nothing_to_link),
+        _Analysis("The figure of survival curves", "Findings", result_parts.curves),
+    ),
     (
         _Analysis("Resampling", "Stability", result_parts.consensus, _too_wide),
         _Analysis("Resampling with other methods", "Stability", result_parts.resampled_methods, _too_large),
@@ -77,13 +80,16 @@ def build_report(study: Study) -> Report:
         raise InputError(objection)
     sections: dict[str, list[Block]] = {title: [] for title in _SECTIONS}
     paragraphs, limits, has_distances = [], [*study.notes], False
+    scores: set[str] = set()
     for analyses in _PARAGRAPHS:
         parts = [_attempt(analysis, study) for analysis in analyses]
         for analysis, part in zip(analyses, parts, strict=True):
             sections[analysis.section] += [it for it in part.blocks if it not in sections[analysis.section]]
             limits += part.limits
             has_distances |= part.has_distances
+            scores.update(part.scores)
         paragraphs.append(" ".join(part.method for part in parts if part.method))
+    paragraphs[0] += " " + methods.on_models(scores, data)
     if has_distances:
         paragraphs[-1] += " " + methods.on_distance(study.group(DistanceSettings).kind, data, study.knowledge)
     paragraphs = [*filter(None, map(str.strip, paragraphs)), f"{methods.on_software()} {methods.CAUSAL_CAVEAT}"]
@@ -114,23 +120,28 @@ def _attempt(analysis: _Analysis, study: Study) -> Part:
 
 def manuscript_paragraph(study: Study) -> str:
     data, knowledge = study.data, study.knowledge
-    sentences = [methods.on_data(data, study.sheet)]
+    judged, kinds = _how_judged(study) if len(data.columns) > 1 else ("", methods.BOTH_KINDS)
+    sentences = [data_parts.discreet(methods.on_data(data, study.sheet, kinds), study)]
     if len(data.columns) > 1:
         program = f"bnexplore {version('bnexplore')}"
-        sentences.append(f"Links between the variables were learned as discrete Bayesian networks with {program}.")
+        sentences.append(f"Links between the variables were learned as Bayesian networks with {program}.")
         if knowledge.constrains:
             sentences.append(methods.on_knowledge(knowledge, data))
-        sentences += [_how_judged(study), _NOT_CAUSAL]
+        sentences += [judged, _NOT_CAUSAL]
     return " ".join(filter(None, sentences))
 
 
-def _how_judged(study: Study) -> str:
-    """By the verdicts, or where the table allows none, by the single network."""
+def _how_judged(study: Study) -> tuple[str, Sequence[bool]]:
+    """By the verdicts, or where the table allows none, by the single network; and with which kinds of score."""
     try:
-        return method_in_brief(study.assessment.evidence, cite("multiverse"), cite("resampling"))
+        return method_in_brief(study.assessment.evidence, cite("multiverse"), cite("resampling")), methods.BOTH_KINDS
     except InputError:
         pass
     try:
-        return methods.on_search(study.network, study.data)
+        search, models = (
+            methods.on_search(study.network, study.data),
+            methods.on_models([study.search.score], study.data),
+        )
+        return f"{search} {models}".strip(), [study.search.binned]
     except InputError:
-        return ""
+        return "", methods.BOTH_KINDS

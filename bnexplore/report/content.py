@@ -1,6 +1,6 @@
 """What a report is made of, before it is set as a PDF or packed as files."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -65,6 +65,7 @@ class Part(NamedTuple):
     method: str = ""
     limits: Sequence[str] = ()
     has_distances: bool = False
+    scores: Collection[str] = ()  # that it used
 
 
 @dataclass(frozen=True, eq=False, repr=False)

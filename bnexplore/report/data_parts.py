@@ -4,13 +4,14 @@ A column of names or notes that was taken for categories has levels that are sin
 cut point is some patient's value, which at the end of the range can single them out.
 """
 
+import re
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from bnexplore.core.arrays import Ints
-from bnexplore.core.wording import counted
+from bnexplore.core.wording import counted, quoted
 from bnexplore.data.cautions import left_out, read_as_missing
 from bnexplore.data.codes import level_sizes
 from bnexplore.data.column import Reason
@@ -29,18 +30,20 @@ RULE = (
     "automatic cut point with so few on one side."
 )
 _WITHHELD = "[withheld]"
+_FEW_ENDED = re.compile(rf"(?<= )[1-{FEWEST_PATIENTS - 1}] (?=had the event|had a competing|were censored)")
 
 
 def account(study: Study) -> Part:
     data = study.data
-    table = study.table.for_outcome(data.outcome)
+    table = study.table_in_use
     blocks: list[Block] = [Lead(selection_summary(data, len(table.columns)))]
-    limits = [discreet(caution.text, data) for caution in data.cautions]
+    limits = [discreet(caution.text, study) for caution in data.cautions]
     if card := cards().get(study.origin.example or ""):
         blocks.append(f"{card.summary} {card.credit} Licence: {card.licence}.")
         limits += filter(None, [card.caution])
     points = [
-        discreet(data.account.summary, data),
+        discreet(data.account.summary, study),
+        *data.survival_notes,
         *read_as_missing(table),
         *left_out_columns(table),
     ]
@@ -54,24 +57,26 @@ def account(study: Study) -> Part:
     if len(missing := data.account.missing_table):
         blocks.append(Numbers("Missing values", missing.reset_index(drop=True), "Among the variables analysed."))
     if data.selection and data.outcome:
-        about = f"Mutual information of each predictor with {data.labels[data.outcome]}."
+        horizon = f" {data.follow_up.endpoint.by_horizon}" if data.follow_up else ""
+        about = f"Mutual information of each predictor with {data.labels[data.outcome]}{horizon}."
         blocks.append(Picture(selection_chart(data.selection, data.all_labels), about))
-    return Part(blocks, f"{methods.on_data(data, study.sheet)} {methods.on_knowledge(study.knowledge, data)}", limits)
+    method = f"{discreet(methods.on_data(data, study.sheet), study)} {methods.on_knowledge(study.knowledge, data)}"
+    return Part(blocks, method, limits)
 
 
 def cut_points(study: Study) -> Part:
     """A table only: a histogram would show the extreme patients one by one."""
     data = study.data
-    caption = f"A network sees only which level a value is in. {RULE}"
+    caption = f"A score with bins sees only which level a value is in. {RULE}"
     binned = any(variable.cuts for variable in data.columns)
-    limit = "Measurements were binned, so a dependence within a bin is missed, and may show as a link elsewhere."
+    limit = "Where measurements were binned, a dependence within a bin is missed, and may show as a link elsewhere."
     return Part([Numbers("Levels and cut points", level_table(data), caption)], limits=[limit] * binned)
 
 
 def level_table(data: Dataset) -> pd.DataFrame:
     rows = []
     for name, label in data.labels.items():
-        sizes, shown, grouping = _levels(data, name)
+        sizes, shown, grouping = shown_levels(data, name)
         each = [
             f"{level} ({size:,})" if size >= FEWEST_PATIENTS else f"{level} (<{FEWEST_PATIENTS})"
             for level, size in zip(shown, sizes, strict=True)
@@ -83,11 +88,19 @@ def level_table(data: Dataset) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Variable", "Grouped by", "Levels (patients with it recorded)"])
 
 
-def discreet(sentence: str, data: Dataset) -> str:
-    """The account and the cautions quote levels of the outcome."""
+def discreet(sentence: str, study: Study) -> str:
+    """The account, the cautions and the methods quote levels of the outcome, and count how follow-up ended."""
+    data = study.data
+    if data.outcome is not None and data.follow_up:
+        status = study.table.column(data.outcome)
+        levels = status.levels or ()
+        for level, size in zip(levels, level_sizes(status.cells, len(levels)), strict=True):
+            if size < FEWEST_PATIENTS or len(levels) > MOST_LEVELS:
+                sentence = sentence.replace(quoted([level]), _WITHHELD)
+        return _FEW_ENDED.sub(f"fewer than {FEWEST_PATIENTS} ", sentence.replace("was censored", "were censored"))
     if data.outcome is not None:
         levels = data.columns[data.position(data.outcome)].levels
-        for level, shown in zip(levels, _levels(data, data.outcome)[1], strict=True):
+        for level, shown in zip(levels, shown_levels(data, data.outcome)[1], strict=True):
             sentence = sentence if shown else sentence.replace(f"“{level}”", _WITHHELD)
     return sentence
 
@@ -98,7 +111,7 @@ def left_out_columns(table: Table) -> list[str]:
     return left_out(replace(table, entries=entries))
 
 
-def _levels(data: Dataset, name: str) -> tuple[Ints, list[str], str]:
+def shown_levels(data: Dataset, name: str) -> tuple[Ints, list[str], str]:
     """Each level's size, its name or else "", and how the levels came about."""
     assert data.source is not None
     place, column = data.position(name), data.source.column(name)
@@ -106,7 +119,8 @@ def _levels(data: Dataset, name: str) -> tuple[Ints, list[str], str]:
     sizes = level_sizes(codes[~data.filled[place]], data.arity[place])
     real = sizes[: len(sizes) - variable.missing_level]
     if column.levels is not None:
-        safe, grouping = (real >= FEWEST_PATIENTS) & (len(real) <= MOST_LEVELS), "Categories"
+        safe = (real >= FEWEST_PATIENTS) & (len(real) <= MOST_LEVELS)
+        grouping = "The horizon, drawn if censored earlier" if column.follow_up else "Categories"
     elif column.cuts:
         safe, grouping = np.ones(len(real), np.bool_), "Given cut points"
     else:

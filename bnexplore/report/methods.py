@@ -1,21 +1,24 @@
 """The methods text. Each sentence is written from a result, and so from what was really run."""
 
 import platform
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from importlib.metadata import version
+from itertools import chain
 
 from bnexplore.analysis.bootstrap import MAJORITY, Bootstrap
-from bnexplore.analysis.comparison import Comparison
+from bnexplore.analysis.comparison import Comparison, with_bins
 from bnexplore.analysis.permutation_null import PermutationNull
-from bnexplore.analysis.sweeps.choices import CHOICES
+from bnexplore.analysis.survival import GroupedSurvival
+from bnexplore.analysis.sweeps.choices import CHOICES, NO_BINS, Value
 from bnexplore.analysis.sweeps.grid import Grid
 from bnexplore.analysis.sweeps.ranking import ChoiceRanking
 from bnexplore.analysis.sweeps.sweep import Sweep
-from bnexplore.core.wording import counted, listed
+from bnexplore.core.wording import counted, listed, quoted
 from bnexplore.data.binning import BINNINGS
 from bnexplore.data.cautions import by_reason, repeating_patients
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.sheet import Sheet
+from bnexplore.data.values import N_IMPUTATIONS
 from bnexplore.graphs.knowledge import Knowledge
 from bnexplore.posterior.result import Posterior
 from bnexplore.posterior.settings import METHODS
@@ -25,16 +28,20 @@ from bnexplore.scores.catalogue import SCORES
 from bnexplore.scores.settings import ScoreSettings
 from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.search.network import Network
+from bnexplore.search.settings import SearchSettings
 
 CAUSAL_CAVEAT = (
     "A link is a statistical dependence, given the other variables analysed. It is not proof of a cause: an arrow can "
     "be read causally only if no common cause is unmeasured and the selection of patients made no dependence itself."
 )
 _MOST_NAMED = 12
-_IMPUTATIONS = {
-    "model": "imputed by random draws from a Bayesian network fitted to the data (seed {seed})",
-    "median": "imputed by the variable's median or, for a category, its mode",
+BOTH_KINDS = (True, False)  # of score: with bins, and without
+_KINDS = {True: "for scores with bins", False: "for scores without bins"}
+_DRAWS = {
+    True: "random draws from a Bayesian network fitted to the data",
+    False: "other patients' values, drawn at random under a network of regressions",
 }
+_SCORE_NAMES = {"gaussian": "Gaussian BIC", "regression": "regression BIC"}
 _SCHEMES = {"bootstrap": "bootstrap resample", "half": "random half-sample"}
 _DISTANCES = {
     "class": "between equivalence classes",
@@ -44,10 +51,17 @@ _DISTANCES = {
 _PRIORS = {"dag": "a uniform prior over networks", "order": "a uniform prior over orders of the variables"}
 
 
-def on_data(data: Dataset, sheet: Sheet) -> str:
-    return " ".join(
-        [*_rows_and_columns(data), *_recoding(data, sheet), *_missing(data), *_bins(data), *_selection(data)]
+def on_data(data: Dataset, sheet: Sheet, kinds: Sequence[bool] = BOTH_KINDS) -> str:
+    """`kinds` says whether the scores that ran have bins, or none, or both."""
+    kinds = [True] if data.unbinned.refusal else kinds
+    steps = (
+        _endpoint(data, kinds),
+        _recoding(data, sheet),
+        _missing(data, kinds),
+        _bins(data, kinds),
+        _selection(data),
     )
+    return " ".join(chain(_rows_and_columns(data), *steps))
 
 
 def _unit(data: Dataset) -> str:
@@ -65,8 +79,41 @@ def _rows_and_columns(data: Dataset) -> Iterator[str]:
         reasons = (
             f"{listed((it.label for it in entries), most=_MOST_NAMED)} ({why})" for why, entries in groups.items()
         )
-        count = counted(len(table.entries) - len(table.columns), "further column")
+        count = counted(sum(map(len, groups.values())), "further column")
         yield f"We left out {count}: {'; '.join(reasons)}."
+
+
+def _endpoint(data: Dataset, kinds: Sequence[bool]) -> Iterator[str]:
+    if data.follow_up is None:
+        return
+    endpoint, risk = data.follow_up.endpoint, data.follow_up.risk
+    unit = f", in {endpoint.unit}" * bool(endpoint.unit)
+    yield (
+        f"The outcome was the time ({endpoint.time_label}{unit}) to the event “{endpoint.event}”, and no arc could "
+        "lead from it."
+    )
+    if endpoint.competing:
+        yield f"Follow-up that ended in {quoted(endpoint.competing, _MOST_NAMED, 'or')} counted as a competing event."
+    if unfollowed := _n_unfollowed(data):
+        yield f"{counted(unfollowed, _unit(data))} without a follow-up time or status {_was(unfollowed)} excluded."
+    if False in kinds:
+        hazard = "cause-specific hazard" if endpoint.competing else "hazard"
+        yield f"Scores without bins modelled its {hazard} over all follow-up."
+    if True in kinds:
+        drawn = ", which for patients censored earlier was drawn at random from the others' follow-up"
+        yield (
+            f"Scores with bins used whether the event had occurred {endpoint.by_horizon}"
+            + drawn * bool(((risk > 0) & (risk < 1)).any())
+            + "."
+        )
+
+
+def _n_unfollowed(data: Dataset) -> int:
+    return sum(int(column.missing.sum()) for column in data.source.columns if column.follow_up) if data.source else 0
+
+
+def _was(count: int) -> str:
+    return "was" if count == 1 else "were"
 
 
 def _recoding(data: Dataset, sheet: Sheet) -> Iterator[str]:
@@ -80,30 +127,41 @@ def _recoding(data: Dataset, sheet: Sheet) -> Iterator[str]:
             yield f"{done} in {listed(names, most=_MOST_NAMED)}."
 
 
-def _missing(data: Dataset) -> Iterator[str]:
+def _missing(data: Dataset, kinds: Sequence[bool]) -> Iterator[str]:
     assert data.source is not None and data.settings is not None
-    empty, rule, account = data.source.n_missing, data.settings.missing, data.account
+    rule, account, unfollowed = data.settings.missing, data.account, _n_unfollowed(data)
+    followed = ~data.source.column(data.outcome).missing if data.outcome and unfollowed else slice(None)
+    empty = sum(int(column.missing[followed].sum()) for column in data.source.columns)
     values = counted(empty, "missing value was", "missing values were")
     if not empty:
-        yield "No value was missing."
+        yield f"No {'other ' * bool(unfollowed)}value was missing."
     elif rule == "complete":
-        dropped = account.rows_read - account.rows_used
-        yield f"{counted(dropped, _unit(data))} with a missing value {'was' if dropped == 1 else 'were'} excluded."
+        dropped = account.rows_read - account.rows_used - unfollowed
+        yield f"{counted(dropped, _unit(data))} with a missing value {_was(dropped)} excluded."
     elif rule == "level":
         yield f"The {values} analysed as a level of {'its' if empty == 1 else 'their'} own."
     else:
         outcome = f", including {account.outcome_filled:,} in the outcome" * bool(account.outcome_filled)
-        yield f"The {values} {_IMPUTATIONS[rule].format(seed=data.settings.fill_seed)}{outcome}."
+        draws = ", and by ".join(_DRAWS[kind] + f" {_KINDS[kind]}" * (len(kinds) > 1) for kind in kinds)
+        how = f"{draws} (seed {data.settings.fill_seed})"
+        if rule == "median":
+            how = "the variable's median or, for a category, its mode"
+        yield f"The {values} imputed by {how}{outcome}."
 
 
-def _bins(data: Dataset) -> Iterator[str]:
+def _bins(data: Dataset, kinds: Sequence[bool]) -> Iterator[str]:
     assert data.source is not None and data.settings is not None
     measured = [column for column in data.source.columns if column.levels is None]
+    if measured and False in kinds:
+        yield "Scores without bins took each measurement as the normal scores of its ranks."
+    if True not in kinds and not data.selection:
+        return
+    purpose = listed(["scores with bins"] * (True in kinds) + ["selection"] * bool(data.selection))
     if given := [column.label for column in measured if column.cuts]:
-        yield f"Cut points were specified for {listed(given, most=_MOST_NAMED)}."
+        yield f"For {purpose}, cut points were specified for {listed(given, most=_MOST_NAMED)}."
     if len(measured) > len(given):
         yield (
-            f"{'Other measurements' if given else 'Measurements'} were cut into up to {data.settings.bins} bins of "
+            f"{'Other' if given else f'For {purpose},'} measurements were cut into up to {data.settings.bins} bins of "
             f"{BINNINGS[data.settings.binning].label.lower()}."
         )
 
@@ -117,10 +175,11 @@ def _selection(data: Dataset) -> Iterator[str]:
     if len(picks) == ranking.pinned:
         yield f"{start}only those specified in advance were kept: {pinned}."
         return
+    target = f"the event {data.follow_up.endpoint.by_horizon}" if data.follow_up else "the outcome"
     shortlist = f" from a shortlist of {ranking.shortlist}" * (len(data.selection.shortlisted) < len(ranking.names))
     yield (
         f"{start}{len(picks)} {'was' if len(picks) == 1 else 'were'} selected{shortlist} by mutual information with "
-        f"the outcome, penalised for correlation with those already selected (λ = {data.settings.redundancy:g})"
+        f"{target}, penalised for correlation with those already selected (λ = {data.settings.redundancy:g})"
         + f", taking first those associated with it at p < {CHANCE:g}" * data.settings.linked_first
         + f"; the selection was made to include {pinned}" * bool(pinned)
         + "."
@@ -137,18 +196,20 @@ def on_knowledge(knowledge: Knowledge, data: Dataset) -> str:
     for kind, arcs in (("required", knowledge.required), ("forbidden", knowledge.forbidden)):
         if named := [f"{labels[a]} → {labels[b]}" for a, b in arcs if a in labels and b in labels]:
             parts.append(f"{counted(len(named), 'arc was', 'arcs were')} {kind}: {listed(named, most=_MOST_NAMED)}.")
-    return " ".join(parts) or "No prior knowledge constrained the arcs."
+    return " ".join(parts) or f"No {'other ' * bool(data.follow_up)}prior knowledge constrained the arcs."
 
 
 def on_search(network: Network, data: Dataset) -> str:
-    settings, scored = network.settings, ALGORITHMS[network.settings.algorithm].uses_score
-    score = f" with {_score(settings)} and" if scored else ", with no score and"
+    settings, optimises = network.settings, ALGORITHMS[network.settings.algorithm].uses_score
+    score = f" with {_score(settings)} and" if optimises else ", with no score and" if settings.binned else " and"
+    limit = counted(settings.parent_limit(len(data.columns)), "parent")
     ties = f"at random (seed {settings.seed})" if settings.ties == "random" else "by an order derived from the data"
     proof = "is proven to be" if network.optimal else "is not proven to be"
     return (
-        f"A discrete Bayesian network of {counted(len(network.variables), 'variable')} was learned by "
-        f"{_algorithm(network, data)}{score} at most {counted(settings.parent_limit(len(data.columns)), 'parent')} a variable. "
-        f"Ties were broken {ties}." + f" The network {proof} the best-scoring one within these limits." * scored
+        f"A {'discrete ' * settings.binned}Bayesian network of {counted(len(network.variables), 'variable')} was "
+        f"learned by {_algorithm(network, data)}{score} at most {limit} a variable. Ties were broken {ties}."
+        + f" The network {proof} the best-scoring one within these limits."
+        * optimises
     )
 
 
@@ -157,13 +218,16 @@ def _algorithm(network: Network, data: Dataset) -> str:
     name = "exact" if settings.algorithm == "best" and network.optimal else settings.algorithm
     first = listed((data.labels[it] for it in settings.order if it in data.labels), most=_MOST_NAMED)
     order = f"that began with {first}" if first else "that followed the tie-breaking"
+    orders = cite("order search" if settings.binned else "reinsertion")
+    tests = "G² tests" if settings.binned else f"the likelihood-ratio tests of {_score(settings)}"
+    restarts = f"restarted {'up to ' * (settings.score == 'regression')}{settings.restarts} times a variable"
     texts = {
-        "best": f"local search over orders{cite('order search')}, restarted {settings.restarts} times a variable,",
+        "best": f"local search over orders{orders}, {restarts},",
         "exact": f"exact dynamic programming{cite(name)}",
         "hc": "hill climbing",
         "tabu": f"tabu search{cite(name)}, of length {settings.tabu_length} and patience {settings.patience},",
         "ges": f"greedy equivalence search{cite(name)}",
-        "pc": f"the PC-stable algorithm{cite(name)}, using G² tests at α = {settings.alpha:g}",
+        "pc": f"the PC-stable algorithm{cite(name)}, using {tests} at α = {settings.alpha:g}",
         "k2": f"the K2 algorithm{cite(name)}, along an order {order}"
         + " within the knowledge given" * bool(network.knowledge.tiers or network.knowledge.forbidden)
         + ",",
@@ -174,19 +238,62 @@ def _algorithm(network: Network, data: Dataset) -> str:
 def _score(settings: ScoreSettings) -> str:
     score = SCORES[settings.score]
     size = f", an equivalent sample size of {settings.ess:g}" * score.uses_ess
-    return f"the {score.label} score{cite(settings.score)}{size}"
+    return f"the {_score_name(settings.score)} score{cite(settings.score)}{size}"
+
+
+def _score_name(name: str) -> str:
+    return _SCORE_NAMES.get(name, SCORES[name].label)
+
+
+def _method(settings: SearchSettings) -> str:
+    return ALGORITHMS[settings.algorithm].label + f" with {_score_name(settings.score)}" * settings.uses_score
+
+
+def on_models(scores: Collection[str], data: Dataset) -> str:
+    """What each of these scores that has no bins assumes."""
+    sentences = []
+    if "gaussian" in scores:
+        sentences.append(
+            f"The Gaussian BIC{cite('gaussian')} treats normal scores and contrasts of categories as jointly normal"
+            + ", with the time to event as its martingale residual" * bool(data.follow_up)
+            + "."
+        )
+    if "regression" in scores:
+        sentences.append(
+            f"The regression BIC{cite('bic')} gives each variable a linear, logistic, proportional-odds or multinomial "
+            "regression on its parents, with curves and interactions where they raise the score."
+        )
+        if data.follow_up:
+            sentences.append(
+                f"The time to event had a proportional-hazards model{cite('cox')} with Efron's handling of ties, and "
+                f"its penalty counted events{cite('events in bic')}."
+            )
+    return " ".join(sentences)
+
+
+def on_curves(curves: Sequence[GroupedSurvival]) -> str:
+    if not curves:
+        return ""
+    competes = any(it.competes for it in curves)
+    kind = (
+        f"cumulative incidence curves{cite('incidence')}" if competes else f"Kaplan–Meier curves{cite('kaplan-meier')}"
+    )
+    return (
+        f"The outcome's robust links are shown as unadjusted {kind}, compared by {'cause-specific ' * competes}"
+        f"log-rank tests. Proportional hazards were tested on the Schoenfeld residuals{cite('proportionality')}."
+    )
 
 
 def on_comparison(comparison: Comparison) -> str:
     if len(networks := [network.settings for network in comparison.networks]) < 2:
         return ""
     algorithms = dict.fromkeys(it.algorithm for it in networks)
-    scores = dict.fromkeys(it.score for it in networks if ALGORITHMS[it.algorithm].uses_score)
+    scores = dict.fromkeys(it.score for it in networks if it.uses_score)
     size = f"; equivalent sample size {networks[0].ess:g}" * any(SCORES[name].uses_ess for name in scores)
     searches = ", ".join(ALGORITHMS[name].label for name in algorithms)
     return (
         f"Networks from {len(networks)} combinations of algorithm ({searches}) and score "
-        f"({', '.join(SCORES[name].label for name in scores)}{size}) were compared."
+        f"({', '.join(map(_score_name, scores))}{size}) were compared."
     )
 
 
@@ -202,7 +309,7 @@ def on_distance(kind: str, data: Dataset, knowledge: Knowledge) -> str:
 def on_resampling(run: Bootstrap, floor: PermutationNull) -> str:
     data, settings = run.data, run.settings
     assert data.source is not None
-    binned, missing = data.source.has_automatic_bins, bool(data.source.n_missing)
+    binned, missing = data.source.has_automatic_bins and settings.binned, bool(data.source.n_missing)
     reimputed = bool(data.imputation and data.imputation.others)
     steps = {"the handling of missing values": missing, "binning": binned, "selection": bool(data.selection)}
     if settings.reprepare:
@@ -211,7 +318,8 @@ def on_resampling(run: Bootstrap, floor: PermutationNull) -> str:
         imputed = bool(data.imputation) and not reimputed
         kept = {"filled values": imputed, "cut points": binned, "selected variables": bool(data.selection)}
         fixed = listed(name for name, applies in kept.items() if applies)
-        redone = "; missing values were drawn afresh in each" * reimputed
+        fresh = "drawn afresh in each" if settings.binned else f"taken in each from one of {N_IMPUTATIONS} imputations"
+        redone = f"; missing values were {fresh}" * reimputed
         redone += f"; the {fixed} stayed those of the whole table" * bool(fixed)
     return (
         f"The search was repeated on {counted(settings.resamples, _SCHEMES[settings.scheme])}{cite('resampling')} with "
@@ -224,7 +332,7 @@ def on_resampling(run: Bootstrap, floor: PermutationNull) -> str:
 
 
 def on_paired(runs: Sequence[Bootstrap]) -> str:
-    others = listed(run.settings.label.replace(" · ", " with ") for run in runs[1:])
+    others = listed(_method(run.settings) for run in runs[1:])
     return f"The same resamples were also analysed by {others}." * bool(others)
 
 
@@ -255,16 +363,24 @@ def _weighting(result: Posterior) -> str:
 
 
 def on_sweep(sweep: Sweep) -> str:
-    values = [sweep.choice.text(value) for value, ran in zip(sweep.values, sweep.grid.ran, strict=True) if ran]
+    values = [value for value, ran in zip(sweep.values, sweep.grid.ran, strict=True) if ran]
+    binned, unbinned = (_method(with_bins(sweep.grid.settings, kind)) for kind in BOTH_KINDS)
     return (
-        f"The network was relearned at {counted(len(values), 'value')} of {sweep.choice.phrase} ({', '.join(values)})."
+        f"The network was relearned at {counted(len(values), 'value')} of {sweep.choice.phrase} "
+        f"({_values(sweep.choice.name, values)})"
+        + f", by {binned} for each number and by {unbinned} for none" * (NO_BINS in values)
+        + "."
     )
+
+
+def _values(choice: str, values: Sequence[Value]) -> str:
+    return ", ".join(map(_score_name if choice == "score" else CHOICES[choice].text, values))
 
 
 def on_grid(grid: Grid) -> str:
     if not grid.axes:
         return ""
-    axes = (f"{CHOICES[name].phrase} ({', '.join(map(CHOICES[name].text, it))})" for name, it in grid.axes.items())
+    axes = (f"{CHOICES[name].phrase} ({_values(name, it)})" for name, it in grid.axes.items())
     ran, refused = int(grid.ran.sum()), int((~grid.ran).sum())
     return (
         f"A multiverse analysis{cite('multiverse')} tried {counted(ran, 'setting')}, combining {listed(axes)}"

@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from bnexplore.core.errors import InputError, unknown_name
 from bnexplore.core.paths import ASSETS
-from bnexplore.core.wording import counted
+from bnexplore.core.wording import counted, listed
 from bnexplore.figures.network.figure import Edge, NetworkFigure, Panel
 from bnexplore.figures.network.layout import FONT_SIZE, point_at
 from bnexplore.figures.network.svg import KEY_SIZE, Painter
@@ -14,6 +14,7 @@ from bnexplore.figures.style import PAPER
 from bnexplore.models.fit import FitSettings, fit_network
 from bnexplore.report.fitted_formats import bif_text, xmlbif_text
 from bnexplore.report.graph_formats import dagitty_text, dot_text, graphml_text, model_string
+from bnexplore.search.network import Network
 
 _SPREAD = 1.5  # Plain arcs need more room than routed links.
 _DASHES = {"solid": False, "dashed": [6, 4], "dotted": [2, 4]}
@@ -27,9 +28,9 @@ _XML, _TEXT = "application/xml", "text/plain"
 
 def network_html(figure: NetworkFigure, panel: Panel) -> str:
     with matplotlib_lock:
-        from pyvis.network import Network  # Imports IPython, which is slow.
+        from pyvis import network  # Imports IPython, which is slow.
 
-    page = Network(directed=True, cdn_resources="in_line")
+    page = network.Network(directed=True, cdn_resources="in_line")
     numbers = {name: i for i, name in enumerate(figure.nodes)}
     for name, node in figure.nodes.items():
         box, role = figure.layout.boxes[name], "muted" if name in panel.muted else node.role
@@ -117,6 +118,19 @@ def direction_caveat(panel: Panel) -> str:
         f"bnlearn, BIF and XMLBIF need a direction on every link, so they give an arbitrary one to "
         f"{counted(unsettled, 'link')} that the data leave unsettled."
     )
+
+
+def binning_caveat(figure: NetworkFigure, panel: Panel) -> str:
+    """What the formats that hold probability tables can't say for themselves."""
+    data, network = figure.data, panel.dag
+    if data is None or not isinstance(network, Network) or network.settings.binned:
+        return ""
+    coarsened = ["binned measurements"] * any(column.cuts for column in data.columns)
+    coarsened += [f"the event {data.follow_up.endpoint.by_horizon}"] if data.follow_up else []
+    return (
+        f"This network was learned without bins. BIF and XMLBIF keep its links, with tables of {listed(coarsened)} in "
+        "place of its regressions."
+    ) * bool(coarsened)
 
 
 def network_file(figure: NetworkFigure, panel: Panel, format_: str, fit: FitSettings | None = None) -> bytes:

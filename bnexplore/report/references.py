@@ -35,6 +35,41 @@ _WORKS = {
         "Bayesian network structures. "
         "International Conference on Artificial Intelligence and Statistics, 2018:948–957.",
     ),
+    "gaussian": (
+        "Andrews et al., 2019",
+        "Andrews B, Ramsey J, Cooper GF. Learning high-dimensional directed acyclic graphs with mixed data-types. "
+        "Proceedings of Machine Learning Research 2019;104:4–21.",
+    ),
+    "reinsertion": (
+        "Andrews et al., 2023",
+        "Andrews B, Ramsey J, Sanchez-Romero R, Camchong J, Kummerfeld E. Fast scalable and accurate discovery of DAGs "
+        "using the best order score search and grow-shrink trees. "
+        "Advances in Neural Information Processing Systems 2023;36.",
+    ),
+    "cox": (
+        "Cox, 1972",
+        "Cox DR. Regression models and life-tables. Journal of the Royal Statistical Society B 1972;34:187–220.",
+    ),
+    "events in bic": (
+        "Volinsky and Raftery, 2000",
+        "Volinsky CT, Raftery AE. Bayesian information criterion for censored survival models. "
+        "Biometrics 2000;56:256–262.",
+    ),
+    "kaplan-meier": (
+        "Kaplan and Meier, 1958",
+        "Kaplan EL, Meier P. Nonparametric estimation from incomplete observations. "
+        "Journal of the American Statistical Association 1958;53:457–481.",
+    ),
+    "incidence": (
+        "Aalen and Johansen, 1978",
+        "Aalen OO, Johansen S. An empirical transition matrix for non-homogeneous Markov chains based on censored "
+        "observations. Scandinavian Journal of Statistics 1978;5:141–150.",
+    ),
+    "proportionality": (
+        "Grambsch and Therneau, 1994",
+        "Grambsch PM, Therneau TM. Proportional hazards tests and diagnostics based on weighted residuals. "
+        "Biometrika 1994;81:515–526.",
+    ),
     "exact": (
         "Silander and Myllymäki, 2006",
         "Silander T, Myllymäki P. A simple approach for finding the globally optimal Bayesian network structure. "

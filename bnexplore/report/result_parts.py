@@ -2,9 +2,12 @@
 
 from dataclasses import replace
 
+from bnexplore.analysis.association import associate
 from bnexplore.analysis.bootstrap import paired_distances
-from bnexplore.core.wording import counted
-from bnexplore.figures.network.figure import NetworkFigure, with_labels
+from bnexplore.analysis.comparison import with_bins
+from bnexplore.analysis.sweeps.choices import NO_BINS
+from bnexplore.core.wording import counted, listed
+from bnexplore.figures.network.figure import NetworkFigure, link_table
 from bnexplore.figures.results.comparison import (
     comparison_figure,
     distance_heatmap,
@@ -22,14 +25,15 @@ from bnexplore.figures.results.stability import (
     distance_distributions,
     frequency_chart,
 )
+from bnexplore.figures.results.survival import survival_chart
 from bnexplore.figures.results.sweep import links_chart, measures_chart
 from bnexplore.graphs.distance import DistanceSettings
 from bnexplore.posterior.settings import WEIGHTINGS
 from bnexplore.posterior.summary import DISAGREEMENT, describe
 from bnexplore.report import methods
 from bnexplore.report.content import Block, Bullets, Lead, Numbers, Part, Picture
+from bnexplore.report.data_parts import FEWEST_PATIENTS, discreet, shown_levels
 from bnexplore.scores.catalogue import SCORES
-from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.search.settings import SearchSettings
 from bnexplore.study.settings import CompareView, PosteriorView
 from bnexplore.study.study import Study
@@ -50,19 +54,35 @@ def findings(study: Study) -> Part:
     return Part(blocks, f"{result.method} These resamples were drawn with seed {result.settings.seed}.")
 
 
+def curves(study: Study) -> Part:
+    """Of a time-to-event outcome, for each of its robust links."""
+    data = study.data
+    if data.follow_up is None or len(data.columns) < 2:
+        return Part([])
+    robust = study.assessment.links.query("verdict == 'robust'")
+    pairs = [pair for pair in zip(robust["a"], robust["b"], strict=True) if data.outcome in pair]
+    each = [survival for pair in pairs if (survival := associate(data, *pair).survival)]
+    blocks: list[Block] = []
+    for survival in each:
+        chart = survival_chart(survival, shown_levels(data, survival.predictor.name)[1], FEWEST_PATIENTS)
+        plots = [replace(plot, title=discreet(plot.title, study)) for plot in chart.plots]
+        chart = replace(chart, plots=plots, caption=discreet(chart.caption, study))
+        if chart.marks:
+            blocks.append(Picture(chart, f"{survival.outcome} by {survival.predictor.label}."))
+    breached = listed(it.predictor.label for it in each if it.proportionality.is_breached)
+    limit = f"The hazards are not proportional across the groups of {breached}, so a hazard ratio is only an average."
+    return Part(blocks, methods.on_curves(each) * bool(blocks), [limit] * bool(breached))
+
+
 def single_network(study: Study) -> Part:
     network, data = study.network, study.data
-    scored = ALGORITHMS[network.settings.algorithm].uses_score
-    score = f", with a score of {network.score:,.1f}".replace("-", "−") * scored
+    score = f", with a score of {network.score:,.1f}".replace("-", "−") * network.settings.uses_score
     blocks: list[Block] = [f"{network.settings.label} finds {counted(len(network.links), 'link')}{score}."]
     if len(network.links):
-        links = with_labels(network.links, data.labels, direction="Direction A → B from")
-        caption = (
-            f"{network.settings.label}. An unsettled link fits the data equally well either way. These are one "
-            "network's directions: the verdicts say which of them hold."
-        )
+        links = link_table(network, data)
+        caption = f"{network.settings.label}. These are one network's directions: the verdicts say which of them hold."
         blocks.append(Numbers("Links of the single network", links, caption))
-    return Part(blocks, methods.on_search(network, data))
+    return Part(blocks, methods.on_search(network, data), scores=[network.settings.score])
 
 
 def comparison(study: Study) -> Part:
@@ -73,21 +93,23 @@ def comparison(study: Study) -> Part:
     blocks: list[Block] = [Lead(result.summary), *(Picture(each, about) for each in figures)]
     if len(result.networks) > 1:
         blocks.append(Picture(distance_heatmap(result, study.group(DistanceSettings).kind), ""))
-    return Part(blocks, methods.on_comparison(result), has_distances=len(result.networks) > 1)
+    scores = [network.settings.score for network in result.networks]
+    return Part(blocks, methods.on_comparison(result), has_distances=len(result.networks) > 1, scores=scores)
 
 
 def _by_score(figure: NetworkFigure, cells: list[SearchSettings]) -> list[NetworkFigure]:
     """One figure a score, so that each is legible on a page. The nodes stay where they are among all."""
-    return [
-        replace(
-            figure,
-            title=f"Networks by algorithm, scored with {SCORES[score].label}",
-            panels=[panel for panel, cell in zip(figure.panels, cells, strict=True) if cell.score == score],
-            also_placed=[panel for panel, cell in zip(figure.panels, cells, strict=True) if cell.score != score],
-            columns=2,
+    n_scores, figures = len(cells) // len({cell.algorithm for cell in cells}), []
+    for column in range(n_scores):
+        score = SCORES[cells[column].score]
+        title = f"Networks by algorithm, scored {f'with {score.label}' if score.binned else 'without bins'}"
+        others = [panel for place, panel in enumerate(figure.panels) if place % n_scores != column]
+        figures.append(
+            replace(
+                figure, title=title, panels=figure.panels[column::n_scores], also_placed=others, columns=2, aspect=1.0
+            )
         )
-        for score in dict.fromkeys(cell.score for cell in cells)
-    ]
+    return figures
 
 
 def knowledge(study: Study) -> Part:
@@ -126,7 +148,7 @@ def resampled_methods(study: Study) -> Part:
         blocks.append(Picture(frequency_chart(each, [study.floor(run.settings) for run in each]), about))
         if len(each) > 1:
             blocks.append(Picture(distance_distributions(paired_distances(each, kind), kind), about))
-    return Part(blocks, methods.on_paired(each), has_distances=len(each) > 1)
+    return Part(blocks, methods.on_paired(each), has_distances=len(each) > 1, scores=[it.settings.score for it in each])
 
 
 def posterior(study: Study) -> Part:
@@ -153,7 +175,12 @@ def posterior(study: Study) -> Part:
         if result.diagnostics:
             blocks.append(Picture(trace_chart(result.diagnostics), f"{name}. {describe_mixing(result.diagnostics)}"))
     limit = "A sampler of the posterior did not converge. Allow it more steps or chains, or keep fewer variables."
-    return Part(blocks, methods.on_posterior(results), [limit] * (len(trusted) < len(results)))
+    return Part(
+        blocks,
+        methods.on_posterior(results),
+        [limit] * (len(trusted) < len(results)),
+        scores=[results[0].settings.score],
+    )
 
 
 def sweep(study: Study) -> Part:
@@ -163,7 +190,9 @@ def sweep(study: Study) -> Part:
     if len(result.shares):
         blocks.append(Picture(measures_chart(result, study.group(DistanceSettings).kind), about))
         blocks.append(Picture(links_chart(result), about))
-    return Part(blocks, methods.on_sweep(result), has_distances=True)
+    scores = [with_bins(study.search, False).score] * (NO_BINS in result.values)
+    scores += result.values if result.choice.name == "score" else []
+    return Part(blocks, methods.on_sweep(result), has_distances=True, scores=scores)
 
 
 def grid(study: Study) -> Part:

@@ -83,8 +83,9 @@ DEFAULTS: Values = {
     for name, field in group.model_fields.items()
     if prefix + name not in _IMPLIED
 }
+NO_TIME: Values = dict.fromkeys(("time", "event", "censored", "horizon"))  # These belong to one outcome.
 # These name a table's columns or count them. The rest make sense on any table.
-TABLE_BOUND = ("outcome", "time", "event", "censored", "horizon", "order", "keep")
+TABLE_BOUND = ("outcome", *NO_TIME, "order", "keep")
 
 
 def portable(values: Values) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 import pandas as pd
 
 from bnexplore.analysis.bootstrap import Bootstrap, run_bootstrap
-from bnexplore.analysis.comparison import Comparison, Method, compare_methods, method_grid
+from bnexplore.analysis.comparison import Comparison, Method, compare_methods, made_workable, method_grid
 from bnexplore.analysis.permutation_null import PermutationNull, before_redundancy, permutation_null
 from bnexplore.analysis.resampling import BootstrapSettings
 from bnexplore.analysis.sweeps.choices import CHOICES, SELECTING, Value, choice_named
@@ -26,6 +26,7 @@ from bnexplore.data.dataset import Dataset
 from bnexplore.data.examples import DataCard, cards
 from bnexplore.data.settings import DataSettings
 from bnexplore.data.sheet import EMPTY_SHEET, Sheet
+from bnexplore.data.survival import likely_time, table_for
 from bnexplore.data.table import Table, table_from_frame
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Knowledge, as_knowledge
 from bnexplore.models.fit import FitSettings, FittedNetwork, PredictionSettings
@@ -36,6 +37,7 @@ from bnexplore.posterior.settings import WEIGHTINGS, PosteriorSettings
 from bnexplore.preparation.stages import binned_table, prepare_table
 from bnexplore.reading import ReadSettings
 from bnexplore.scores.catalogue import SCORES
+from bnexplore.scores.settings import ScoreSettings
 from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.search.network import Network, learn_network
 from bnexplore.search.settings import SearchSettings
@@ -43,6 +45,7 @@ from bnexplore.study.cache import new_cache
 from bnexplore.study.fingerprint import Fingerprint, fingerprint
 from bnexplore.study.settings import (
     DEFAULTS,
+    NO_TIME,
     TABLE_BOUND,
     CompareView,
     Group,
@@ -54,6 +57,7 @@ from bnexplore.study.settings import (
 )
 
 Result = TypeVar("Result")
+Scoring = TypeVar("Scoring", bound=ScoreSettings)
 Rest = TypeVarTuple("Rest")
 
 _NO_FRAME = pd.DataFrame()
@@ -149,8 +153,19 @@ class Study:
 
     @property
     def table_in_use(self) -> Table:
-        """Without the columns that give the outcome away."""
-        return self.table.for_outcome(self.outcome)
+        """Without the columns that give the outcome away, and with its time joined to it if the settings allow."""
+        try:
+            return table_for(self.table, self.group(DataSettings))
+        except InputError:  # `data` says why.
+            return self.table.for_outcome(self.outcome)
+
+    def for_outcome(self, outcome: str | None) -> Values:
+        """The settings that go with a newly chosen outcome: its follow-up time if one is found, and no other's."""
+        if self.card:
+            time = self.card.time if outcome == self.card.outcome else None
+        else:
+            time = likely_time(self.table, outcome)
+        return {**NO_TIME, "outcome": outcome, "time": time}
 
     @property
     def data(self) -> Dataset:
@@ -173,11 +188,11 @@ class Study:
         return self.learn(self.search)
 
     def learn(self, settings: SearchSettings) -> Network:
-        return self._from_values(learn_network, settings, self.knowledge)
+        return self._scored(learn_network, settings, self.knowledge)
 
     @property
     def network_without_knowledge(self) -> Network:
-        return self._from_values(learn_network, self.search, NO_KNOWLEDGE)
+        return self._scored(learn_network, self.search, NO_KNOWLEDGE)
 
     @property
     def verdict_settings(self) -> VerdictSettings:
@@ -201,7 +216,8 @@ class Study:
     @property
     def compared_methods(self) -> tuple[SearchSettings, ...]:
         view = self.group(CompareView)
-        return with_other_methods(self.search, view.algorithms, view.scores)
+        methods = with_other_methods(self.search, view.algorithms, view.scores)
+        return tuple(it if it == self.search or made_workable(it) in methods else made_workable(it) for it in methods)
 
     @property
     def comparison(self) -> Comparison:
@@ -216,7 +232,7 @@ class Study:
         return self.resampled(self.group(BootstrapSettings))
 
     def resampled(self, settings: BootstrapSettings) -> Bootstrap:
-        return (self._from_table if settings.reprepare else self._from_values)(run_bootstrap, settings, self.knowledge)
+        return (self._from_table if settings.reprepare else self._scored)(run_bootstrap, settings, self.knowledge)
 
     @property
     def resampled_methods(self) -> ResampledMethods:
@@ -240,7 +256,8 @@ class Study:
 
     def _to_shuffle(self, settings: BootstrapSettings) -> tuple[Dataset, Hashable]:
         data = prepare_table(self.table, before_redundancy(self.group(DataSettings)), self.cache)
-        return data, (permutation_null, data.digest, settings, self.knowledge)
+        digest = data.digest if data.selection or settings.reprepare else data.digest_for(settings.binned)
+        return data, (permutation_null, digest, settings, self.knowledge)
 
     @property
     def posteriors(self) -> list[Posterior]:
@@ -250,7 +267,7 @@ class Study:
 
     def posterior(self, settings: PosteriorSettings, knowledge: Knowledge | None = None) -> Posterior:
         """With the study's own knowledge, unless another is to be tried."""
-        return self._from_values(compute_posterior, settings, self.knowledge if knowledge is None else knowledge)
+        return self._scored(compute_posterior, settings, self.knowledge if knowledge is None else knowledge)
 
     @property
     def swept_choice(self) -> str:
@@ -308,6 +325,14 @@ class Study:
         """For a function that reads only the prepared values, so that settings which give the same ones share it."""
         return self._remembered("content_digest", function, *rest)
 
+    def _scored(
+        self, function: Callable[[Dataset, Scoring, Knowledge], Result], settings: Scoring, knowledge: Knowledge
+    ) -> Result:
+        """`_from_values`, for one score. If that has no bins, other bins share its result."""
+        return self._remembered(
+            "content_digest" if settings.binned else "unbinned_digest", function, settings, knowledge
+        )
+
     def _from_table(self, function: Callable[[Dataset, *Rest], Result], *rest: *Rest) -> Result:
         """For a function that may go back to the table and the settings that the data were prepared from."""
         return self._remembered("digest", function, *rest)
@@ -332,8 +357,9 @@ def new_study(
 ) -> Study:
     """Refuses settings, a sheet or knowledge that name what the table lacks."""
     settings, table = completed(values), table_from_frame(frame, sheet)
-    if (outcome := settings["outcome"]) is not None and outcome not in table.names:
-        table.column(outcome)
+    for name in (settings["outcome"], settings["time"]):
+        if name is not None and name not in table.names:
+            table.column(name)
     check_names([*knowledge.names, *settings["order"]], table.names)
     return Study(frame, origin, settings, sheet, knowledge, table, new_cache(table), tuple(notes))
 

@@ -10,5 +10,11 @@ cox <- function(unit) {
 }
 state <- factor(ifelse(d$cens == 1 & d$menostat == "Pre", 2, d$cens), 0:2)
 incidence <- summary(survfit(Surv(time, state) ~ 1, d), times = c(500, 1000, 2000))$pstate[, 2]
-writeLines(sprintf('{"cox": {\n%s},\n"incidence": %s}', paste(sapply(c(1L, 30L, 365L), cox), collapse = ",\n"),
-                   numbers(incidence)), "models.json")
+tests <- function(unit) {  # by tumour grade: the log-rank test, and that of proportional hazards
+  formula <- Surv(floor(time / unit), cens) ~ tgrade
+  zph <- cox.zph(coxph(formula, d, eps = 1e-11, model = TRUE))
+  sprintf('"%d": %s', unit, numbers(c(survdiff(formula, d)$pvalue, zph$table["GLOBAL", "p"])))
+}
+each <- function(f) paste(sapply(c(1L, 30L, 365L), f), collapse = ",\n")
+writeLines(sprintf('{"cox": {\n%s},\n"incidence": %s,\n"tests": {\n%s}}', each(cox), numbers(incidence), each(tests)),
+           "models.json")

@@ -7,8 +7,9 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
+from bnexplore.analysis.comparison import with_bins
 from bnexplore.analysis.ensemble import NOT_LINKED, NOT_SELECTED, Ensemble
-from bnexplore.analysis.sweeps.choices import Choice, Value, choice_named
+from bnexplore.analysis.sweeps.choices import NO_BINS, Choice, Value, choice_named
 from bnexplore.analysis.sweeps.feature_clusters import FeatureClusters, count_clusters
 from bnexplore.analysis.sweeps.grid import Grid, run_grid
 from bnexplore.core.display import results_html
@@ -93,6 +94,14 @@ class Sweep:
         connections = self.networks.connections()[self.grid.ran]
         held = (connections != NOT_LINKED).all(axis=0) & (connections == NOT_SELECTED).any(axis=0)
         return list(compress(self.networks.named_pairs, held))
+
+    @property
+    def scores_used(self) -> str:
+        """A sentence, if the sweep of bins needs a score of each kind."""
+        if NO_BINS not in self.values or len(self.values) < 2:
+            return ""
+        binned, unbinned = (with_bins(self.grid.settings, kind).label for kind in (True, False))
+        return f"A number of bins uses {binned}, and the last value uses {unbinned}."
 
     @property
     def notes(self) -> tuple[str, ...]:

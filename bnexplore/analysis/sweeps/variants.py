@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from bnexplore.analysis.comparison import with_bins
 from bnexplore.analysis.ensemble import NO_NETWORK, EdgeList, edge_list_of
 from bnexplore.analysis.sweeps.choices import CHOICES, NO_BINS, Value, n_patients
 from bnexplore.core.arrays import Ints
@@ -13,7 +14,6 @@ from bnexplore.data.dataset import Dataset
 from bnexplore.data.settings import DataSettings
 from bnexplore.graphs.knowledge import Knowledge
 from bnexplore.preparation.stages import prepare_table
-from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.search.network import learn_network
 from bnexplore.search.settings import SearchSettings
 
@@ -54,8 +54,7 @@ class Variants:
         if binned is not None and binned != search.binned:
             if "score" in fields:
                 raise InputError("A score with bins needs a number of them, and a score without bins takes none.")
-            linear = ALGORITHMS[search.algorithm].needs_equivalent_score
-            search = search.replace(score="bic" if binned else "gaussian" if linear else "regression")
+            search = with_bins(search, binned)
         return search if search.uses_score else search.replace(score="bic")
 
     def _prepare(self, changes: dict[str, Value]) -> Dataset:

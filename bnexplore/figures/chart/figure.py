@@ -18,6 +18,7 @@ class Axis:
     limits: tuple[float, float] | None = None
     percent: bool = False
     log: bool = False
+    ticks: ArrayLike | None = None  # in place of automatic ones
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +51,13 @@ class Line(Series):
     markers: bool = False
 
 
+@dataclass(frozen=True, eq=False)
+class Texts(Series):
+    """Each is centred on its point. Its plot needs `limits` across and `categories` down."""
+
+    texts: Sequence[str] = ()
+
+
 @dataclass(frozen=True)
 class Rule:
     """A dashed reference line across the plot."""
@@ -75,7 +83,7 @@ class Heatmap:
         return np.array(texts, str).reshape(values.shape)
 
 
-Mark = Bars | Points | Line | Rule | Heatmap
+Mark = Bars | Points | Line | Texts | Rule | Heatmap
 
 
 @dataclass(frozen=True)
@@ -84,6 +92,11 @@ class Plot:
     x: Axis = Axis()
     y: Axis = Axis()
     title: str = ""
+
+    @property
+    def is_table(self) -> bool:
+        """Such a plot has no axis lines, and is only as tall as its rows."""
+        return bool(self.marks) and all(isinstance(mark, Texts) for mark in self.marks)
 
 
 @dataclass(frozen=True, eq=False)

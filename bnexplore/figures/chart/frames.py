@@ -13,7 +13,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, MaxNLocator
 
-from bnexplore.figures.chart.figure import Axis, Bars, Chart, Heatmap, Line, Plot, Points
+from bnexplore.figures.chart.figure import Axis, Bars, Chart, Heatmap, Line, Plot, Points, Texts
 from bnexplore.figures.sheet import LEADING, Footer, Paragraph, best_arrangement, lettered, paragraph, text_sizes
 from bnexplore.figures.style import text_width
 from bnexplore.study.export_settings import SMALLEST_TEXT, Page
@@ -95,7 +95,7 @@ def _frames(
     """None if the plots are too narrow for their words."""
     plots, room = chart.plots, page.width - 2 * page.margin
     natural = max((chart.height - 70) * _POINTS_A_PIXEL * page.text_sizes[0] / 8, 5 * size)
-    if all(plot.y.categories is None for plot in plots):
+    if all(plot.y.categories is None or plot.is_table for plot in plots):
         natural = min(natural, 0.8 * room / columns)
     lowest = max(0.6 * natural * size / page.text_sizes[0], 5 * size)
     repeated = [chart.repeats_rows(place, columns) for place in range(len(plots))]
@@ -127,8 +127,10 @@ def _frames(
     overs = [max(titles[i].height for i in row) + 0.7 * size for row in rows]
     unders = [max(xs[i].depth for i in row) + size for row in rows]
     words = page.margin + sum(overs) + sum(unders) + footer.height
-    needs = [max(lowest, *(_height_needed(plots[i], ys[i], size) for i in row)) for row in rows]
-    heights = [max(need, min(natural, (page.height - words) / len(rows))) for need in needs]
+    usual = max(lowest, min(natural, (page.height - words) / len(rows)))
+    heights = [
+        max(max(_height_needed(plots[i], ys[i], size), 0 if plots[i].is_table else usual) for i in row) for row in rows
+    ]
     top, frames = page.margin, []
     for row, over, height, under in zip(rows, overs, heights, unders, strict=True):
         left = page.margin
@@ -167,8 +169,9 @@ def _horizontal(axis: Axis, ticks: Ticks, length: float, overhang: float, size: 
 
 
 def _cells_width(plot: Plot, size: float) -> float:
-    """What a heatmap needs for the numbers in its cells."""
+    """What a heatmap or a table needs for the numbers in its cells."""
     texts = [mark.texts for mark in plot.marks if isinstance(mark, Heatmap) and mark.text_format]
+    texts += [np.array([mark.texts]) for mark in plot.marks if isinstance(mark, Texts)]
     return max(
         (each.shape[1] * (text_width(text, size) + 0.3 * size) for each in texts for text in set(each.flat)), default=0
     )
@@ -190,7 +193,11 @@ def axis_ticks(axes: Axes, plot: Plot, vertical: bool) -> Ticks:
     def ticks(most: int) -> list[Tick]:
         if axis.categories is not None:
             return [((i + 0.5) / len(axis.categories), name) for i, name in enumerate(axis.categories)]
-        values = round_values(axis, min(limits), max(limits), most, whole)
+        if axis.ticks is None:
+            values = round_values(axis, min(limits), max(limits), most, whole)
+        else:
+            values = np.asarray(axis.ticks, float).tolist()
+            values = values[:: max(-(-len(values) // (most + 1)), 1)]
         shares = (scaled(values) - scaled(limits[0])) / (scaled(limits[1]) - scaled(limits[0]))
         return [(share, tick_label(value, axis.percent)) for share, value in zip(shares, values, strict=True)]
 

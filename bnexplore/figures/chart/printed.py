@@ -14,7 +14,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from bnexplore.figures.chart.figure import Axis, Bars, Chart, Heatmap, Line, Mark, Plot, Points, Rule
+from bnexplore.figures.chart.figure import Axis, Bars, Chart, Heatmap, Line, Mark, Plot, Points, Rule, Texts
 from bnexplore.figures.chart.frames import TICK_LENGTH, Frame, arrange, axis_ticks, round_values, tick_label
 from bnexplore.figures.sheet import Footer, Paragraph, document, footer, matplotlib_lock, moved, paragraph
 from bnexplore.figures.style import (
@@ -114,7 +114,7 @@ def _grid_lines(plot: Plot, frame: Frame) -> str:
 
 
 def _axis_lines(plot: Plot, frame: Frame, pen: Pen) -> str:
-    if any(isinstance(mark, Heatmap) for mark in plot.marks):
+    if plot.is_table or any(isinstance(mark, Heatmap) for mark in plot.marks):
         return ""
     length = TICK_LENGTH * frame.title.size
     ends = [(frame.at(0, 0), frame.at(0, 1)), (frame.at(0, 1), frame.at(1, 1))]
@@ -126,6 +126,10 @@ def _axis_lines(plot: Plot, frame: Frame, pen: Pen) -> str:
 def _cell_texts(plot: Plot, frame: Frame, pen: Pen) -> str:
     parts = []
     for mark in plot.marks:
+        if isinstance(mark, Texts) and plot.x.limits and plot.y.categories:
+            across, down = np.interp(np.asarray(mark.x, float), plot.x.limits, (0, 1)), np.add(mark.y, 0.5)
+            for text, *place in zip(mark.texts, across, down / len(plot.y.categories), strict=True):
+                parts.append(Paragraph((text,), frame.title.size).svg(frame.at(*place), 0.5, 0.5))
         if isinstance(mark, Heatmap) and mark.text_format:
             white = needs_white_text(shades(np.asarray(mark.values, float), mark.limits, pen.ramp))
             for (y, x), text in np.ndenumerate(mark.texts):
@@ -166,7 +170,7 @@ def _draw_mark(axes: Axes, mark: Mark, pen: Pen) -> None:
         (axes.axvline if mark.vertical else axes.axhline)(mark.at, **_rule_look(mark, pen))
     elif isinstance(mark, Bars):
         _bars(axes, mark, pen)
-    else:
+    elif not isinstance(mark, Texts):
         _series(axes, mark, pen)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bnexplore.figures.chart.figure import Axis, Bars, Chart, Heatmap, Line, Plot, Points, Rule
+from bnexplore.figures.chart.figure import Axis, Bars, Chart, Heatmap, Line, Plot, Points, Rule, Texts
 from bnexplore.figures.style import (
     DASHES,
     PAPER,
@@ -34,8 +34,8 @@ _CLEAR = "rgba(0,0,0,0)"
 
 
 def plotly_figure(chart: Chart) -> Spec:
-    row_height = max([chart.height, *map(_height_needed, chart.plots)])
-    height, over = chart.rows * row_height, _heading_height(chart)
+    heights, over = _row_heights(chart), _heading_height(chart)
+    height = sum(heights)
     legend = {"orientation": "h", "x": 0, "y": 1, "yref": "container", "yanchor": "top", "traceorder": "normal"}
     layout: Spec = {
         "height": height + 40,
@@ -53,8 +53,8 @@ def plotly_figure(chart: Chart) -> Spec:
         suffix = str(place + 1) if place else ""
         x, y = f"x{suffix}", f"y{suffix}"
         row, column = divmod(place, chart.columns)
-        across = _domain(column, chart.columns, gap)
-        down = _domain(chart.rows - 1 - row, chart.rows, (_ROW_GAP + over) / height)
+        across = _domain(column, [1] * chart.columns, gap)
+        down = _domain(chart.rows - 1 - row, heights[::-1], (_ROW_GAP + over) / height)
         layout[f"xaxis{suffix}"] = _axis(plot.x, False) | {"anchor": y, "domain": across}
         layout[f"yaxis{suffix}"] = _axis(plot.y, True) | {"anchor": x, "domain": down}
         if chart.repeats_rows(place, chart.columns):
@@ -71,6 +71,12 @@ def plotly_figure(chart: Chart) -> Spec:
                 drawn = _heatmap(mark, scales) if isinstance(mark, Heatmap) else [_trace(mark, chart.patterned)]
                 traces += [trace | key | {"xaxis": x, "yaxis": y} for trace in drawn]
     return {"data": traces, "layout": layout}
+
+
+def _row_heights(chart: Chart) -> list[int]:
+    usual = max([chart.height, *map(_height_needed, chart.plots)])
+    firsts = chart.plots[:: chart.columns]
+    return [_height_needed(plot) + 6 * len(plot.marks) + 20 if plot.is_table else usual for plot in firsts]
 
 
 def _height_needed(plot: Plot) -> int:
@@ -108,9 +114,9 @@ def _text(text: str, width: float = np.inf) -> str:
     return "<br>".join(escape(line, quote=False) for line in wrap(text, width, _SIZE))
 
 
-def _domain(place: int, count: int, gap: float) -> list[float]:
-    step = (1 + gap) / count
-    return [place * step, min((place + 1) * step - gap, 1)]
+def _domain(place: int, sizes: list[int], gap: float) -> list[float]:
+    step = (1 + gap) / sum(sizes)
+    return [sum(sizes[:place]) * step, min(sum(sizes[: place + 1]) * step - gap, 1)]
 
 
 def _plot_title(plot: Plot, x: str, y: str, width: float) -> Spec:
@@ -124,6 +130,8 @@ def _axis(axis: Axis, vertical: bool) -> Spec:
     spec |= {"fixedrange": True, "type": "log" if axis.log else "linear"}
     if axis.limits:
         spec["range"] = np.log10(axis.limits).tolist() if axis.log else axis.limits
+    if axis.ticks is not None:
+        spec |= {"tickvals": np.asarray(axis.ticks).tolist(), "tickformat": ",~g"}
     if axis.percent:
         spec["tickformat"] = ".0%"
     if axis.categories is not None:
@@ -146,11 +154,14 @@ def _dash(cue: int) -> str:
     return ",".join(f"{2 * length:g}px" for length in DASHES[cue]) or "solid"
 
 
-def _trace(mark: Bars | Points | Line, patterned: bool) -> Spec:
+def _trace(mark: Bars | Points | Line | Texts, patterned: bool) -> Spec:
     colour, cue = colour_and_cue(mark.style)
     spec: Spec = {"x": np.asarray(mark.x), "y": np.asarray(mark.y), "hoverinfo": "x+y"}
     if mark.hover is not None:
         spec |= {"hovertext": [_text(text, 300) for text in mark.hover], "hoverinfo": "text"}
+    if isinstance(mark, Texts):
+        texts = {"text": list(map(_text, mark.texts)), "textfont": _FONT, "cliponaxis": False}
+        return spec | texts | {"type": "scatter", "mode": "text", "hoverinfo": "skip"}
     if isinstance(mark, Bars):
         return spec | _bars(mark, SERIES[colour], _PATTERNS[cue] * patterned)
     spec |= {"type": "scatter", "marker": {"color": SERIES[colour], "symbol": _SYMBOLS[cue], "size": 8}}

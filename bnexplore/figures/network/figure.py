@@ -13,8 +13,8 @@ from bnexplore.figures.network.layout import Layout, lay_out
 from bnexplore.graphs.dag import Dag
 
 Head = Literal["none", "data", "knowledge"]
-NO_LINKS = "No link is strong enough for this score at this number of patients. Fewer bins may show some."
-UNSETTLED = "A link without an arrowhead fits the data equally well either way."
+NO_LINKS = "No link is strong enough for this score at this number of patients."
+UNSETTLED = "The data don't settle the direction of a link without an arrowhead."
 MOST_NODES_AT_ONCE = 40
 _NODES_AROUND = 16
 
@@ -26,7 +26,7 @@ class Stroke(NamedTuple):
 
 
 class Edge(NamedTuple):
-    """A head points at b: filled if the data settle the direction, hollow if the user's knowledge does."""
+    """A head points at b: filled if the data settle the direction, hollow if knowledge or b's form does."""
 
     a: str
     b: str
@@ -41,6 +41,7 @@ class Edge(NamedTuple):
 class Node(NamedTuple):
     label: str
     role: Literal["plain", "outcome", "muted"] = "plain"
+    childless: bool = False  # as a time to event is
 
 
 class Key(NamedTuple):
@@ -98,7 +99,10 @@ class NetworkFigure:
         heads = {edge.head for panel in self.panels for edge in panel.edges}
         heads -= {key.head for key in self.keys}  # A figure may say for itself what a head means.
         learned = _ANY_DIRECTION if any(panel.has_arbitrary_heads for panel in self.panels) else _FROM_DATA
-        return [*self.keys, *(key for key in (learned, _FROM_KNOWLEDGE) if key.head in heads)]
+        ends = (self.nodes[edge.b] for panel in self.panels for edge in panel.edges if edge.head == "knowledge")
+        sources = [_SOURCES[childless] for childless in sorted({node.childless for node in ends})]
+        known = Key(f"Direction from {' or from '.join(sources)}", head="knowledge")
+        return [*self.keys, *(key for key in (learned, known) if key.head in heads)]
 
     def label_of(self, edge: Edge) -> str:
         """The small arrow is chosen last, since a neighbourhood or a narrow page places the nodes anew."""
@@ -114,13 +118,28 @@ class NetworkFigure:
 
 _FROM_DATA = Key("Direction from the data", head="data")
 _ANY_DIRECTION = Key("Direction in this network; it may be arbitrary", head="data")
-_FROM_KNOWLEDGE = Key("Direction from your knowledge", head="knowledge")
+_SOURCES = ("your knowledge", "the outcome being a time to event")
 
 
 def nodes_of(data: Dataset, names: Iterable[str] | None = None) -> dict[str, Node]:
     """Of the variables analysed, or of `names`, which may include some that selection left out."""
     labels, names = (data.labels, data.variables) if names is None else (data.all_labels, names)
-    return {name: Node(labels[name], "outcome" if name == data.outcome else "plain") for name in names}
+    timed = data.follow_up is not None
+    return {
+        name: Node(labels[name], "outcome", timed) if name == data.outcome else Node(labels[name]) for name in names
+    }
+
+
+def no_links(binned: bool) -> str:
+    return NO_LINKS + " Fewer bins may show some." * binned
+
+
+def link_table(dag: Dag, data: Dataset) -> pd.DataFrame:
+    """For readers, with where each direction comes from."""
+    links = dag.links
+    if data.follow_up:
+        links.loc[links["b"] == data.outcome, "direction"] = "time to event"
+    return with_labels(links, data.labels, direction="Direction A → B from")
 
 
 def edges_of(dag: Dag, every_arrow: bool = False) -> list[Edge]:

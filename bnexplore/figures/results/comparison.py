@@ -7,26 +7,26 @@ from bnexplore.core.wording import counted
 from bnexplore.data.dataset import Dataset
 from bnexplore.figures.chart.figure import Axis, Chart, Heatmap, Plot
 from bnexplore.figures.network.figure import (
-    NO_LINKS,
     UNSETTLED,
     Key,
     NetworkFigure,
     Panel,
     Stroke,
     edges_of,
+    link_table,
+    no_links,
     nodes_of,
     with_labels,
 )
 from bnexplore.graphs.distance import DISTANCES, connections, shd
 from bnexplore.scores.catalogue import SCORES
-from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.search.network import Network
 from bnexplore.search.settings import SearchSettings
 
 _SHARED = Key("In every network", Stroke("ink", width=1.5))
 _TURNS = Key("In every network, direction varies", Stroke("blue", width=2.2))
 _DISPUTED = Key("Only in some", Stroke("orange", "dashed", 1.8))
-_MOST_COLUMNS = 3
+_MOST_COLUMNS = 4
 _MOST_NODES_IN_THREE = 18  # With more, a laptop's screen has room for two panels a row.
 _IN_BOTH, _IN_ONE = Key("In both"), Key("In only one", Stroke("orange", "dashed", 1.8))
 
@@ -49,14 +49,15 @@ def comparison_figure(
             support = comparison.support[a, b]
             key = _DISPUTED if support < total else _TURNS if turns[a, b] or turns[b, a] else _SHARED
             edges.append(edge._replace(stroke=key.stroke, tooltip=f"In {support} of {counted(total, 'network')}"))
-        note = "" if edges else NO_LINKS
+        note = "" if edges else no_links(settings.binned)
         return Panel(
             settings.label, _standing(comparison, cell), edges, note, highlighted=settings == current, dag=cell
         )
 
     panels = [panel(settings, cell) for settings, cell in comparison.cells.items()]
-    n_scores = len({settings.score for settings in comparison.cells})
-    columns = min(n_scores if n_scores > 1 else len(panels), _MOST_COLUMNS)
+    n_scores = len(panels) // len({settings.algorithm for settings in comparison.cells})
+    small = len(data.variables) <= _MOST_NODES_IN_THREE
+    columns = n_scores if n_scores == _MOST_COLUMNS else min(n_scores if n_scores > 1 else len(panels), 3)
     unsettled = "Every arrow of the search is shown, arbitrary ones too." if every_arrow else UNSETTLED
     return NetworkFigure(
         "Networks by algorithm and score",
@@ -67,13 +68,13 @@ def comparison_figure(
         caption=f"{unsettled} Scores compare only within one kind of score; higher is better.",
         columns=columns,
         data=data,
-        aspect=(2.0, 1.3, 1.0 if len(data.variables) <= _MOST_NODES_IN_THREE else 1.3)[columns - 1],
+        aspect=(2.0, 1.3, 1.0 if small else 1.3, 0.7 if small else 1.3)[columns - 1],
     )
 
 
 def _standing(comparison: Comparison, network: Network) -> str:
     links = counted(int(network.matrix.sum()), "link")
-    score = "score" if ALGORITHMS[network.settings.algorithm].uses_score else SCORES[network.settings.score].label
+    score = "score" if network.settings.uses_score else SCORES[network.settings.score].label
     best = "the optimum" if comparison.yardsticks[network.settings.score].optimal else "the best found"
     gap = comparison.gap(network)
     standing = best if gap < 1e-6 else f"{gap:,.1f} below {best}" if gap >= 0.05 else f"just below {best}"
@@ -105,13 +106,13 @@ def knowledge_figure(data: Dataset, informed: Network, free: Network) -> Network
             for edge in edges_of(network)
         ]
         subtitle = f"{counted(len(edges), 'link')} · score {network.score:,.1f}".replace("-", "−")
-        return Panel(title, subtitle, edges, "" if edges else NO_LINKS, dag=network)
+        return Panel(title, subtitle, edges, "" if edges else no_links(network.settings.binned), dag=network)
 
     return NetworkFigure(
         "The effect of knowledge",
         nodes_of(data),
         [panel("With your knowledge", informed), panel("From the data alone", free)],
-        lambda: with_labels(informed.links, data.labels, direction="Direction A → B from"),
+        lambda: link_table(informed, data),
         keys=[_IN_BOTH, _IN_ONE],
         caption=f"{informed.settings.label}. A much lower score with the knowledge means that the data contradict it.",
         columns=2,
@@ -121,9 +122,10 @@ def knowledge_figure(data: Dataset, informed: Network, free: Network) -> Network
 
 
 def knowledge_summary(informed: Network, free: Network) -> str:
-    if not informed.knowledge:
+    if not informed.knowledge.names:
         return "What you already know can settle directions that the data can't."
-    settled, changed = int(informed.known_directions.sum()), shd(informed, free, "skeleton")
+    possible = free.knowledge.constraints(free.variables, len(free.variables)).allowed  # but for the user's knowledge
+    settled, changed = int((informed.known_directions & possible.T).sum()), shd(informed, free, "skeleton")
     return (
         f"Your knowledge settles the direction of {settled} of {counted(int(informed.matrix.sum()), 'link')}, "
         f"and adds or removes {changed or 'none'}."

@@ -56,7 +56,8 @@ def links_figure(data: Dataset, result: Posterior, cut: float = DEFAULT_CUT) -> 
         lambda: with_labels(result.links.query(f"probability >= {CUTS[0]}"), data.labels, **_HEADERS),
         keys=[_LINKED],
         caption="A number is the probability that the two variables are linked, given these data (the posterior "
-        f"probability, scored with {SCORES[result.settings.score].label}). It is not a p-value. {_HEADS}",
+        f"probability, scored with {SCORES[result.settings.score].label}). It is not a p-value. {_HEADS}"
+        + _form_caveat(result),
     )
 
 
@@ -78,6 +79,7 @@ def weightings_figure(data: Dataset, results: Sequence[Posterior], cut: float = 
         lambda: _link_table(data, named, "Weighting"),
         keys=keys,
         caption=f"Scored with {SCORES[results[0].settings.score].label}. {_LABELS}"
+        + _form_caveat(results[0])
         + f" {_WEIGHTINGS}" * (len(named) > 1),
         columns=len(panels),
         aspect=2.0 if len(panels) == 1 else 1.15,
@@ -103,6 +105,14 @@ def belief_figure(data: Dataset, a: str, b: str, results: Mapping[float, Posteri
         keys=[Key(f"The belief moves an arrow by {100 * _CHANGED:.0f} points or more", _stroke(0.9, True))],
         caption=_LABELS,
     )
+
+
+def _form_caveat(result: Posterior) -> str:
+    score = SCORES[result.settings.score]
+    caveat = (
+        " This score can favour a direction because one regression fits better than its reverse, whatever the cause."
+    )
+    return caveat * (not score.binned and not score.equivalent)
 
 
 def _settled(result: Posterior) -> Bools:

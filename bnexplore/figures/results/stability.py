@@ -78,7 +78,7 @@ def consensus_figure(run: Bootstrap, floor: PermutationNull | None) -> NetworkFi
 
 
 def _edges(run: Bootstrap, links: Sequence[Link], clear: set[frozenset[str]]) -> list[Edge]:
-    allowed = run.knowledge.constraints(run.variables, len(run.variables)).allowed
+    allowed = run.data.constrained(run.knowledge).constraints(run.variables, len(run.variables)).allowed
     position, edges = {name: i for i, name in enumerate(run.variables)}, []
     for a, b, share, directed in links:
         head: Head = "none" if not directed else "data" if allowed[position[b], position[a]] else "knowledge"

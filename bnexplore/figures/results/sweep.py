@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from bnexplore.analysis.sweeps.choices import NO_BINS
 from bnexplore.analysis.sweeps.feature_clusters import CLUSTER_CORRELATION
 from bnexplore.analysis.sweeps.sweep import Sweep
 from bnexplore.core.arrays import Bools
@@ -92,12 +93,12 @@ def sweep_figure(sweep: Sweep, kind: str = "class") -> NetworkFigure:
     total, panels = int(sweep.grid.ran.sum()), []
     for place, (name, member) in enumerate(zip(value_names(sweep), networks.members, strict=True)):
         current = place == sweep.current
-        title = f"{sweep.choice.label}: {name}" + " (current)" * current
+        title = f"{sweep.choice.label}: " * (sweep.values[place] != NO_BINS) + name + " (current)" * current
         if refusal := sweep.grid.refusals[place]:
             panels.append(Panel(title, "Not applicable", note=refusal, applicable=False))
             continue
         edges = []
-        for edge in edges_of(member.as_dag(sweep.grid.knowledge)):
+        for edge in edges_of(member.as_dag(sweep.data.constrained(sweep.grid.knowledge))):
             count = found[frozenset(edge[:2])]
             key = _ALWAYS if count == total else _IF_SELECTED if frozenset(edge[:2]) in never_unlinked else _SOMETIMES
             edges.append(edge._replace(stroke=key.stroke, tooltip=f"At {count} of {counted(total, 'value')}"))
@@ -111,7 +112,7 @@ def sweep_figure(sweep: Sweep, kind: str = "class") -> NetworkFigure:
         panels,
         lambda: _link_table(sweep),
         keys=[_ALWAYS, _IF_SELECTED, _SOMETIMES] if never_unlinked else [_ALWAYS, _SOMETIMES],
-        caption=greyed + UNSETTLED,
+        caption=f"{sweep.scores_used} {greyed}{UNSETTLED}".strip(),
     )
 
 
@@ -130,7 +131,7 @@ def _standing(measures: pd.Series, current: bool, n_current: int) -> str:
 
 def measures_chart(sweep: Sweep, kind: str = "class") -> Chart:
     measures, names = sweep.measures(kind), value_names(sweep)
-    ordered = not any(isinstance(value, str) for value in sweep.values)
+    ordered = not any(isinstance(value, str) and value != NO_BINS for value in sweep.values)
     shown = [name for name in ("links", "distance", "families") if name in measures]
     plots = []
     for name in shown:

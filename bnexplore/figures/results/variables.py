@@ -13,6 +13,7 @@ from bnexplore.data.dataset import Dataset
 from bnexplore.data.selection import Selection
 from bnexplore.data.table import Table
 from bnexplore.figures.chart.figure import Axis, Bars, Chart, Plot, Rule, most_of
+from bnexplore.figures.results.survival import survival_chart
 
 _HISTOGRAM_BARS = 24
 _MOST_PREDICTORS = 40
@@ -21,26 +22,30 @@ _MOST_PREDICTORS = 40
 def distribution_chart(data: Dataset, names: Sequence[str]) -> Chart:
     """A histogram with its cut points for each measurement, and bars for each category."""
     places, observed = [data.position(name) for name in names], data.observed
+    levels = {place: data.columns[place].levels for place in places}
     sizes = {place: level_sizes(observed[place], data.arity[place]) for place in places}
+    if data.follow_up and data.outcome in names:  # Its codes are partly drawn, so show what was recorded.
+        at, statuses = data.position(data.outcome), data.account.statuses
+        levels[at], sizes[at] = tuple(statuses), np.array([*statuses.values()])
 
     def plot(place: int) -> Plot:
         variable = data.columns[place]
         column = data.source.column(variable.name) if data.source else None
         if column and column.levels is None:
             return _histogram(column, variable)
-        bars = Bars(np.arange(len(variable.levels)), sizes[place])
-        return Plot([bars], Axis(categories=variable.levels), title=variable.label)
+        bars = Bars(np.arange(len(levels[place])), sizes[place])
+        return Plot([bars], Axis(categories=levels[place]), title=variable.label)
 
     def table() -> pd.DataFrame:
-        levels = [(data.columns[i], level, size) for i in places for level, size in enumerate(sizes[i])]
-        rows = [(variable.label, variable.levels[level], size) for variable, level, size in levels]
+        rows = [(data.columns[i].label, *level) for i in places for level in zip(levels[i], sizes[i], strict=True)]
         return pd.DataFrame(rows, columns=["Variable", "Level", "Patients with it recorded"])
 
     return Chart(
         "Distributions and cut points",
         [plot(place) for place in places],
         table,
-        caption="Heights are numbers of patients with a recorded value. A network sees only which bin a value is in.",
+        caption="Heights are numbers of patients with a recorded value. A score with bins sees only which bin a value "
+        "is in; a score without bins sees the values.",
         columns=min(len(places), 3),
         height=215,
     )
@@ -89,7 +94,7 @@ def selection_chart(selection: Selection, labels: dict[str, str]) -> Chart:
         caption=most_of(len(shown), len(table), "predictors")
         + "Predictors linked to the outcome beyond chance come first. " * linked_first
         + "Each step keeps the predictor with the most information after taking off λ × its overlap: its mean "
-        "absolute correlation with those already kept.",
+        "absolute correlation with those already kept. Information is measured on bins, whatever the score.",
         height=80 + 20 * len(shown),
     )
 
@@ -123,17 +128,20 @@ def selection_summary(data: Dataset, n_variables: int) -> str:
 def sheet_summary(table: Table, data: Dataset | None) -> str:
     """One sentence on the columns. `data` is None if the table or the settings allow no analysis."""
     used, every = len(table.columns), len(table.entries)
+    used += (timed := any(column.follow_up for column in table.columns))
     if data is None:
         return f"{used:,} of {every:,} columns could be used, but nothing can be analysed yet."
     sentence = f"All {every:,} columns are used" if used == every else f"{used:,} of {every:,} columns are used"
-    if len(data.columns) < used:
-        sentence += f", and selection keeps {len(data.columns):,}"
+    if len(data.columns) + timed < used:
+        sentence += f", and selection keeps {len(data.columns) + timed:,}"
     if count := len(data.cautions):
         sentence += "; one point needs a second look" if count == 1 else f"; {count:,} points need a second look"
     return sentence + "."
 
 
 def association_chart(association: Association) -> Chart:
+    if association.survival:
+        return survival_chart(association.survival)
     across, within, shares = association.across, association.within, association.shares
     sizes, starts = association.counts.sum(axis=1), shares.cumsum(axis=1) - shares
     bars = [
