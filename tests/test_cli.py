@@ -15,6 +15,7 @@ from bnexplore.cli import main, progress
 from bnexplore.cli.commands import COMMANDS
 from bnexplore.data.settings import DataSettings
 from bnexplore.study.export_settings import ExportSettings
+from tests.report.cohort import followed_cohort
 
 
 @pytest.fixture
@@ -35,6 +36,18 @@ def test_learn_gives_the_librarys_result_as_json(run):
     result = json.loads(out)
     assert (code, result["score"], list(map(tuple, result["arcs"]))) == (0, net.score, net.arcs)
     assert result["settings"]["outcome"] == "target"
+
+
+def test_learn_takes_a_time_to_event_and_suggests_one(run, tmp_path):
+    followed_cohort().to_csv(path := tmp_path / "cohort.csv", index=False)
+    assert "add: --time days" in run("learn", path, "--outcome", "died")[2]
+    code, _, err = run("learn", path, "--outcome", "died", "--time", "days")
+    assert code == 2 and "Choose the event" in err
+    endpoint = ["--time", "days", "--event", "yes", "--censored", "no", "--horizon", 250]
+    code, out, _ = run("learn", path, "--outcome", "died", *endpoint, "--score", "regression", "--json")
+    result = json.loads(out)
+    assert (code, result["n_rows"], ["stage", "died"] in result["arcs"]) == (0, 234, True)
+    assert [result["survival"][key] for key in ("competing", "n_competing", "horizon")] == [["transplant"], 3, 250]
 
 
 def test_learn_reads_a_file_and_prints_names_as_typed(run, tmp_path):

@@ -15,6 +15,7 @@ import bnexplore as bx
 from bnexplore.core.tasks import distribute, one_job, watching
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.table import Table
+from tests.report.cohort import followed_cohort
 
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_port": 0}
 DATA = bx.prepare(bx.example("heart"), "target")
@@ -23,8 +24,17 @@ ANALYSES = {
     "noise floor": lambda: floors(resamples=4),
     "grid": lambda: bx.grid(DATA, {"bins": [2, 3], "score": ["bic", "aic"], "algorithm": ["hc", "ges"]}).links,
     "chains": lambda: bx.posterior(DATA, method="random", max_parents=3).arcs,
+    "regression": lambda: bx.bootstrap(followed(), algorithm="hc", score="regression", resamples=12).links,
+    "gaussian": lambda: bx.bootstrap(followed(), score="gaussian", resamples=12, reprepare=True).links,
+    "no bins": lambda: bx.grid(followed(), {"bins": [2, 3, "no bins"], "algorithm": ["hc", "ges", "pc"]}).links,
+    "chains without bins": lambda: bx.posterior(followed(), method="random", score="gaussian").arcs,
     "verdicts": lambda: bx.assess(DATA).links,
 }
+
+
+def followed():
+    """A time to event, with missing values."""
+    return bx.prepare(followed_cohort(), "died", time="days", event="yes")
 
 
 def floors(**settings):

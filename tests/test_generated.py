@@ -172,6 +172,24 @@ def test_every_analysis_gives_a_sane_result(seed, tmp_path):
         assert "nan" not in repr(result).split() and result._repr_html_()
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("seed", range(12))
+def test_a_time_to_event_gives_a_sane_result_under_each_kind_of_score(seed):
+    """Times are tied, zero and missing, and every other table has a competing event."""
+    rng, frame = np.random.default_rng([seed, 2]), generated_frame(10 * seed + 4 + seed % 6)
+    time = pd.Series(rng.exponential(size=len(frame)).round(seed % 3)).mask(rng.random(len(frame)) < 0.05)
+    frame = frame.assign(status=np.arange(len(frame)) % (2 + seed % 2), time=time)
+    missing = ("model", "median", "model")[seed % 3]
+    data, score = bx.prepare(frame, "status", time="time", event=1, missing=missing), ("regression", "gaussian")[seed % 2]
+    results = [check(data, bx.Knowledge()) for check in CHECKS]
+    results += [bx.associate(data, name, "status") for name in data.variables if name != "status"]
+    results.append(bx.sweep(data, "bins", [2, "no bins"], algorithm="hc"))
+    run = bx.bootstrap(data, score=score, algorithm="hc", resamples=3, reprepare=seed % 4 < 2)
+    arcs = bx.posterior(data, score=score).arcs
+    assert are_shares(run.frequency) and are_shares(arcs + arcs.T) and not arcs.loc["status"].any()
+    assert not any("nan" in repr(result).replace("%", " ").split() for result in results)
+
+
 @pytest.mark.parametrize(("n_variables", "n_rows"), [(22, 700), (66, 90)])
 def test_tables_too_wide_for_the_exact_methods(n_variables, n_rows):
     rng = np.random.default_rng(n_variables)

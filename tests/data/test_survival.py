@@ -131,3 +131,9 @@ def test_a_time_needs_an_outcome_and_a_horizon_needs_a_time():
 def test_a_follow_up_time_is_recognised():
     assert likely_time(table_from_frame(bx.example("gbsg")), "cens") == "time"
     assert likely_time(table_from_frame(bx.example("heart")), "target") is None
+
+
+def test_a_follow_up_time_is_not_offered_for_a_variable_that_is_no_status():
+    assert likely_time(table_from_frame(bx.example("gbsg")), "horTh") is None
+    unnamed = table_from_frame(cohort().rename(columns={"time": "futime"}).assign(smoker=np.arange(400) % 2))
+    assert [likely_time(unnamed, name) for name in ("v0", "smoker")] == ["futime", None]

@@ -8,6 +8,7 @@ from bnexplore.analysis.sweeps.choices import CHOICES
 from bnexplore.analysis.verdicts.prose import why
 from bnexplore.figures.network.figure import Edge, NetworkFigure, Node, Panel
 from bnexplore.figures.network.svg import Painter
+from bnexplore.figures.results.comparison import knowledge_summary
 from bnexplore.figures.results.specification import verdict_curve
 from bnexplore.figures.results.sweep import sweep_tracks
 from bnexplore.figures.style import PAPER
@@ -51,3 +52,15 @@ def test_each_variable_of_alarm_has_a_name_of_its_own():
     labels = variable_labels(alarm())
     assert labels.keys() == alarm().nodes.keys()
     assert len(set(labels.values())) == len(labels)
+
+
+def test_a_direction_into_a_time_to_event_is_credited_to_its_form_in_every_figure():
+    data = bx.prepare(bx.example("gbsg"), "cens", time="time")
+    net = bx.learn(data, algorithm="hc")
+    for result in (net, bx.bootstrap(data, algorithm="hc", resamples=5), bx.sweep(data, "bins", [3]), bx.posterior(data)):
+        figure = bx.figure(result, data)
+        assert {edge.head for edge in figure.panels[0].edges if "cens" in edge[:2]} == {"knowledge"}
+        assert figure.legend[-1].text == "Direction from the outcome being a time to event"
+    assert knowledge_summary(net, net).startswith("What you already know")
+    same = bx.learn(data, algorithm="hc", knowledge=bx.Knowledge(forbidden=[("cens", "pnodes")]))
+    assert "direction of 0 of" in knowledge_summary(same, net)

@@ -14,3 +14,11 @@ def cohort(n=240):
     died = np.where((stage >= "III") ^ (row % 9 == 0), "yes", "no")
     frame = pd.DataFrame({"age": age, "bmi": bmi, "stage": stage, "died": died})
     return frame.assign(bmi=frame["bmi"].mask(row % 30 == 7))
+
+
+def followed_cohort():
+    """With a follow-up time that 6 patients lack, and a status in which 3 have a competing event."""
+    frame, row = cohort(), np.arange(240)
+    days = np.where(frame["died"] == "yes", 5 + row * 29 % 400, 200 + row * 31 % 500)
+    status = frame["died"].mask(row % 80 == 1, "transplant")
+    return frame.assign(died=status, days=pd.Series(days).mask(row % 40 == 3))

@@ -58,3 +58,10 @@ def test_bad_requests_write_nothing(tmp_path, name, settings, message):
     with pytest.raises(bx.InputError, match=message):
         save_figure(heatmap(["a", "b"]), tmp_path / name, **settings)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_tables_for_a_network_without_bins_come_with_a_warning(tmp_path):
+    data = bx.prepare(bx.example("gbsg")[["pnodes", "cens", "time"]], "cens", time="time")
+    with pytest.warns(UserWarning, match="tables of binned measurements and the event by"):
+        path = bx.save_network(bx.learn(data, score="regression"), tmp_path / "net.bif", data)
+    assert "probability ( cens | pnodes )" in path.read_text()

@@ -13,7 +13,7 @@ from bnexplore.report.assembly import build_report, manuscript_paragraph
 from bnexplore.report.bundle import report_zip
 from bnexplore.report.pdf import report_pdf
 from bnexplore.report.references import references_in
-from tests.report.cohort import QUICK, cohort
+from tests.report.cohort import QUICK, cohort, followed_cohort
 
 AWKWARD = {
     "age": '#panic("x") *a* _b_ $c$ @d <e> // f',
@@ -108,6 +108,11 @@ def test_names_taken_for_levels_and_cut_points_at_the_extremes_are_withheld():
         (result_parts.single_network, {}, "is proven to be", "equivalent sample size"),
         (result_parts.single_network, {"algorithm": "pc", "alpha": 0.01}, "α = 0.01, with no score", "BIC"),
         (result_parts.single_network, {"algorithm": "tabu", "score": "bdeu", "ess": 2}, "size of 2", "is proven"),
+        (result_parts.single_network, {"score": "regression"}, "with the regression BIC score", "discrete"),
+        (result_parts.single_network, {"algorithm": "pc", "score": "gaussian"}, "likelihood-ratio tests", "G²"),
+        (result_parts.consensus, {"score": "gaussian"}, "one of 10 imputations", "cut points"),
+        (result_parts.consensus, {"score": "gaussian", "reprepare": True}, "missing values being redone", "binning"),
+        (result_parts.sweep, {}, "by Best available with regression BIC for none", "Gaussian"),
         (result_parts.consensus, {"reprepare": True, "keep": 2}, "binning and selection being redone", "stayed"),
         (result_parts.consensus, {"scheme": "half", "seed": 7}, "8 random half-samples", "selected variables"),
         (result_parts.posterior, {}, "summed exactly", "chain"),
@@ -138,6 +143,33 @@ def test_the_paragraph_claims_no_verdicts_where_there_are_none():
     assert "robust" not in paragraph
     assert "BIC" in paragraph
     assert "240 rows" in paragraph
+
+
+def test_a_paragraph_on_one_network_without_bins_speaks_of_no_bins_made():
+    frame = cohort().assign(patient_id=np.arange(240) // 2)
+    paragraph = manuscript_paragraph(bx.study(frame, "died", score="regression"))
+    assert "other patients' values" in paragraph and "normal scores" in paragraph
+    assert not any(words in paragraph for words in ("discrete", "cut into", "from a Bayesian network"))
+
+
+def test_a_report_on_a_time_to_event_has_its_curves_and_methods_and_withholds_small_counts():
+    report = build_report(bx.study(followed_cohort(), "died", time="days", event="yes", score="regression", **QUICK))
+    text = text_of(report_pdf(report))
+    for said in (
+        "234 of 240 patients",
+        "6 patients without a follow-up time or status were excluded",
+        "The 8 missing values were imputed",
+        "fewer than 5 had a competing event",
+        "cause-specific hazard",
+        "Cox DR.",
+        "Aalen OO",
+        "the outcome being a time to event",
+    ):
+        assert squeezed(said) in text
+    for unsaid in ("transplant", "left out 1", "discrete", "your knowledge", "not computed"):
+        assert squeezed(unsaid) not in text
+    curves = [it.figure for it in report.pictures if it.title == "Cumulative incidence curves"]
+    assert curves and all(n == "<5" or int(n) >= 5 for it in curves for n in it.table()["At risk"])
 
 
 def test_an_unconverged_posterior_shows_no_probability_and_only_cited_works_are_listed():

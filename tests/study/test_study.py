@@ -82,3 +82,16 @@ def test_a_footprint_is_near_the_memory_that_results_hold():
     finally:
         tracemalloc.stop()
     assert 0.9 * held < counted < 2 * held
+
+
+def test_results_without_bins_are_shared_between_numbers_of_bins():
+    study = bx.study("gbsg", score="gaussian", algorithm="hc", resamples=3, posterior={"score": "gaussian"})
+    other, settings = study.changed({"bins": 5}), study.group(BootstrapSettings)
+    assert other.network is study.network and other.bootstrap is study.bootstrap
+    assert other.posteriors[0] is study.posteriors[0] and other.floor(settings) is study.floor(settings)
+    assert other.changed({"score": "bic"}).network is not study.changed({"score": "bic"}).network
+
+
+def test_the_comparison_gives_ges_the_linear_score_in_the_column_without_bins():
+    last_column = bx.study("heart").compared_methods[3::4]
+    assert [(it.algorithm, it.score) for it in last_column[-2:]] == [("tabu", "regression"), ("ges", "gaussian")]

@@ -8,9 +8,10 @@ import bnexplore as bx
 from bnexplore.study import settings as study_settings
 from bnexplore.study.file import parse_study, study_bytes
 from tests import test_cli
-from tests.report.cohort import cohort
+from tests.report.cohort import cohort, followed_cohort
 
 VERSION_1 = Path(__file__).with_name("version_1.study.json")  # Never rewrite it: users have such files.
+VERSION_2 = VERSION_1.with_name("version_2.study.json")
 VARIABLES = {"bmi": {"cuts": [25, 30], "label": "Body mass index"}, "stage": {"merge": {"Late": ["III", "IV"]}}}
 KNOWN = bx.Knowledge(
     tiers=[["age"], ["bmi", "stage"], ["died"]], forbidden=[("bmi", "died")], beliefs={("bmi", "stage"): 0.6}
@@ -31,6 +32,15 @@ def test_a_version_1_file_gives_the_results_of_its_settings():
     assert (study.network.arcs, study.network.score) == ((net := bx.learn(data, **SEARCH)).arcs, net.score)
     pd.testing.assert_frame_equal(study.bootstrap.links, bx.bootstrap(data, resamples=20, **SEARCH).links)
     pd.testing.assert_frame_equal(study.posteriors[0].arcs, bx.posterior(data, ess=3, knowledge=KNOWN).arcs)
+
+
+def test_a_version_2_file_gives_the_results_of_its_settings():
+    study, endpoint = bx.open_study(VERSION_2, followed_cohort()), {"event": "yes", "censored": "no", "horizon": 300}
+    net = bx.learn(bx.prepare(followed_cohort(), "died", time="days", **endpoint), score="regression")
+    assert not any("table" in note for note in study.notes)
+    assert (study.network.arcs, study.network.score) == (net.arcs, net.score)
+    assert parse_study(study_bytes(study)).settings == study.settings
+    assert bx.open_study(VERSION_2, followed_cohort(), outcome="stage").data.follow_up is None
 
 
 def test_every_setting_is_written_out_and_read_back():
