@@ -81,7 +81,7 @@ def _respond(
     if form != "measured":
         shares = (
             [plan.uniform(0.5, 0.85)] if form == "yes/no" else np.sort(plan.uniform(0.02, 0.2, 3)) + [0.2, 0.45, 0.7]
-        )  # noqa: RUF005
+        )
         latent = 1.6 * push + rng.logistic(size=len(push))
         level = 1.0 * np.searchsorted(np.quantile(latent, shares), latent)
         return level, level

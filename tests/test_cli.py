@@ -13,6 +13,7 @@ import bnexplore as bx
 from bnexplore.analysis.resampling import BootstrapSettings
 from bnexplore.cli import main, progress
 from bnexplore.cli.commands import COMMANDS
+from bnexplore.core.tasks import report
 from bnexplore.data.settings import DataSettings
 from bnexplore.study.export_settings import ExportSettings
 from tests.report.cohort import followed_cohort
@@ -131,7 +132,7 @@ def test_the_progress_bar_counts_in_real_units(monkeypatch):
     monkeypatch.setattr(progress, "errors", terminal)
     monkeypatch.setattr(progress, "_QUIET_SECONDS", -1)
     with progress.showing_progress():
-        bx.tasks.report(3, 40, "resamples")
+        report(3, 40, "resamples")
     assert "3/40" in terminal.file.getvalue() and "resamples" in terminal.file.getvalue()
 
 

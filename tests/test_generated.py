@@ -180,7 +180,10 @@ def test_a_time_to_event_gives_a_sane_result_under_each_kind_of_score(seed):
     time = pd.Series(rng.exponential(size=len(frame)).round(seed % 3)).mask(rng.random(len(frame)) < 0.05)
     frame = frame.assign(status=np.arange(len(frame)) % (2 + seed % 2), time=time)
     missing = ("model", "median", "model")[seed % 3]
-    data, score = bx.prepare(frame, "status", time="time", event=1, missing=missing), ("regression", "gaussian")[seed % 2]
+    data, score = (
+        bx.prepare(frame, "status", time="time", event=1, missing=missing),
+        ("regression", "gaussian")[seed % 2],
+    )
     results = [check(data, bx.Knowledge()) for check in CHECKS]
     results += [bx.associate(data, name, "status") for name in data.variables if name != "status"]
     results.append(bx.sweep(data, "bins", [2, "no bins"], algorithm="hc"))

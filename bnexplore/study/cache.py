@@ -10,6 +10,7 @@ import pandas as pd
 
 from bnexplore.core.cache import Cache, Footprint, Result
 from bnexplore.core.settings import Settings
+from bnexplore.data.column import Column
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.table import Table
 from bnexplore.study.jobs import as_job
@@ -53,7 +54,7 @@ def footprint(result: Any) -> Footprint:
             waiting += list(value.values()) if isinstance(value, dict) else value
         elif isinstance(value, pd.DataFrame | pd.Series):
             small += _OBJECT_BYTES + 8 * value.size
-        elif not (isinstance(value, Table | Settings | Cache) or callable(value) or hasattr(value, "cache")):
+        elif not (isinstance(value, Table | Column | Settings | Cache) or callable(value) or hasattr(value, "cache")):
             small += _OBJECT_BYTES
             waiting += list(getattr(value, "__dict__", {}).values())
             if isinstance(value, Dataset):  # Once it has been searched, a padded copy and bitsets live as long.

@@ -73,7 +73,7 @@ def test_a_file_has_the_numbers_at_risk(tmp_path):
 
 
 def test_small_counts_can_be_withheld():
-    frame = trial(60)
+    frame = trial(60, scales=(0.5, 3))
     frame.loc[:2, "arm"] = 2
     chart = survival_chart(by_arm(frame).survival, fewest=5)
     counts = [text for mark in chart.marks if isinstance(mark, Texts) for text in mark.texts]

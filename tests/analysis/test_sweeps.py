@@ -25,6 +25,8 @@ def prepared(name, **settings):
 
 def plainly(name, **settings):
     """The network that a user would get by typing the settings in."""
+    if settings.get("bins") == "no bins":
+        settings |= {"bins": 3, "score": "regression"}
     preparation = {key: settings.pop(key) for key in list(settings) if key in CHOICES and CHOICES[key].prepares}
     return bx.learn(prepared(name, **preparation), **settings)
 
@@ -185,7 +187,7 @@ def test_every_figure_has_its_numbers_and_a_file():
         (lambda data: bx.sweep(data, "bins", 4), "as a list"),
         (lambda data: bx.sweep(data, "sample_size", [0.5]), "from 2 to 303"),
         (lambda data: bx.sweep(data, "ties", ["random"]), "the seed of a random order"),
-        (lambda data: bx.sweep(data, "bins", algorithm="ges", score="k2"), "GES needs"),
+        (lambda data: bx.sweep(data, "binning", algorithm="ges", score="k2"), "GES needs"),
         (lambda data: bx.sweep(data, "bins", knowledge=bx.Knowledge(required=[("age", "sexx")])), "Did you mean"),
         (lambda data: bx.grid(data, {"ties": range(300), "ess": range(1, 300)}), "limit is 50,000"),
         (lambda data: bx.grid(data, ["bins"]).presence("age", "agee"), "Did you mean"),

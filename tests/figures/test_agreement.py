@@ -57,7 +57,12 @@ def test_each_variable_of_alarm_has_a_name_of_its_own():
 def test_a_direction_into_a_time_to_event_is_credited_to_its_form_in_every_figure():
     data = bx.prepare(bx.example("gbsg"), "cens", time="time")
     net = bx.learn(data, algorithm="hc")
-    for result in (net, bx.bootstrap(data, algorithm="hc", resamples=5), bx.sweep(data, "bins", [3]), bx.posterior(data)):
+    for result in (
+        net,
+        bx.bootstrap(data, algorithm="hc", resamples=5),
+        bx.sweep(data, "bins", [3]),
+        bx.posterior(data),
+    ):
         figure = bx.figure(result, data)
         assert {edge.head for edge in figure.panels[0].edges if "cens" in edge[:2]} == {"knowledge"}
         assert figure.legend[-1].text == "Direction from the outcome being a time to event"
