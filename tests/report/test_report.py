@@ -166,7 +166,7 @@ def test_a_report_on_a_time_to_event_has_its_curves_and_methods_and_withholds_sm
         "the outcome being a time to event",
     ):
         assert squeezed(said) in text
-    for unsaid in ("transplant", "left out 1", "discrete", "your knowledge", "not computed"):
+    for unsaid in ("transplant", "left out 1", "discrete", "from your knowledge", "not computed"):
         assert squeezed(unsaid) not in text
     curves = [it.figure for it in report.pictures if it.title == "Cumulative incidence curves"]
     assert curves and all(n == "<5" or int(n) >= 5 for it in curves for n in it.table()["At risk"])

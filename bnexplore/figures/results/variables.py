@@ -24,7 +24,9 @@ def distribution_chart(data: Dataset, names: Sequence[str]) -> Chart:
     places, observed = [data.position(name) for name in names], data.observed
     levels = {place: data.columns[place].levels for place in places}
     sizes = {place: level_sizes(observed[place], data.arity[place]) for place in places}
-    if data.follow_up and data.outcome in names:  # Its codes are partly drawn, so show what was recorded.
+    if (
+        data.follow_up and data.outcome and data.outcome in names
+    ):  # Its codes are partly drawn, so show what was recorded.
         at, statuses = data.position(data.outcome), data.account.statuses
         levels[at], sizes[at] = tuple(statuses), np.array([*statuses.values()])
 
