@@ -56,6 +56,7 @@ function showPanels(root, data, setTriggerValue) {
     }),
   );
   grid.style.setProperty("--columns", single ? 1 : data.columns);
+  grid.style.setProperty("--fewer-columns", single ? 1 : data.columns === 4 ? 2 : data.columns);
   grid.style.setProperty("--least-height", `${data.height}px`);
   grid.style.setProperty("--least-width", `${SMALLEST_ZOOM_IN_GRID * data.width}px`);
   grid.classList.toggle("single", single);

@@ -29,7 +29,10 @@ def choose_methods() -> None:
         help="Also shows the directions that the search picked arbitrarily, as most software does.",
         **remembered(EVERY_ARROW),
     )
-    aside("The sidebar's algorithm and score are always included, and come first.")
+    aside(
+        "The sidebar's algorithm and score are always included, and come first. Without bins, the linear score stands "
+        "in for regression under GES and on a large table, unless you choose both."
+    )
 
 
 methods, links = st.columns([3, 2])

@@ -27,6 +27,8 @@ if data.selection:
     show_chart(chart, "selection")
 
 st.header("How each variable is grouped")
+if not study.search.binned:
+    aside("The sidebar's score uses none of these bins. Other scores, selection and the charts behind a link do.")
 names = [*data.variables, *(name for name in binned.variables if name not in data.variables)]
 start = 0
 if len(names) > PLOTS_AT_ONCE:

@@ -6,16 +6,19 @@ from typing import Any
 
 import streamlit as st
 
+from bnexplore.core.errors import InputError
 from bnexplore.core.wording import counted
 from bnexplore.data.cautions import MAX_VARIABLES, objection, table_cautions
+from bnexplore.data.settings import DataSettings
+from bnexplore.data.survival import table_for
 from bnexplore.reading import ReadSettings, limits
 from bnexplore.reading.settings import DATE_ORDERS, DECIMAL_MARKS, ENCODINGS
 from bnexplore.ui.controls import page_path, synced
 from bnexplore.ui.opening import offer_edits, opening
+from bnexplore.ui.outcome import choose_outcome
 from bnexplore.ui.privacy import where_it_runs
 from bnexplore.ui.session import OpenedFile, session
 from bnexplore.ui.sheet_editor import offer_reversals, offer_suggestions
-from bnexplore.ui.sidebar import choose_outcome
 from bnexplore.ui.text import aside, finding, first_bullets, problem, say
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 200
@@ -47,9 +50,13 @@ def reading_controls(file: OpenedFile) -> None:
 
 
 def next_step() -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        with st.container(width=300):
-            choose_outcome("upload")
+    choose_outcome("upload")
+    with st.container():
+        try:
+            table_for(study.table, study.group(DataSettings))
+        except InputError as error:
+            problem(str(error))
+    with st.container(horizontal=True):
         if st.button("Show the network", type="primary"):
             st.switch_page(page_path("findings"))
         if st.button("Check the variables"):

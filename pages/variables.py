@@ -29,6 +29,7 @@ finding(sheet_summary(table, data))
 with st.container():
     if data:
         say(data.account.summary)
+        bullets(data.survival_notes)
     if refusal:
         problem(refusal)
     first_bullets([caution.text for caution in cautions], 4, "to look at")

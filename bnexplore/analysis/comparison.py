@@ -25,6 +25,7 @@ Method = TypeVar("Method", bound=SearchSettings)
 USUAL_ALGORITHMS = ("hc", "tabu", "ges")
 USUAL_SCORES = ("bic", "bdeu", "k2")
 COMPARED_SCORES = (*USUAL_SCORES, "regression")
+_QUICK_REGRESSION = 300_000  # rows × variables²: about a second
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -104,16 +105,17 @@ def method_grid(base: Method, algorithms: Sequence[str], scores: Sequence[str]) 
     return tuple(dict.fromkeys(grid))
 
 
-def with_bins(method: Method, binned: bool) -> Method:
-    """The method, or if its score is of the other kind, with the usual score of this kind that its algorithm takes."""
+def with_bins(method: Method, binned: bool, data: Dataset) -> Method:
+    """The method, or if its score is of the other kind, with the usual score of this kind."""
     if method.binned == binned:
         return method
-    return method.replace(score="bic") if binned else made_workable(method.replace(score="regression"))
+    return method.replace(score="bic") if binned else made_workable(method.replace(score="regression"), data)
 
 
-def made_workable(method: Method) -> Method:
-    """GES can't take the regression score, and its linear counterpart is the nearest that it can."""
-    return method.replace(score="gaussian") if method.objection and not method.binned else method
+def made_workable(method: Method, data: Dataset) -> Method:
+    """The linear score stands in for the regression one under GES, which can't take that, and on a large table."""
+    large = data.n_rows * len(data.columns) ** 2 > _QUICK_REGRESSION
+    return method.replace(score="gaussian") if not method.binned and (method.objection or large) else method
 
 
 def compare_methods(

@@ -109,6 +109,11 @@ def likely_time(table: Table, outcome: str | None) -> str | None:
     return names[0] if p_values[outcome] <= min(_CHANCE, *p_values.values()) else None
 
 
+def may_be_time(column: Column) -> bool:
+    """A column of few distinct numbers is read as categories, and can be a follow-up time all the same."""
+    return column.levels is None or (len(column.levels) > 2 and all(level.isdecimal() for level in column.levels))
+
+
 def _is_named_as_status(column: Column) -> bool:
     return any(_STATUS.search(" ".join(words_of(name))) for name in (column.name, column.label))
 
@@ -127,10 +132,16 @@ def _followed(table: Table, outcome: Column, time_column: Column, settings: BinS
         )
     endpoint = Endpoint(time_column.name, time_column.label, time_column.unit, by_role[0][0], by_role[1], by_role[2], 0)
     joined = seen_by_horizon(outcome, FollowUp(endpoint, time, status, time), settings.horizon, settings.fill_seed)
-    table = table.for_outcome(outcome.name)
-    columns = tuple(joined if it is outcome else it for it in table.columns if it is not time_column)
-    entries = tuple(replace(it, reason=TIME_OF_OUTCOME) if it.name == time_column.name else it for it in table.entries)
-    return replace(table, columns=columns, entries=entries)
+    table = without_time(table.for_outcome(outcome.name), time_column.name)
+    return replace(table, columns=tuple(joined if it is outcome else it for it in table.columns))
+
+
+def without_time(table: Table, time: str | None) -> Table:
+    """With that column set aside, as part of the outcome."""
+    if time is None:
+        return table
+    entries = tuple(replace(it, reason=TIME_OF_OUTCOME) if it.name == time else it for it in table.entries)
+    return replace(table, columns=tuple(it for it in table.columns if it.name != time), entries=entries)
 
 
 def seen_by_horizon(outcome: Column, follow_up: FollowUp, horizon: float | None, seed: int) -> Column:

@@ -364,7 +364,7 @@ def _weighting(result: Posterior) -> str:
 
 def on_sweep(sweep: Sweep) -> str:
     values = [value for value, ran in zip(sweep.values, sweep.grid.ran, strict=True) if ran]
-    binned, unbinned = (_method(with_bins(sweep.grid.settings, kind)) for kind in BOTH_KINDS)
+    binned, unbinned = (_method(with_bins(sweep.grid.settings, kind, sweep.data)) for kind in BOTH_KINDS)
     return (
         f"The network was relearned at {counted(len(values), 'value')} of {sweep.choice.phrase} "
         f"({_values(sweep.choice.name, values)})"

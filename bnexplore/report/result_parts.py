@@ -190,7 +190,7 @@ def sweep(study: Study) -> Part:
     if len(result.shares):
         blocks.append(Picture(measures_chart(result, study.group(DistanceSettings).kind), about))
         blocks.append(Picture(links_chart(result), about))
-    scores = [with_bins(study.search, False).score] * (NO_BINS in result.values)
+    scores = [with_bins(study.search, False, study.data).score] * (NO_BINS in result.values)
     scores += result.values if result.choice.name == "score" else []
     return Part(blocks, methods.on_sweep(result), has_distances=True, scores=scores)
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from bnexplore.core.settings import OneOf, Settings, Slider
+from bnexplore.core.settings import OneOf, Settings
 from bnexplore.core.wording import listed
 from bnexplore.scores.basis import ModelScore
 from bnexplore.scores.catalogue import SCORES
@@ -31,7 +31,6 @@ MOST_PARENTS = 30
 _FEWEST_ENUMERATED = 5
 MaxParents = Annotated[
     int | None,
-    Slider(1, 8),
     Field(
         ge=0,
         le=MOST_PARENTS,

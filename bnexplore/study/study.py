@@ -26,7 +26,7 @@ from bnexplore.data.dataset import Dataset
 from bnexplore.data.examples import DataCard, cards
 from bnexplore.data.settings import DataSettings
 from bnexplore.data.sheet import EMPTY_SHEET, Sheet
-from bnexplore.data.survival import likely_time, table_for
+from bnexplore.data.survival import likely_time, table_for, without_time
 from bnexplore.data.table import Table, table_from_frame
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Knowledge, as_knowledge
 from bnexplore.models.fit import FitSettings, FittedNetwork, PredictionSettings
@@ -157,7 +157,8 @@ class Study:
         try:
             return table_for(self.table, self.group(DataSettings))
         except InputError:  # `data` says why.
-            return self.table.for_outcome(self.outcome)
+            time = self.settings["time"] if self.settings["time"] in self.labels else None
+            return without_time(self.table.for_outcome(self.outcome), time)
 
     def for_outcome(self, outcome: str | None) -> Values:
         """The settings that go with a newly chosen outcome: its follow-up time if one is found, and no other's."""
@@ -215,9 +216,15 @@ class Study:
 
     @property
     def compared_methods(self) -> tuple[SearchSettings, ...]:
-        view = self.group(CompareView)
-        methods = with_other_methods(self.search, view.algorithms, view.scores)
-        return tuple(it if it == self.search or made_workable(it) in methods else made_workable(it) for it in methods)
+        """The linear score stands in for regression where that can't run or is slow, unless both are chosen."""
+        view, own = self.group(CompareView), self.search
+        methods = with_other_methods(own, view.algorithms, view.scores)
+        if any(it.score == "gaussian" for it in methods):
+            return methods
+        return tuple(
+            it if it == own or (it.score == own.score and not it.objection) else made_workable(it, self.data)
+            for it in methods
+        )
 
     @property
     def comparison(self) -> Comparison:

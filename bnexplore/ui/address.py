@@ -9,7 +9,9 @@ import streamlit as st
 from bnexplore.core.errors import InputError
 from bnexplore.core.wording import listed
 from bnexplore.data.examples import cards
-from bnexplore.study.settings import DEFAULTS, portable
+from bnexplore.data.settings import DataSettings
+from bnexplore.data.survival import table_for
+from bnexplore.study.settings import DEFAULTS, NO_TIME, portable
 from bnexplore.ui.session import FIRST_EXAMPLE, Session
 from bnexplore.ui.text import problem
 
@@ -40,6 +42,9 @@ def address_of(tab: Session) -> dict[str, str]:
     address = {"example": tab.chosen} if tab.chosen != FIRST_EXAMPLE else {}
     if study.outcome != card.outcome:
         address["outcome"] = study.outcome or ""
+    for key, usual in study.for_outcome(study.outcome).items():
+        if study.settings[key] != usual:
+            address[key] = _spelt(study.settings[key] or "")
     if study.knowledge.tiers == card.tiers:
         address["tiers"] = "suggested"
     for key, default in _CARRIED.items():
@@ -57,9 +62,10 @@ def apply_address(tab: Session, address: Mapping[str, str]) -> list[str]:
         refused.append("example")
     if card := tab.study.card:
         if address.get("outcome") in ("", *card.columns):
-            tab.set("outcome", address["outcome"] or None)
+            tab.edit(tab.study.for_outcome(address["outcome"] or None))
         elif "outcome" in address:
             refused.append("outcome")
+        refused += _apply_endpoint(tab, address)
         if address.get("tiers") == "suggested" and not tab.study.knowledge:
             tab.edit(knowledge=tab.study.knowledge.replace(tiers=card.tiers))
         elif address.get("tiers", "suggested") != "suggested":
@@ -70,6 +76,17 @@ def apply_address(tab: Session, address: Mapping[str, str]) -> list[str]:
         except InputError:
             refused.append(key)
     return [f"“{name}”" for name in refused]
+
+
+def _apply_endpoint(tab: Session, address: Mapping[str, str]) -> list[str]:
+    """The settings of a time to event make sense only together, so all of them are refused or none."""
+    if given := {key: address[key] or None for key in NO_TIME if key in address}:
+        try:
+            table_for(tab.study.table, tab.study.group(DataSettings).replace(**given))
+        except InputError:
+            return list(given)
+        tab.edit(given)
+    return []
 
 
 def _spelt(value: Any) -> str:

@@ -15,7 +15,7 @@ from bnexplore.figures.files import FORMATS, Figure, draw, file_stem, fonts
 from bnexplore.figures.network.figure import NetworkFigure
 from bnexplore.figures.sheet import lettered, matplotlib_lock
 from bnexplore.models.fit import FitSettings, fit_network
-from bnexplore.report.network_formats import NETWORK_FORMATS, direction_caveat, network_file, objection
+from bnexplore.report.network_formats import NETWORK_FORMATS, binning_caveat, direction_caveat, network_file, objection
 from bnexplore.report.table_formats import TABLE_FORMATS, table_file
 from bnexplore.study.export_settings import POINTS_A_MM, ExportSettings
 from bnexplore.ui.controls import inside, remembered
@@ -116,7 +116,7 @@ def _network_buttons(figure: NetworkFigure, key: str) -> None:
             kind, file = NETWORK_FORMATS[format_], partial(network_file, figure, panel, format_, fit)
             name, reason = f"{_stem(figure)}.{format_}", unfitted if kind.needs == "tables" else ""
             _button(kind.label, file, name, kind.mime, f"{key}-{format_}", reason, kind.description)
-    if caveat := unfitted or direction_caveat(panel):
+    if caveat := unfitted or f"{direction_caveat(panel)} {binning_caveat(figure, panel)}".strip():
         aside(caveat)
 
 

@@ -8,6 +8,7 @@ import streamlit as st
 
 from bnexplore.core.errors import InputError
 from bnexplore.core.wording import counted
+from bnexplore.graphs.knowledge import Knowledge, with_childless
 from bnexplore.study.study import Study
 from bnexplore.ui.controls import synced, synced_choice
 from bnexplore.ui.session import session
@@ -40,7 +41,7 @@ def _offer_tier_for_rest(study: Study) -> None:
     """Age and sex first and the outcome last settle nothing until the other variables are placed too."""
     tiers, outcome = study.knowledge.tiers, study.outcome
     placed = {name for tier in tiers for name in tier}
-    rest = [name for name in study.labels if name not in placed]
+    rest = [name for name in _labels(study) if name not in placed]
     if tiers and rest:
         before_outcome = outcome in tiers[-1]
         place = len(tiers) - before_outcome
@@ -81,7 +82,7 @@ def show_refusal() -> None:
 
 def _labels(study: Study) -> dict[str, str]:
     """Knowledge may name a column that has since been left out."""
-    labels = study.labels
+    labels = {name: label for name, label in study.labels.items() if name != study.settings["time"]}
     return labels | {name: name for name in study.knowledge.names if name not in labels}
 
 
@@ -108,7 +109,11 @@ def _add(relation: str, a: str, b: str, probability: float) -> None:
 def _change(**changes: Any) -> None:
     tab = session()
     try:
-        tab.edit(knowledge=tab.study.knowledge.replace(**changes))
+        knowledge = tab.study.knowledge.replace(**changes)
+        if tab.study.outcome and tab.get("time"):  # Refuses a new arc from it. An older one can still be removed.
+            added = set(knowledge.required) - set(tab.study.knowledge.required)
+            with_childless(Knowledge(required=tuple(added)), tab.study.outcome)
+        tab.edit(knowledge=knowledge)
     except InputError as error:
         labels = tab.study.labels
         tab.values[_REFUSAL] = re.sub("“(.*?)”", lambda name: f"“{labels.get(name[1], name[1])}”", str(error))

@@ -89,6 +89,9 @@ def _belief(study: Study, results: Sequence[Posterior]) -> None:
     if a == b:
         say("Choose two different variables.")
         return
+    if data.follow_up and data.outcome in (a, b):
+        say("Nothing can follow from a time to event, so its direction needs no belief.")
+        return
     if study.knowledge.puts_first(a, b) or study.knowledge.puts_first(b, a):
         say("Your tiers or required arrows already settle which of these two comes first.")
         return

@@ -115,7 +115,8 @@ class Session:
         return key
 
     def open_frame(self, name: str, frame: pd.DataFrame, outcome: str | None = None) -> None:
-        self.choose(self.add(new_study(frame, Origin(file=name), {"outcome": outcome})))
+        study = new_study(frame, Origin(file=name), {"outcome": outcome})
+        self.choose(self.add(study.changed(study.for_outcome(outcome))))
 
     def choose(self, key: str) -> None:
         if key not in self.tables:

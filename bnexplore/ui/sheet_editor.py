@@ -10,7 +10,7 @@ import streamlit as st
 
 from bnexplore.core.errors import InputError
 from bnexplore.data.cautions import Suggestion, reversals, suggestions
-from bnexplore.data.column import Entry, named
+from bnexplore.data.column import TIME_OF_OUTCOME, Entry, named
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.sheet import KINDS, Edit, as_text, split_list
 from bnexplore.study.study import Study
@@ -26,6 +26,8 @@ def show_sheet(study: Study, binned: Dataset | None, analysed: Dataset | None) -
     """The data sets are None while the table or the settings allow none."""
     entries = study.table_in_use.entries
     levels = {variable.name: " | ".join(variable.levels) for variable in binned.columns} if binned else {}
+    if binned and binned.outcome and binned.follow_up:  # The sheet edits the status, not the event by the horizon.
+        del levels[binned.outcome]
     rows = [_row(entry, study.sheet.of(entry.name), levels, analysed) for entry in entries]
     key = f"sheet.grid.{session().chosen}.{session().get(_VERSION, 0)}"
     if widget_value(key) is None:
@@ -111,7 +113,9 @@ def show_levels_panel(study: Study) -> None:
 
 
 def _row(entry: Entry, edit: Edit, levels: dict[str, str], analysed: Dataset | None) -> dict[str, Any]:
-    if entry.reason:
+    if entry.reason == TIME_OF_OUTCOME:
+        status = "Outcome's time"
+    elif entry.reason:
         status = str(entry.reason)
     elif analysed is None:
         status = ""
@@ -120,7 +124,7 @@ def _row(entry: Entry, edit: Edit, levels: dict[str, str], analysed: Dataset | N
     else:
         status = "Analysed" if entry.name in analysed.variables else "Not selected"
     return {
-        "use": entry.used,
+        "use": entry.used or entry.reason == TIME_OF_OUTCOME,
         "name": entry.name,
         "label": entry.label,
         "status": status,

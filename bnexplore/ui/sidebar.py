@@ -8,10 +8,11 @@ from bnexplore.data.settings import DataSettings, number_kept
 from bnexplore.scores.catalogue import SCORES
 from bnexplore.search.settings import SearchSettings
 from bnexplore.study.study import Study
-from bnexplore.ui.controls import control, inside, page_path, remembered, synced_choice
+from bnexplore.ui.controls import control, inside, page_path, synced_choice
 from bnexplore.ui.opening import opening
+from bnexplore.ui.outcome import choose_outcome
 from bnexplore.ui.privacy import where_it_runs
-from bnexplore.ui.session import Session, session
+from bnexplore.ui.session import Session
 from bnexplore.ui.text import aside
 
 _USUAL = ("redundancy", "bins", "algorithm", "score")
@@ -38,6 +39,9 @@ def sidebar(tab: Session) -> None:
         for name in _USUAL:
             if name in groups:
                 control(groups[name], name, place="sidebar")
+        if "bins" in groups and not study.search.binned:
+            users = "Selection and other scores" if "redundancy" in groups else "Only other scores"
+            aside(f"This score uses no bins. {users} do.")
     with st.expander("More settings"):
         _choose_keep(study)
         for name, group in groups.items():
@@ -70,7 +74,7 @@ def _settings_shown(study: Study) -> dict[str, type[DataSettings] | type[SearchS
         "bins": measured,
         "binning": measured,
         "missing": missing,
-        "fill_seed": missing and data.missing == "model",
+        "fill_seed": (missing and data.missing == "model") or data.time is not None,
         "ess": SCORES[search.score].uses_ess,
         "tabu_length": search.algorithm == "tabu",
         "patience": search.algorithm == "tabu",
@@ -93,25 +97,7 @@ def _n_predictors(study: Study) -> int:
 
 def _choose_keep(study: Study) -> None:
     """An empty box leaves the number to the table."""
-    if study.outcome is None:
-        return
-    field, predictors = DataSettings.model_fields["keep"], _n_predictors(study)
-    usual = number_kept(None, predictors)
-    st.number_input(
-        field.title or "",
-        min_value=1,
-        value=None,
-        step=1,
-        placeholder=f"All {usual}" if usual == predictors else f"{usual} of {predictors:,}",
-        help=field.description,
-        **remembered("keep", None, "sidebar"),
-    )
-
-
-def choose_outcome(place: str) -> None:
-    tab, field = session(), DataSettings.model_fields["outcome"]
-    labels, outcome = tab.study.labels, tab.study.outcome
-    if outcome is not None:
-        labels.setdefault(outcome, outcome)  # It may since have been left out.
-    box = synced_choice(f"{place}.outcome", labels, outcome, partial(tab.set, "outcome"))
-    st.selectbox(field.title or "", index=None, placeholder="None", help=field.description, **box)
+    if study.outcome is not None:
+        usual = number_kept(None, predictors := _n_predictors(study))
+        placeholder = f"All {usual}" if usual == predictors else f"{usual} of {predictors:,}"
+        control(DataSettings, "keep", place="sidebar", placeholder=placeholder)

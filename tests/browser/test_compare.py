@@ -4,8 +4,7 @@ import bnexplore as bx
 
 
 def expected_finding(example, outcome, **settings):
-    data = bx.prepare(bx.example(example), outcome, **settings)
-    return bx.compare(data, algorithms=["best", "hc", "tabu", "ges"]).summary
+    return bx.study(bx.example(example), outcome, **settings).comparison.summary
 
 
 def test_the_grid_follows_the_sidebar_on_shared_positions(open_tab):
@@ -16,8 +15,15 @@ def test_the_grid_follows_the_sidebar_on_shared_positions(open_tab):
     nodes = tab.page.locator(".panel svg").evaluate_all(
         "svgs => svgs.map(svg => [...svg.querySelectorAll('.node')].map(node => node.innerHTML).join())"
     )
-    assert (len(nodes), len(set(nodes))) == (11, 1)
+    assert (len(nodes), len(set(nodes))) == (15, 1)
     expect(tab.page.locator(".panel", has_text="GES · K2")).to_contain_text("GES needs a score")
+
+
+def test_the_column_without_bins_stands_beside_the_others_on_a_laptop(open_tab):
+    tab = open_tab("compare")
+    titles = tab.page.locator(".panel .title")
+    assert titles.all_inner_texts()[3::4][::3] == ["Best available · No bins, regression", "GES · No bins, linear"]
+    assert len({titles.nth(place).bounding_box()["y"] for place in range(4)}) == 1
 
 
 def test_settings_survive_a_change_of_page(open_tab):
@@ -36,7 +42,7 @@ def test_a_panel_enlarges_and_its_link_opens_the_cross_tabulation(open_tab):
     expect(tab.settle().page.get_by_role("dialog")).to_contain_text("They rise together")
     tab.page.keyboard.press("Escape")
     tab.page.get_by_role("button", name="Show all").click()
-    expect(tab.page.locator(".panel")).to_have_count(12)
+    expect(tab.page.locator(".panel")).to_have_count(16)
 
 
 def test_a_link_chosen_in_the_box_is_marked_in_every_panel_that_has_it(open_tab):

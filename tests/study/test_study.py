@@ -95,3 +95,6 @@ def test_results_without_bins_are_shared_between_numbers_of_bins():
 def test_the_comparison_gives_ges_the_linear_score_in_the_column_without_bins():
     last_column = bx.study("heart").compared_methods[3::4]
     assert [(it.algorithm, it.score) for it in last_column[-2:]] == [("tabu", "regression"), ("ges", "gaussian")]
+    wide = bx.study("breast_cancer", keep=30)
+    assert {it.score for it in wide.compared_methods[3::4]} == {"gaussian"}
+    assert [it.score for it in wide.changed({"score": "regression"}).compared_methods[::4]].count("regression") == 3

@@ -8,6 +8,7 @@ from streamlit.testing.v1 import AppTest
 from bnexplore.ui.controls import page_path
 from bnexplore.ui.session import Session
 from bnexplore.ui.shell import PAGES
+from tests.report.cohort import followed_cohort
 from tests.support import random_frame
 
 APP = """
@@ -28,6 +29,8 @@ TABLES = {
     "all missing": (pd.DataFrame(np.nan, range(30), list("abc")), "a"),
     "infinite values": (PLAIN.assign(level=PLAIN["level"].mask(RNG.random(80) < 0.2, np.inf)), "v0"),
     "a level with one patient": (PLAIN.assign(v0=["yes"] + ["no"] * 79), "v0"),
+    "an event to choose": (followed_cohort(), "died"),
+    "a time to event": (followed_cohort().head(60).query("died != 'transplant'"), "died"),
     "no links": (pd.DataFrame({"x": list("ab" * 100), "y": list("ccdd" * 50), "z": list("eeeeffff" * 25)}), "x"),
 }
 OF_THE_TABLE = [page for pages in PAGES.values() for page in pages if page not in PAGES["Learn"]]

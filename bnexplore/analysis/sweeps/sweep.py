@@ -100,7 +100,7 @@ class Sweep:
         """A sentence, if the sweep of bins needs a score of each kind."""
         if NO_BINS not in self.values or len(self.values) < 2:
             return ""
-        binned, unbinned = (with_bins(self.grid.settings, kind).label for kind in (True, False))
+        binned, unbinned = (with_bins(self.grid.settings, kind, self.data).label for kind in (True, False))
         return f"A number of bins uses {binned}, and the last value uses {unbinned}."
 
     @property

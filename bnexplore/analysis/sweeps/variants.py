@@ -54,7 +54,7 @@ class Variants:
         if binned is not None and binned != search.binned:
             if "score" in fields:
                 raise InputError("A score with bins needs a number of them, and a score without bins takes none.")
-            search = with_bins(search, binned)
+            search = with_bins(search, binned, self._data)
         return search if search.uses_score else search.replace(score="bic")
 
     def _prepare(self, changes: dict[str, Value]) -> Dataset:

@@ -68,7 +68,7 @@ def comparison_figure(
         caption=f"{unsettled} Scores compare only within one kind of score; higher is better.",
         columns=columns,
         data=data,
-        aspect=(2.0, 1.3, 1.0 if small else 1.3, 0.7 if small else 1.3)[columns - 1],
+        aspect=(2.0, 1.3, 1.0 if small else 1.3, 0.55 if small else 1.3)[columns - 1],
     )
 
 
@@ -83,11 +83,12 @@ def _standing(comparison: Comparison, network: Network) -> str:
 
 def distance_heatmap(comparison: Comparison, kind: str) -> Chart:
     distances = comparison.distances(kind)
-    names = Axis(categories=list(distances.index))
+    numbers = [str(number) for number in range(1, len(distances) + 1)]  # Long names would overlap across the bottom.
+    names = Axis(categories=[f"{name} ({number})" for name, number in zip(distances.index, numbers, strict=True)])
     heatmap = Heatmap(distances.to_numpy(), "Pairs that differ", (0, max(distances.to_numpy().max(), 1)), ".0f")
     return Chart(
         "Differences between networks",
-        [Plot([heatmap], names, names)],
+        [Plot([heatmap], Axis("Network, by its number", numbers), names)],
         lambda: distances.reset_index(names="Network"),
         caption="Structural Hamming distance (SHD): the number of pairs of variables that two networks connect "
         f"differently. {DISTANCES[kind].description}",
