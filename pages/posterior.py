@@ -9,6 +9,7 @@ from bnexplore.figures.results.posterior_charts import describe_reliability
 from bnexplore.posterior.mcmc.sampling import MAX_VARIABLES
 from bnexplore.posterior.settings import WEIGHTINGS, PosteriorSettings
 from bnexplore.posterior.summary import describe
+from bnexplore.scores.catalogue import SCORES
 from bnexplore.study.settings import CUTS, DEFAULT_CUT
 from bnexplore.ui.controls import choose_view, control, inside, page_link, remembered
 from bnexplore.ui.figures import show_network
@@ -42,7 +43,8 @@ with st.container(horizontal=True, vertical_alignment="center", gap="large"):
     )
     with inside(st.popover("How it is computed"), "posterior", width=300):
         for name in ("method", "score", "ess", "max_parents", "chains", "steps", "seed"):
-            control(PosteriorSettings, name, PREFIX)
+            if name != "ess" or SCORES[study.settings[PREFIX + "score"]].uses_ess:
+                control(PosteriorSettings, name, PREFIX)
 
 settings = study.group(PosteriorSettings)
 each = [settings.replace(weighting=weighting) for weighting in (WEIGHTINGS if view == DIRECTIONS else ["dag"])]

@@ -89,8 +89,8 @@ def _endpoint(data: Dataset, kinds: Sequence[bool]) -> Iterator[str]:
     endpoint, risk = data.follow_up.endpoint, data.follow_up.risk
     unit = f", in {endpoint.unit}" * bool(endpoint.unit)
     yield (
-        f"The outcome was the time ({endpoint.time_label}{unit}) to the event “{endpoint.event}”, and no arc could "
-        "lead from it."
+        f"The outcome was the time to the event “{endpoint.event}” (from {endpoint.time_label}{unit}), and no arc "
+        "could lead from it."
     )
     if endpoint.competing:
         yield f"Follow-up that ended in {quoted(endpoint.competing, _MOST_NAMED, 'or')} counted as a competing event."
@@ -98,7 +98,7 @@ def _endpoint(data: Dataset, kinds: Sequence[bool]) -> Iterator[str]:
         yield f"{counted(unfollowed, _unit(data))} without a follow-up time or status {_was(unfollowed)} excluded."
     if False in kinds:
         hazard = "cause-specific hazard" if endpoint.competing else "hazard"
-        yield f"Scores without bins modelled its {hazard} over all follow-up."
+        yield f"Scores without bins modelled its {hazard} as proportional{cite('cox')}, over all follow-up."
     if True in kinds:
         drawn = ", which for patients censored earlier was drawn at random from the others' follow-up"
         yield (
