@@ -179,6 +179,11 @@ class Tab:
         self.page.get_by_role("option", name=option, exact=True).click()
         return self.settle()
 
+    def clear(self, label):
+        box = self.page.get_by_test_id("stSelectbox").filter(has=self.page.get_by_role("combobox", name=label))
+        box.first.get_by_role("button", name="Clear").click()
+        return self.settle()
+
     def slide(self, label, steps):
         slider = self.page.get_by_role("slider", name=label).first
         for _ in range(abs(steps)):

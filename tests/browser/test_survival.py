@@ -25,10 +25,7 @@ def test_a_file_gets_its_follow_up_time_and_the_user_picks_the_event(open_tab, t
 def test_the_address_carries_the_horizon_and_a_cleared_time(open_tab):
     tab = open_tab("variables?example=gbsg&horizon=730")
     assert "by 730 days" in tab.text and "horizon=730" in tab.page.url
-    box(tab, "Follow-up time").locator("xpath=ancestor::*[@data-testid='stSelectbox']").get_by_role(
-        "button", name="Clear"
-    ).click()
-    assert "censored" not in tab.settle().text and tab.page.url.endswith("example=gbsg&time=")
+    assert "censored" not in tab.clear("Follow-up time").text and tab.page.url.endswith("example=gbsg&time=")
     assert "censored" not in open_tab("variables?example=gbsg&time=").text
     text = open_tab("variables?example=gbsg&event=Stranger").text
     assert "no usable value for “event”" in text and "Stranger" not in text

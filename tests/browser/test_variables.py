@@ -61,11 +61,12 @@ def test_an_upload_shows_its_reasons_and_cautions_with_names_as_typed(open_tab):
         expect(cell(tab, row, LABEL)).to_have_text(name)
 
 
-def test_a_follow_up_time_starts_left_out_and_one_click_brings_it_back(open_tab):
+def test_a_follow_up_time_that_is_cleared_is_left_out_and_one_click_brings_it_back(open_tab):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"died": rng.integers(0, 2, 200), "age": rng.integers(20, 90, 200)})
     tab = opened(open_tab, frame.assign(futime=rng.exponential(300, 200).round(1))).select("Outcome", "died")
-    assert tab.finding == "2 of 3 columns are used."
+    assert tab.finding == "All 3 columns are used."
+    assert tab.clear("Follow-up time").finding == "2 of 3 columns are used."
     assert "Left out as a follow-up time: “futime”" in tab.text
     assert tab.click("Use it anyway").finding == "All 3 columns are used; one point needs a second look."
 
