@@ -1,6 +1,6 @@
-"""A query's time against pgmpy's and pyAgrum's, how often its interval holds the truth, and the AUC of chance.
+"""How well predictions rank patients, how often their intervals hold the truth, and what a query takes.
 
-Run: python -m benchmarks.what_if [time|coverage|auc|chance]...
+Run: python -m benchmarks.what_if [time|examples|risks|coverage|auc|chance]...
 """
 
 import sys
@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 import pyagrum
 from pgmpy.inference import VariableElimination
+from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 import bnexplore as bx
@@ -23,6 +24,7 @@ from bnexplore.data.codes import GAP
 from bnexplore.data.examples import cards
 from bnexplore.data.table import table_from_frame
 from bnexplore.models.inference import infer
+from bnexplore.models.predictor import Predictor
 from bnexplore.replication.simulation.generator import alarm
 from bnexplore.report.fitted_formats import xmlbif_text
 
@@ -32,7 +34,9 @@ ALARM_PART = ["CO", "HR", "STROKEVOLUME", "LVFAILURE", "HYPOVOLEMIA", "LVEDVOLUM
 
 def time_against_peers(repeats: int = 20) -> bool:
     """Every marginal of the heart network given three findings, and then a whole answer."""
-    asked = predictor(bx.prepare(bx.example("heart"), "target"))
+    data = bx.prepare(bx.example("heart"), "target")
+    regression, asked = predictor(data), predictor(data, score="bic")
+    assert isinstance(asked, Predictor)
     findings = {"sex": "Male", "cp": "Asymptomatic", "exang": "No"}
     case, names = asked.query(findings).case, asked.data.variables
     unknown, elimination = (
@@ -54,6 +58,7 @@ def time_against_peers(repeats: int = 20) -> bool:
         "pyAgrum": with_pyagrum,
         "pgmpy": lambda: [elimination.query([name], findings, show_progress=False) for name in unknown],
         "all 111 networks": lambda: asked.query(findings).notes,
+        "regression network": lambda: regression.query(findings).summary,
     }
     seconds = {name: best_time(way, most=repeats)[0] for name, way in ways.items()}
     for name, taken in seconds.items():
@@ -61,21 +66,78 @@ def time_against_peers(repeats: int = 20) -> bool:
     return min(seconds["pyAgrum"], seconds["pgmpy"]) / seconds["bnexplore"] >= LEAST_RATIO
 
 
+def accuracy_on_examples() -> bool:
+    differences = []
+    for name, card in cards().items():
+        checked = cross_validate(bx.prepare(bx.example(name), card.outcome, time=card.time), algorithms=[], scores=[])
+        differences.append(checked.scores["difference"][0])
+        print(f"{name:14} {checked.summary}")
+    return bool(min(differences) > -0.01)
+
+
+def risk_factors(n_rows: int, design: str, rng: np.random.Generator) -> tuple[pd.DataFrame, np.ndarray]:
+    """Twelve correlated variables, six of which are risk factors, and each patient's true linear predictor."""
+    z = 0.6 * rng.normal(size=(n_rows, 3)).repeat(4, axis=1) + 0.8 * rng.normal(size=(n_rows, 12))
+    x = np.column_stack([z[:, :6], np.exp(0.7 * z[:, 6:8]), z[:, 8:11] > 0.4, np.digitize(z[:, 11], [-0.5, 0.6])])
+    eta = 0.7 * x[:, 0] - 0.25 * x[:, 4] + 0.4 * x[:, 6] + 0.8 * x[:, 8] + 0.3 * x[:, 9] + 0.2 * x[:, 11] - 2
+    if design == "curved":
+        eta += 0.35 * x[:, 1] ** 2 + np.maximum(x[:, 4] - 0.5, 0) + 0.6 * x[:, 0] * x[:, 8] - 0.5
+    return pd.DataFrame(x).add_prefix("x"), eta
+
+
+def risk_coverage(design: str, n_rows: int, n_tables: int, n_patients: int = 20) -> np.ndarray:
+    """The share of intervals that hold the true risk: with all findings, and with three of them.
+
+    The truth with three findings is the mean risk of those who have them in a large population.
+    """
+    rng, held, timed = np.random.default_rng(n_rows), [], design in ("survival", "competing")
+    population, etas = risk_factors(200_000, design, rng)
+    hazards, other = np.exp(etas), 0.3 * (design == "competing")
+    risks = -np.expm1(-hazards - other) * hazards / (hazards + other) if timed else expit(etas)
+    few = ["x0", "x8", "x10"]
+    age, smoker, proxy = population[few].to_numpy().T
+    for _ in range(n_tables):
+        frame, eta = risk_factors(n_rows, design, rng)
+        if design == "gaps":
+            frame = frame.mask(rng.random(frame.shape) < 0.15)
+        if timed:
+            times = rng.exponential(size=(3, n_rows)) / np.broadcast_arrays(0.4, np.exp(eta), other + 1e-9)
+            frame = frame.assign(y=times.argmin(axis=0), t=times.min(axis=0))
+            data = bx.prepare(frame, "y", time="t", event=1, censored=0, horizon=1)
+        else:
+            data = bx.prepare(frame.assign(y=(rng.random(n_rows) < expit(eta)).astype(int)), "y")
+        asked = predictor(data)
+        for row in rng.integers(len(population), size=n_patients):
+            patient = population.iloc[row]
+            alike = (abs(age - age[row]) < 0.1) & (smoker == smoker[row]) & (proxy == proxy[row])
+            cases = ((patient, risks[row]), (patient[few], risks[alike].mean()))
+            held.append([np.searchsorted(asked.query(findings).interval, truth) == 1 for findings, truth in cases])
+    return np.mean(held, axis=0)
+
+
+def risk_intervals(n_tables: int = 40) -> bool:
+    shares = []
+    for n_rows, design in product((300, 2000), ("straight", "curved", "gaps", "survival", "competing")):
+        shares.append(risk_coverage(design, n_rows, n_tables))
+        print(f"{n_rows:5,} rows, {design:9}: {shares[-1][0]:.1%} with all findings, {shares[-1][1]:.1%} with three")
+    return bool(np.min(shares) >= 0.92)
+
+
 def coverage(n_tables: int = 30, n_patients: int = 20) -> bool:
     """Ten variables of ALARM. The truth is the share among a million cases with the same three findings."""
     population, rng, shares = alarm().sample(1_000_000, 1000)[ALARM_PART], np.random.default_rng(0), []
-    for n_rows in (100, 300, 3000):
+    for n_rows, score in product((100, 300, 3000), ("regression", "bic")):
         held = []
         for seed in range(n_tables):
             data = bx.prepare(alarm().sample(n_rows, seed)[ALARM_PART], "CO")
-            asked = predictor(data, algorithms=[], scores=[])
+            asked = predictor(data, score=score, algorithms=[], scores=[])
             for row in rng.integers(len(population), size=n_patients):
                 findings = {name: population[name][row] for name in rng.choice(ALARM_PART[1:], 3, replace=False)}
                 alike = np.all([population[name] == level for name, level in findings.items()], axis=0)
                 low, high = asked.query(findings, "LOW").interval
                 held.append(low <= (population["CO"][alike] == "LOW").mean() <= high)
         shares.append(np.mean(held))
-        print(f"{n_rows:5,} rows: {shares[-1]:.0%} of {len(held)} intervals hold the truth")
+        print(f"{n_rows:5,} rows, {score:10}: {shares[-1]:.0%} of {len(held)} intervals hold the truth")
     return bool(min(shares) > 0.85)
 
 
@@ -121,6 +183,7 @@ def auc_of_chance(n_shuffles: int = 20) -> bool:
 
 
 if __name__ == "__main__":
-    checks = {"time": time_against_peers, "coverage": coverage, "auc": auc_coverage, "chance": auc_of_chance}
+    checks = {"time": time_against_peers, "examples": accuracy_on_examples, "risks": risk_intervals}
+    checks |= {"coverage": coverage, "auc": auc_coverage, "chance": auc_of_chance}
     passed = [checks[name]() for name in sys.argv[1:] or checks]  # type: ignore[operator]
     sys.exit(not all(passed))

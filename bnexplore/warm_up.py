@@ -86,7 +86,7 @@ def compile_everything() -> None:
     learn(wide, score="gaussian")
     learn(prepare(example("heart")), algorithm="hc", score="regression")  # It has missing values.
     data, *_ = (prepare(example(name), card.outcome) for name, card in cards().items())
-    predictor(data).query({})
+    predictor(data).query({}).table  # noqa: B018
     bootstrap(data, algorithm="hc", resamples=2).consensus()
     network_sheet(findings_figure(assess(data)))
     sample_untempered(new_problem(wide.keep("abc"), PosteriorSettings(method="random", steps=100), NO_KNOWLEDGE), 1)

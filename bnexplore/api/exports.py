@@ -34,6 +34,7 @@ from bnexplore.figures.results import sweep as sweeps
 from bnexplore.graphs.dag import Dag
 from bnexplore.models.answer import Answer
 from bnexplore.models.fit import FitSettings
+from bnexplore.models.prediction import Prediction
 from bnexplore.models.validation import Validation
 from bnexplore.posterior.result import Posterior
 from bnexplore.report.network_formats import NETWORK_FORMATS, binning_caveat, direction_caveat, network_file
@@ -87,6 +88,12 @@ _FIGURES: dict[type, dict[str, Callable[[Any, Dataset | None], Figure]]] = {
         "links": lambda result, _: sweeps.links_chart(result),
     },
     ChoiceRanking: {"ranking": lambda result, _: specification.ranking_chart(result)},
+    Prediction: {
+        "outcome": lambda result, _: (prediction.curve_chart if result.endpoint else prediction.risk_chart)(result),
+        "findings": lambda result, _: prediction.risk_chart(result),
+        "methods": lambda result, _: prediction.outcome_chart(result),
+        "variables": lambda result, _: prediction.marginals_chart(result),
+    },
     Answer: {
         "outcome": lambda result, _: prediction.outcome_chart(result),
         "variables": lambda result, _: prediction.marginals_chart(result),

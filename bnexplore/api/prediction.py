@@ -11,6 +11,7 @@ from bnexplore.graphs.dag import Dag, dag_from_arcs
 from bnexplore.graphs.knowledge import Arc, Knowledge
 from bnexplore.models.answer import Answer
 from bnexplore.models.fit import FitSettings, FittedNetwork, PredictionSettings, fit_network
+from bnexplore.models.prediction import Prediction, RiskPredictor
 from bnexplore.models.predictor import Predictor
 from bnexplore.models.validation import Validation, ValidationSettings
 from bnexplore.search.settings import SearchSettings
@@ -31,19 +32,28 @@ def predictor(
     scores: Sequence[str] = USUAL_SCORES,
     knowledge: Knowledge | None = None,
     **settings: Any,
-) -> Predictor:
-    """Learn and fit once, then `.query(findings)` for each patient.
+) -> RiskPredictor | Predictor:
+    """Fit once, then `.query(findings)` for each patient.
 
-    `settings` are `learn`'s and `fit`'s, with `resamples`.
-    `algorithms` and `scores` name the methods that the chosen one is compared with.
+    The regression network predicts the outcome. Probability tables do instead if there is no outcome, or if `settings`
+    name one of `learn`'s or `fit`'s, such as `score="bic"`. `algorithms` and `scores` name the tables to compare with.
     """
+    study, (regression, settings) = study_of(data, knowledge), _chosen_model(settings)
     chosen = PredictionSettings(**settings)
-    return study_of(data, knowledge).predictor(chosen, _grid(chosen, algorithms, scores))
+    build = study.risk_predictor if regression and study.data.outcome is not None else study.predictor
+    return build(chosen, _grid(chosen, algorithms, scores))
 
 
-def query(data: Dataset | pd.DataFrame, findings: Mapping[str, Any], *, event: Any = None, **options: Any) -> Answer:
-    """Every variable's probabilities for one patient. `options` are `predictor`'s, which is quicker for several."""
-    return predictor(data, **options).query(findings, event)
+def query(
+    data: Dataset | pd.DataFrame,
+    findings: Mapping[str, Any],
+    *,
+    event: Any = None,
+    horizon: float | None = None,
+    **options: Any,
+) -> Prediction | Answer:
+    """One patient's probability of the outcome. `options` are `predictor`'s, which is quicker for several."""
+    return predictor(data, **options).query(findings, event, horizon)
 
 
 def cross_validate(
@@ -55,12 +65,22 @@ def cross_validate(
     knowledge: Knowledge | None = None,
     **settings: Any,
 ) -> Validation:
-    """AUC, Brier score and calibration for each method and for logistic regression, on held-out patients.
+    """AUC or C-index, Brier score and calibration on held-out patients, against logistic or Cox regression.
 
-    `event` is the level of the outcome to predict. `settings` are `learn`'s and `fit`'s, with `folds`.
+    `event` is the level of the outcome to predict. `settings` choose the model as for `predictor`, with `folds`.
+    With `algorithms=[]` and `scores=[]`, the regression network is compared with no probability tables.
     """
+    regression, settings = _chosen_model(settings)
     chosen = ValidationSettings(**settings)
-    return study_of(data, knowledge).validation(chosen, _grid(chosen, algorithms, scores), event)
+    others = _grid(chosen, algorithms, scores) if as_names(algorithms) or as_names(scores) else ()
+    return study_of(data, knowledge).validation(chosen, others, event, regression)
+
+
+def _chosen_model(settings: Mapping[str, Any]) -> tuple[bool, dict[str, Any]]:
+    """Whether the regression network predicts, and the settings of the probability tables."""
+    if settings.get("score") == "regression":
+        return True, {name: value for name, value in settings.items() if name != "score"}
+    return settings.keys() <= {"seed", "folds", "resamples"}, dict(settings)
 
 
 def _grid(chosen: SearchSettings, algorithms: Sequence[str], scores: Sequence[str]) -> tuple[SearchSettings, ...]:

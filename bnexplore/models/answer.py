@@ -57,6 +57,13 @@ class Answer:
         return int(self.data.arity[:place].sum()) + (self.event or 0)
 
     @property
+    def findings(self) -> dict[str, str]:
+        """Those that the answer rests on, by display name."""
+        return {
+            it.label: it.levels[level] for it, level in zip(self.data.columns, self.case, strict=True) if level != GAP
+        }
+
+    @property
     def event_label(self) -> str:
         outcome = outcome_of(self.data)
         return f"{outcome.label}: {outcome.levels[self.event or 0]}"
@@ -163,26 +170,23 @@ class Answer:
         return results_html(self, self.table, self.notes)
 
 
-def read_findings(data: Dataset, findings: Mapping[str, Any]) -> tuple[Codes, list[str]]:
-    """Each variable's level, `GAP` if unknown, and the names of findings on columns that the network leaves out."""
+def given_findings(data: Dataset, findings: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that are known, checked to be single values of the table's columns."""
     if not isinstance(findings, Mapping | pd.Series):
         raise InputError('Give the findings as a dictionary, such as {"age": 63, "sex": "Male"}.')
-    case = np.full(len(data.columns), GAP, np.uint8)
-    unused: list[str] = []
-    for key, value in findings.items():
-        name = str(key)
-        if name not in data.variables and name not in data.known_names:
-            raise unknown_name("variable", name, data.known_names)
+    for name, value in findings.items():
+        if str(name) not in data.variables and str(name) not in data.known_names:
+            raise unknown_name("variable", str(name), data.known_names)
         if not pd.api.types.is_scalar(value):
             raise InputError(f"The finding for “{name}” must be one level or one number.")
-        if pd.isna(value):
-            continue
-        if name in data.variables:
-            place = data.position(name)
-            case[place] = level_of(data.columns[place], value)
-        else:
-            unused.append(name)
-    return case, unused
+    return {str(name): value for name, value in findings.items() if not pd.isna(value)}
+
+
+def read_findings(data: Dataset, findings: Mapping[str, Any]) -> tuple[Codes, list[str]]:
+    """Each variable's level, `GAP` if unknown, and the names of findings on columns that the network leaves out."""
+    given = given_findings(data, findings)
+    case = [level_of(column, given[column.name]) if column.name in given else GAP for column in data.columns]
+    return np.array(case, np.uint8), [name for name in given if name not in data.variables]
 
 
 def level_of(variable: Variable, value: Any) -> int:

@@ -1,7 +1,7 @@
 """The networks that answer a question together: the chosen one, its resampled copies, and other methods'."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -17,8 +17,10 @@ from bnexplore.data.codes import GAP
 from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.knowledge import Knowledge
 from bnexplore.models.answer import Answer, event_level, read_findings
+from bnexplore.models.cohort import hindsight
 from bnexplore.models.fit import FitSettings, FittedNetwork, PredictionSettings, Tables, fit_network
 from bnexplore.models.inference import infer
+from bnexplore.preparation.stages import prepare_table
 from bnexplore.search.network import learn_network
 from bnexplore.search.settings import SearchSettings
 
@@ -35,8 +37,12 @@ class Predictor:
     methods: Mapping[str, Tables | None]  # by label, the chosen method first
     settings: PredictionSettings
 
-    def query(self, findings: Mapping[str, Any] | None = None, event: Any = None) -> Answer:
+    def query(
+        self, findings: Mapping[str, Any] | None = None, event: Any = None, horizon: float | None = None
+    ) -> Answer:
         """A finding is a level's name, a measurement, or None for unknown. `event` is a level of the outcome."""
+        if horizon is not None:
+            raise InputError("Probability tables know one horizon only. Set it when preparing the table.")
         case, unused = read_findings(self.data, {} if findings is None else findings)
         level = None if self.data.outcome is None and event is None else event_level(self.data, event)
         probabilities = self._ask(self.fitted.tables, case)
@@ -114,9 +120,7 @@ def distinct_methods(grid: Sequence[SearchSettings]) -> list[SearchSettings]:
     if objection := grid[0].objection:
         raise InputError(objection)
     if not grid[0].binned:
-        raise InputError(
-            "Predictions come from probability tables, which need a score with bins. Choose one, such as BIC."
-        )
+        raise InputError("Probability tables need a score with bins. Choose one, such as BIC.")
     by_label: dict[str, SearchSettings] = {}
     for method in grid:
         if method.binned and not method.objection:
@@ -133,12 +137,22 @@ def build_predictor(
 ) -> Predictor:
     """Each resample gets a network and tables of its own, so an interval covers the doubt about both."""
     check_one_row_a_patient(data.source)
+    data = _without_hindsight(data, knowledge)
     methods, shared = distinct_methods([settings, *others]), (data, settings, knowledge)
     fitted = learn_and_fit(data, methods[0], settings, knowledge)
     rest = run_tasks(_attempt, shared, methods[1:], "networks")
     by_label = {method.label: tables for method, tables in zip(methods, [fitted.tables, *rest], strict=True)}
     resampled = run_tasks(_resampled, shared, range(settings.resamples), "resamples")
     return Predictor(data, fitted, resampled, by_label, settings)
+
+
+def _without_hindsight(data: Dataset, knowledge: Knowledge) -> Dataset:
+    if not (barred := {column.name for column in hindsight(data, knowledge)}):
+        return data
+    if data.raw is None or data.settings is None:
+        return data.keep(set(data.variables) - barred)
+    columns = tuple(column for column in data.raw.columns if column.name not in barred)
+    return prepare_table(replace(data.raw, columns=columns), data.settings)
 
 
 def _attempt(shared: tuple[Dataset, FitSettings, Knowledge], method: SearchSettings) -> Tables | None:

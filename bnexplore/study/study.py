@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
 import pandas as pd
@@ -22,6 +22,7 @@ from bnexplore.analysis.verdicts.evidence import gather_evidence
 from bnexplore.analysis.verdicts.plan import VerdictSettings
 from bnexplore.core.cache import NO_CACHE, Cache
 from bnexplore.core.errors import InputError, check_names
+from bnexplore.data.cautions import check_one_row_a_patient
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.examples import DataCard, cards
 from bnexplore.data.settings import DataSettings
@@ -29,8 +30,11 @@ from bnexplore.data.sheet import EMPTY_SHEET, Sheet
 from bnexplore.data.survival import likely_time, table_for, without_time
 from bnexplore.data.table import Table, table_from_frame
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Knowledge, as_knowledge
+from bnexplore.models.cohort import cohort_of
 from bnexplore.models.fit import FitSettings, FittedNetwork, PredictionSettings
+from bnexplore.models.prediction import RiskPredictor
 from bnexplore.models.predictor import Predictor, build_predictor, learn_and_fit
+from bnexplore.models.risk import fit_risk_model
 from bnexplore.models.validation import Validation, ValidationSettings, run_validation
 from bnexplore.posterior.result import Posterior, compute_posterior
 from bnexplore.posterior.settings import WEIGHTINGS, PosteriorSettings
@@ -314,14 +318,27 @@ class Study:
     def ranked(self, choices: Choices | None, settings: RankingSettings) -> ChoiceRanking:
         return self._from_table(rank_choices, settings, self.knowledge, ranking_axes(self.data, settings, choices))
 
-    def fitted(self, settings: FitSettings) -> FittedNetwork:
-        return self._from_values(learn_and_fit, self.search, settings, self.knowledge)
+    def fitted(self, method: SearchSettings, settings: FitSettings) -> FittedNetwork:
+        return self._from_values(learn_and_fit, method, settings, self.knowledge)
 
     def predictor(self, settings: PredictionSettings, others: tuple[SearchSettings, ...]) -> Predictor:
-        return self._from_values(build_predictor, settings, others, self.knowledge)
+        """From probability tables."""
+        return self._from_table(build_predictor, settings, others, self.knowledge)
 
-    def validation(self, settings: ValidationSettings, others: tuple[SearchSettings, ...], event: Any) -> Validation:
-        return self._from_table(run_validation, settings, others, self.knowledge, event)
+    def risk_predictor(self, settings: PredictionSettings, others: tuple[SearchSettings, ...]) -> RiskPredictor:
+        """From the regression network, which reads only the seed. The rest are for the tables it is compared with."""
+        data = self.data
+        check_one_row_a_patient(data.source)
+        cohort, chosen = cohort_of(data, self.knowledge), data.settings or DataSettings()
+        rest = DataSettings(missing=chosen.missing, fill_seed=chosen.fill_seed), self.knowledge, settings.seed
+        key = (fit_risk_model, *(column.digest for column in (*cohort.predictors, cohort.outcome)), *rest)
+        model = self.cache.once(key, fit_risk_model, cohort, *rest)
+        return RiskPredictor(data, model, self.knowledge, partial(self.predictor, settings, others))
+
+    def validation(
+        self, settings: ValidationSettings, others: tuple[SearchSettings, ...], event: Any, regression: bool
+    ) -> Validation:
+        return self._from_table(run_validation, settings, others, self.knowledge, event, regression)
 
     def derived(self, function: Callable[["Study"], Result]) -> Result:
         """`function(self)`, remembered, for what a later layer makes of the whole study, such as its report."""

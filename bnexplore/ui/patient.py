@@ -2,48 +2,63 @@
 
 import re
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
-from bnexplore.data.column import Variable
+from bnexplore.data.column import Column
 from bnexplore.data.dataset import Dataset
-from bnexplore.graphs.dag import Dag
 from bnexplore.models.answer import event_level, outcome_of
+from bnexplore.models.risk import RiskModel
 from bnexplore.ui.controls import synced, synced_choice
 from bnexplore.ui.session import session
 from bnexplore.ui.text import aside
 
-_MOST_IN_VIEW, _NEAREST, _BOX_WIDTH = 14, 8, 200
+_MOST_IN_VIEW, _STRONGEST, _BOX_WIDTH = 14, 8, 190
 
 
-def enter_findings(data: Dataset, network: Dag) -> dict[str, str | None]:
-    """A box for each predictor or, of many, for those nearest to the outcome and any that the user adds.
+def enter_findings(model: RiskModel) -> dict[str, Any]:
+    """A box for each predictor, the most influential first; or of many, for the first few and any that the user adds.
 
-    A finding holds for as long as its variable has the same levels.
+    A finding holds for as long as its variable has the same levels or unit.
     """
-    chosen = _choices("findings")
-    predictors = {column.name: column for column in data.columns if column.name != data.outcome}
+    chosen, columns = _choices("findings"), model.cohort.predictors
+    predictors = {columns[place].name: columns[place] for place in (-model.influence).argsort(kind="stable")}
+    keys = {name: (name, column.levels, column.unit) for name, column in predictors.items()}
     names = list(predictors)
     if len(predictors) > _MOST_IN_VIEW:
-        added = [variable.name for variable in chosen if variable.name in predictors]
-        names = list(dict.fromkeys([*_nearest_first(data, network)[:_NEAREST], *added]))
+        names = list(dict.fromkeys([*names[:_STRONGEST], *(key[0] for key in chosen if key in keys.values())]))
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         for name in names:
             with st.container(gap=None, width=_BOX_WIDTH):
-                _finding_box(predictors[name], f"finding.{data.position(name)}", chosen)
+                store = partial(chosen.__setitem__, keys[name])
+                _finding_box(predictors[name], synced(f"finding.{hash(keys[name])}", chosen.get(keys[name]), store))
     labels = session().study.labels
     if rest := {name: labels[name] for name in predictors if name not in names}:
         st.selectbox(
             "Add another finding",
             index=None,
             placeholder=f"Search the other {len(rest):,} variables",
-            help="The boxes above are for the variables nearest to the outcome in the network.",
-            **synced_choice("finding.add", rest, None, lambda name: name and chosen.setdefault(predictors[name], None)),
+            help="The boxes above are for the variables that say most about the outcome.",
+            **synced_choice("finding.add", rest, None, lambda name: name and chosen.setdefault(keys[name], None)),
         )
-    findings = {name: chosen.get(variable) for name, variable in predictors.items()}
-    if any(findings.values()):
+    findings = {name: chosen[key] for name, key in keys.items() if chosen.get(key) is not None}
+    if findings:
         st.button("Clear the findings", on_click=chosen.clear, type="tertiary")
     return findings
+
+
+def choose_horizon(model: RiskModel) -> float | None:
+    """The time by which the risk is given, for a time to event. An empty box means the study's own horizon."""
+    if (follow_up := model.cohort.outcome.follow_up) is None:
+        return None
+    endpoint, chosen = follow_up.endpoint, _choices("horizon")
+    with st.container(gap=None, width=_BOX_WIDTH):
+        aside("Risk by this time" + f" ({endpoint.unit})" * bool(endpoint.unit))
+        state = synced(
+            "page.risk_by", chosen.get(endpoint, float(endpoint.horizon)), partial(chosen.__setitem__, endpoint)
+        )
+        return _number_box("Risk by this time", f"{endpoint.horizon:.7g}", state)
 
 
 def chosen_event(data: Dataset) -> str:
@@ -73,22 +88,22 @@ def choose_variable(data: Dataset) -> str:
     )
 
 
-def _nearest_first(data: Dataset, network: Dag) -> list[str]:
-    """The predictors, by the number of links between them and the outcome."""
-    linked, reached = network.matrix | network.matrix.T, [network.variables.index(outcome_of(data).name)]
-    for place in reached:
-        reached += [other for other in linked[place].nonzero()[0] if other not in reached]
-    return list(dict.fromkeys([*(network.variables[place] for place in reached), *data.variables]))[1:]
-
-
-def _choices(kind: str) -> dict[Variable, str | None]:
+def _choices(kind: str) -> dict[Any, Any]:
     """Kept with this table alone, and out of the settings: a patient's findings belong in no study file or address."""
     return session().table.memory.setdefault(f"what_if.{kind}", {})
 
 
-def _finding_box(variable: Variable, key: str, chosen: dict[Variable, str | None]) -> None:
-    aside(variable.label)
+def _finding_box(column: Column, state: dict[str, Any]) -> None:
+    aside(column.label + f" ({column.unit})" * bool(column.unit))
     # Even a hidden label is read as Markdown, so the one for screen readers keeps only the words.
-    words = " ".join(re.findall(r"[^\W_]+", variable.label)) or "Finding"
-    state = synced(key, chosen.get(variable), partial(chosen.__setitem__, variable))
-    st.selectbox(words, variable.levels, index=None, placeholder="Unknown", label_visibility="collapsed", **state)
+    words = " ".join(re.findall(r"[^\W_]+", column.label)) or "Finding"
+    if column.levels is None:
+        recorded = column.cells[~column.missing]
+        _number_box(words, f"Unknown ({recorded.min():.7g} to {recorded.max():.7g})", state)
+    else:
+        st.selectbox(words, column.levels, index=None, placeholder="Unknown", label_visibility="collapsed", **state)
+
+
+def _number_box(label: str, placeholder: str, state: dict[str, Any]) -> float | None:
+    options: dict[str, Any] = {"format": "%g", "placeholder": placeholder, "label_visibility": "collapsed", **state}
+    return st.number_input(label, value=None, step=1.0, **options)

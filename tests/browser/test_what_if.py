@@ -25,15 +25,30 @@ def heart():
     return bx.prepare(bx.example("heart"), "target")
 
 
+def enter(tab, label, number):
+    box = tab.page.get_by_role("spinbutton", name=label)
+    box.fill(str(number))
+    box.press("Enter")
+    return tab.settle()
+
+
 def test_findings_give_the_librarys_answer_and_survive_other_changes(open_tab):
-    tab = open_tab("what_if").select("Sex", "Male").select("Maximum heart rate", "≤ 143 bpm")
+    tab = enter(open_tab("what_if").select("Sex", "Male"), "Maximum heart rate", 120)
     answer = query(heart(), {"sex": "Male", "thalach": 120})
     assert tab.finding == answer.summary
-    assert answer.disagreement in tab.text
-    assert tab.go_to("Compare").go_to("What if").finding == answer.summary
+    assert tab.go_to("Compare").slide("Bins", 1).go_to("What if").finding == answer.summary
     assert "Male" not in tab.page.url
-    assert tab.slide("Bins", 1).finding.startswith("With 1 finding,")  # The old range of heart rates is gone.
+    assert "Hill climbing · K2" in tab.click("What probability tables would have given").text
+    assert "outside the table’s range, 71 to 202 bpm" in enter(tab, "Maximum heart rate", 0).text
     assert tab.click("Clear the findings").finding.startswith("With no findings,")
+
+
+def test_a_time_to_event_gives_a_risk_by_a_chosen_time(open_tab):
+    tab = enter(open_tab("what_if?data=gbsg"), "Risk by this time", 730)
+    data = bx.prepare(bx.example("gbsg"), "cens", time="time")
+    assert tab.finding == query(data, {}, horizon=730).summary
+    assert "when follow-up ends" in enter(tab, "Risk by this time", 9000).text
+    assert tab.click("How well it predicts").finding == cross_validate(data, algorithms=[], scores=[]).summary
 
 
 def test_tables_and_accuracy(open_tab):
@@ -59,6 +74,7 @@ def test_awkward_names_stay_text_and_impossible_findings_get_a_message(browser, 
         assert tab.page.locator("img[src*=not-an-image]").count() == 0
         assert tab.select("b x b", "<65").select("糖尿病", "p").finding.startswith("With 2 findings,")
         tab.click(OPTIONS).select("Probabilities", "Maximum likelihood")
+        tab.click("What probability tables would have given")
         assert "rates “<b>x</b>: <65” and “糖尿病: p” as impossible together" in tab.text
         tab.close()
     assert tab.outside_requests == tab.script_errors == server.outside_connections == []

@@ -10,17 +10,17 @@ from bnexplore.core.wording import percent
 from bnexplore.figures.results.prediction import marginals_chart, outcome_chart
 
 PATIENT = {"age": 63, "sex": "Male", "cp": "Asymptomatic"}
-ALONE = {"algorithms": [], "scores": []}
+ALONE = {"algorithm": "best", "algorithms": [], "scores": []}
 
 
 @pytest.fixture(scope="module")
 def heart():
-    return predictor(bx.prepare(bx.example("heart"), "target", keep=13))
+    return predictor(bx.prepare(bx.example("heart"), "target", keep=13), score="bic")
 
 
 def test_each_method_gives_what_it_gives_alone(heart):
     answer = heart.query(PATIENT)
-    alone = query(heart.data, PATIENT, algorithm="hc", score="k2", resamples=1, **ALONE)
+    alone = query(heart.data, PATIENT, score="k2", resamples=1, **ALONE | {"algorithm": "hc"})
     assert answer.by_method["Hill climbing · K2"] == alone.probability != answer.probability
     assert answer.by_method.index[0] == heart.settings.label
     assert answer.interval[0] < answer.probability < answer.interval[1]
@@ -64,7 +64,7 @@ def test_the_interval_of_a_plain_share_is_the_binomial_one():
 
 def test_row_and_column_order_change_nothing(heart):
     frame = bx.example("heart").sample(frac=1, random_state=0).iloc[:, ::-1]
-    ours, theirs = heart.query(PATIENT), query(bx.prepare(frame, "target", keep=13), PATIENT)
+    ours, theirs = heart.query(PATIENT), query(bx.prepare(frame, "target", keep=13), PATIENT, score="bic")
     assert theirs.interval == pytest.approx(ours.interval, abs=1e-12)
     pd.testing.assert_series_equal(theirs.by_method, ours.by_method)
 
@@ -108,7 +108,7 @@ def test_impossible_findings_are_named_and_smoothing_answers_them():
     )
     with pytest.raises(bx.InputError, match="rates “sex: M” and “pregnant: yes” as impossible together"):
         query(data, findings, estimator="mle", knowledge=known)
-    answer = query(data, findings, knowledge=known)
+    answer = query(data, findings, score="bic", knowledge=known)
     assert 0 < answer.probability < 1
     assert any(note.startswith("No patient in the table has all these findings") for note in answer.notes)
 

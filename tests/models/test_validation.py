@@ -3,20 +3,24 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 from scipy.special import expit, logit
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 import bnexplore as bx
 from bnexplore.api.prediction import cross_validate
+from bnexplore.data.examples import cards
 from bnexplore.data.settings import MISSING_RULES
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE
-from bnexplore.models.accuracy import auc_interval, calibration_groups, placements
-from bnexplore.models.fit import FitSettings
-from bnexplore.models.validation import BASELINE, Procedure, fit_logistic, predict_held_out, stratified_folds
+from bnexplore.models.accuracy import Observed, calibration_groups, concordance, concordance_interval
+from bnexplore.models.validation import BASELINE, Procedure, ValidationSettings, predict_held_out, stratified_folds
 from bnexplore.search.settings import SearchSettings
 
 QUICK = {"algorithm": "hc", "algorithms": [], "scores": []}
+
+
+def untimed(events):
+    return Observed(np.zeros(len(events)), events.astype(np.uint8), None)
 
 
 def test_a_shuffled_outcome_gives_an_auc_near_a_half():
@@ -51,7 +55,7 @@ def test_nothing_of_a_held_out_row_reaches_a_prediction_but_its_own_predictors(m
         elif column.levels is None:
             cells[100:200] = np.where(np.arange(100) % 2, np.nan, 1e6)
         columns.append(replace(column, cells=cells))
-    procedure = Procedure(data.source, data.settings, [SearchSettings()], FitSettings(), NO_KNOWLEDGE, 1)
+    procedure = Procedure(data.source, data.settings, [SearchSettings()], ValidationSettings(), NO_KNOWLEDGE, 1, True)
     plain = predict_held_out(procedure, held_out)
     altered = predict_held_out(procedure._replace(table=replace(data.source, columns=tuple(columns))), held_out)
     for model, risks in plain.items():
@@ -96,25 +100,62 @@ def test_the_auc_interval_has_twice_delongs_variance():
     wins = (np.sign(risks[events, None] - risks[~events]) + 1) / 2
     auc, variance = wins.mean(), wins.mean(axis=1).var(ddof=1) / 60 + wins.mean(axis=0).var(ddof=1) / 140
     ends = expit(logit(auc) + np.array([-1.959964, 1.959964]) * np.sqrt(2 * variance) / (auc * (1 - auc)))
-    assert auc_interval(placements(risks, events, folds), events) == pytest.approx((auc, *ends))
-    assert auc_interval(placements(events * 1.0, events, folds), events) == pytest.approx((1, 0.025 ** (1 / 60), 1))
+    assert concordance_interval(concordance(risks, untimed(events), folds)) == pytest.approx((auc, *ends))
+    perfect = concordance(events * 1.0, untimed(events), folds)
+    assert concordance_interval(perfect) == pytest.approx((1, 0.025 ** (1 / 60), 1))
 
 
-@pytest.mark.parametrize("noise", [0, 2])
-def test_the_baseline_is_scikit_learns_regression(noise):
+def test_the_baseline_is_ordinary_logistic_regression():
+    frame = bx.example("pima")[["Age", "Pregnancies", "Outcome"]]
+    data = bx.prepare(frame, "Outcome")
+    procedure = Procedure(data.source, data.settings, [], ValidationSettings(), NO_KNOWLEDGE, 1, True)
+    *predictors, events = (column.cells for column in data.source.columns)
+    design = sm.add_constant(np.column_stack(predictors))
+    expected = sm.Logit(events[100:], design[100:]).fit(disp=0).predict(design[:100])
+    np.testing.assert_allclose(predict_held_out(procedure, np.arange(100))[BASELINE], expected, atol=0.005)
+
+
+def test_the_c_index_counts_the_pairs_whose_order_is_known():
     rng = np.random.default_rng(0)
-    values = rng.normal(size=(200, 6))
-    events = values[:, 0] - values[:, 1] + noise * rng.normal(size=200) > 0.5
-    model = LogisticRegression(tol=1e-10, max_iter=1000).fit(values, events)
-    ours = fit_logistic(np.c_[np.ones(200), values], events)
-    np.testing.assert_allclose(ours, [*model.intercept_, *model.coef_[0]], atol=1e-5)
+    time, status, risks, folds = (rng.integers(size, size=80) for size in (10, 3, 6, 2))
+    pairs = [
+        (np.sign(risks[i] - risks[j]) + 1) / 2
+        for i in np.flatnonzero(status == 1)
+        for j in np.flatnonzero(folds == folds[i])
+        if time[j] > time[i] or status[j] == 2 or (time[j] == time[i] and status[j] == 0)
+    ]
+    assert concordance(risks * 1.0, Observed(time * 1.0, status, 5.0), folds).value == pytest.approx(np.mean(pairs))
+
+
+def test_calibration_and_the_brier_score_allow_for_censoring():
+    rng = np.random.default_rng(0)
+    hazards = np.repeat([0.3, 1.5], 10_000)
+    event, leaving, risks = rng.exponential(1 / hazards), rng.exponential(1, len(hazards)), -np.expm1(-hazards)
+    observed = Observed(np.minimum(event, leaving), (event < leaving).astype(np.uint8), 1.0)
+    np.testing.assert_allclose(calibration_groups(risks, observed)["observed"], np.unique(risks), atol=0.02)
+    assert observed.brier(risks) == pytest.approx(np.mean(risks * (1 - risks)), abs=0.005)
+
+
+@pytest.mark.parametrize("name", cards())
+def test_the_default_ranks_patients_as_well_as_ordinary_regression(name):
+    card = cards()[name]
+    result = cross_validate(
+        bx.prepare(bx.example(name), card.outcome, time=card.time), algorithms=[], scores=[], folds=5
+    )
+    assert list(result.risks) == ["Regression network", "Cox regression" if card.time else BASELINE]
+    assert result.scores["difference"][0] > -0.01
+    for model in result.risks:
+        groups = result.calibration(model)
+        assert np.average(groups["predicted"] - groups["observed"], weights=groups["patients"]) == pytest.approx(
+            0, abs=0.03
+        )
 
 
 def test_calibration_groups_keep_equal_risks_together():
     risks, events = np.repeat([0.1, 0.8], [150, 50]), np.arange(200) % 10 < np.repeat([1, 6], [150, 50])
-    groups = calibration_groups(risks, events)
+    groups = calibration_groups(risks, untimed(events))
     np.testing.assert_allclose(groups[["patients", "predicted", "observed"]], [[150, 0.1, 0.1], [50, 0.8, 0.6]])
-    assert calibration_groups(np.linspace(0, 1, 200), events)["patients"].tolist() == [20] * 10
+    assert calibration_groups(np.linspace(0, 1, 200), untimed(events))["patients"].tolist() == [20] * 10
 
 
 def test_an_unlinked_outcome_has_an_auc_of_exactly_a_half():
