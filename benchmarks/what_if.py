@@ -185,5 +185,5 @@ def auc_of_chance(n_shuffles: int = 20) -> bool:
 if __name__ == "__main__":
     checks = {"time": time_against_peers, "examples": accuracy_on_examples, "risks": risk_intervals}
     checks |= {"coverage": coverage, "auc": auc_coverage, "chance": auc_of_chance}
-    passed = [checks[name]() for name in sys.argv[1:] or checks]  # type: ignore[operator]
+    passed = [checks[name]() for name in sys.argv[1:] or checks]
     sys.exit(not all(passed))

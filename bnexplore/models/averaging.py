@@ -31,6 +31,7 @@ _EXPECTED = np.array(  # [kind of term, scale]: imaginary terms, which the table
 _MOST_ROUNDS, _MOST_HALVINGS = 40, 30
 _DAMPING = 0.6
 _SETTLED = 0.01  # standard errors
+_LEAST_DOUBT = 0.15  # A small table can't rule out a curve or an interaction, so intervals allow for this scale.
 _FLAT = 1e-8  # the precision of an intercept's prior
 
 
@@ -85,7 +86,8 @@ def average_structures(kind: int, response: Any, design: Floats, time: Floats | 
             step /= 2
         if settled:
             break
-    penalty[first:] = widening
+    doubtful = ((prior.kinds != LINK) & prior.possible[:, -1])[owner]
+    penalty[first:] = np.where(doubtful, np.minimum(widening, _LEAST_DOUBT**-2), widening)
     return Averaged(coefficients, np.linalg.inv(information + np.diag(penalty)))
 
 

@@ -120,8 +120,8 @@ def _measured(column: Column) -> Shape:
     # Each observation counts towards the two tabulated values around it.
     position = np.interp(observed, values, np.arange(len(values)))
     below, above = position.astype(np.int64), position % 1
-    shares = np.bincount(below, 1 - above, len(values)) + np.bincount(below + 1, above, len(values) + 1)[:-1]
-    shares /= len(observed)
+    counts = np.bincount(below, 1 - above, len(values)) + np.bincount(below + 1, above, len(values) + 1)[:-1]
+    shares = counts / len(observed)
     scores = _standardised(scores, shares)
     # So that an outlier has no more leverage than its rank gives it.
     low, high = np.quantile(observed, [0.005, 0.995], method="nearest")

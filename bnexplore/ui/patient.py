@@ -98,8 +98,7 @@ def _finding_box(column: Column, state: dict[str, Any]) -> None:
     # Even a hidden label is read as Markdown, so the one for screen readers keeps only the words.
     words = " ".join(re.findall(r"[^\W_]+", column.label)) or "Finding"
     if column.levels is None:
-        recorded = column.cells[~column.missing]
-        _number_box(words, f"Unknown ({recorded.min():.7g} to {recorded.max():.7g})", state)
+        _number_box(words, "Unknown", state)
     else:
         st.selectbox(words, column.levels, index=None, placeholder="Unknown", label_visibility="collapsed", **state)
 
