@@ -44,7 +44,7 @@ def test_findings_give_the_librarys_answer_and_survive_other_changes(open_tab):
 
 
 def test_a_time_to_event_gives_a_risk_by_a_chosen_time(open_tab):
-    tab = enter(open_tab("what_if?data=gbsg"), "Risk by this time", 730)
+    tab = enter(open_tab("what_if?example=gbsg"), "Risk by this time", 730)
     data = bx.prepare(bx.example("gbsg"), "cens", time="time")
     assert tab.finding == query(data, {}, horizon=730).summary
     assert "when follow-up ends" in enter(tab, "Risk by this time", 9000).text
