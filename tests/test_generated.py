@@ -133,8 +133,17 @@ def check_query(data, known):
     return result
 
 
+def check_prediction(data, known):
+    findings = {column.name: column.levels[-1] for column in data.columns[-3:] if column.name != data.outcome}
+    result = bx.query(data, findings, resamples=5, knowledge=known)
+    if data.outcome:
+        assert 0 <= result.interval[0] <= result.probability <= result.interval[1] <= 1 + 1e-9
+        assert bx.figure(result).table() is not None
+    return result
+
+
 def check_validation(data, known):
-    result = bx.cross_validate(data, algorithm="hc", algorithms=[], scores=[], folds=3, knowledge=known)
+    result = bx.cross_validate(data, algorithms=["hc"], scores=[], folds=3, knowledge=known)
     assert are_shares(result.scores[["auc", "low", "high", "brier"]])
     assert result.calibration()["patients"].sum() == len(result.events)
     return result
@@ -152,6 +161,7 @@ CHECKS = (
     check_ranking,
     check_assess,
     check_query,
+    check_prediction,
 )
 
 

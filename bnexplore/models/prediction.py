@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from math import isfinite
+from math import ceil, isfinite
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -272,7 +272,7 @@ class Prediction:
         answer = 1 - self.probability if self.endpoint and not self.event else self.probability
         if 100 * min(np.sign(filled - plain) * (answer - plain), abs(filled - plain)) < NOTABLE_POINTS:
             return ""
-        more = round(np.mean([len(it.time) for it in counts])) - len(self.alike.time)
+        more = ceil(np.mean([len(it.time) for it in counts])) - len(self.alike.time)
         return (
             f"Filled values move the answer away from that count’s {percent(plain)}. "
             f"{quoted((it.label for it in gaps), 3, 'or')} was not recorded for about {counted(more, 'more patient')} "
