@@ -33,6 +33,26 @@ def random_network(n: int, most_levels: int, most_parents: int, seed: int = 0) -
     return Generator(nodes)
 
 
+def linear_table(n: int, degree: int, n_rows: int, seed: int = 0) -> pd.DataFrame:
+    """Measurements from a random linear network in which a variable has `degree` links on average."""
+    rng, values = np.random.default_rng(seed), np.zeros((n_rows, n))
+    weights = np.triu(rng.random((n, n)) < degree / (n - 1), 1) * rng.uniform(0.25, 1, (n, n))
+    for child, own in enumerate((weights * rng.choice([-1, 1], (n, n))).T):
+        signal = values @ own + rng.normal(size=n_rows)
+        values[:, child] = signal / signal.std()
+    return pd.DataFrame(values[:, rng.permutation(n)]).add_prefix("v")
+
+
+def mixed_table(n: int, n_rows: int, survival: bool = False) -> pd.DataFrame:
+    """`linear_table`, with a third of it cut into two levels and a sixth into three. `survival` adds "died", "time"."""
+    frame, rng = linear_table(n - survival, 3, n_rows), np.random.default_rng(1)
+    event, censoring = rng.exponential(np.exp(0.3 * frame.iloc[:, :5].sum(axis=1))), rng.uniform(0, 2, n_rows)
+    for place, name in enumerate(frame.columns):
+        if place % 6 < 3:
+            frame[name] = pd.Categorical(np.searchsorted([0.4] if place % 6 else [-0.5, 0.6], frame[name]))
+    return frame.assign(died=event < censoring, time=np.minimum(event, censoring)) if survival else frame
+
+
 def generator(name: str) -> Generator:
     """A known network, or "random-VARIABLES-MOST_LEVELS-MOST_PARENTS"."""
     return random_network(*map(int, name.split("-")[1:])) if name.startswith("random") else known_network(name)

@@ -1,10 +1,13 @@
 # Times one of bnlearn's methods. Prints the best time in seconds, then one arc a line.
 library(bnlearn)
 arguments <- commandArgs(trailingOnly = TRUE)
-table <- read.csv(arguments[1], colClasses = "factor", check.names = FALSE)
+table <- read.csv(arguments[1], check.names = FALSE, stringsAsFactors = TRUE)
+table[] <- lapply(table, function(column) if (is.double(column)) column else factor(column))
 run <- switch(arguments[2],
   hc = function() hc(table, score = "bic", maxp = 4),
   tabu = function() tabu(table, score = "bic", maxp = 4, tabu = 15),
+  "hc-cg" = function() hc(table, score = "bic-cg"),
+  "tabu-cg" = function() tabu(table, score = "bic-cg", tabu = 15),
   pc = function() pc.stable(table, test = "mi-adf", alpha = 0.05, max.sx = 4),
   bootstrap = function() boot.strength(table, R = 100, algorithm = "hc", algorithm.args = list(score = "bic", maxp = 4))
 )

@@ -100,7 +100,7 @@ def time_peer(peer: str, method: str, data: Dataset, limit: float) -> Timed | st
     codes = codes.loc[:, codes.nunique() > 1]  # Some peers refuse a constant, which has no links anyway.
     try:
         if peer == "bnlearn":
-            return _time_bnlearn(codes, method, limit)
+            return time_bnlearn(codes, method, limit)
         with multiprocessing.get_context("spawn").Pool(1) as pool:
             pool.apply(_import, (peer,))
             return pool.apply_async(_time_python_peer, (peer, method, codes)).get(limit)
@@ -121,7 +121,8 @@ def _time_python_peer(peer: str, method: str, codes: pd.DataFrame) -> Timed:
     return Timed(seconds, read(result))
 
 
-def _time_bnlearn(codes: pd.DataFrame, method: str, limit: float) -> Timed:
+def time_bnlearn(codes: pd.DataFrame, method: str, limit: float) -> Timed:
+    """Columns of floats are measurements, and all others have levels."""
     with tempfile.TemporaryDirectory() as folder:
         codes.to_csv(path := Path(folder, "codes.csv"), index=False)
         command = ["Rscript", str(Path(__file__).with_name("peers.R")), str(path), method]

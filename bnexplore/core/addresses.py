@@ -1,6 +1,7 @@
 """Calling compiled code through its address, so that a kernel needn't be compiled again for everything that it calls.
 
 The callee keeps its arrays in one named tuple. That is *pinned* in a buffer, and the caller passes only the buffer.
+The callee sees a reference to it: Numba would copy every field of a tuple at each call, which is slow to compile too.
 """
 
 import weakref
@@ -11,12 +12,13 @@ import numpy as np
 from llvmlite import ir
 from numba import typeof, types
 from numba.core import cgutils
-from numba.extending import intrinsic
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import infer_getattr, intrinsic, lower_getattr_generic, models, register_model
 
 from bnexplore.core.arrays import Floats
 from bnexplore.core.jit import callback, kernel
 
-_WORDS = 256
+_WORDS = 512
 _compiled: dict[Callable[..., float], Any] = {}
 
 
@@ -26,9 +28,9 @@ class Bound(NamedTuple):
 
 
 def bind(function: Callable[..., float], state: tuple[Any, ...], arguments: tuple[Any, ...]) -> Bound:
-    """For `function(pointer, *arguments)`, in which `pointer[0]` is `state`. `arguments` are Numba's types."""
+    """For `function(state, *arguments)`, which reads `state` only by field names. `arguments` are Numba's types."""
     if function not in _compiled:
-        _compiled[function] = callback(function, types.float64(types.CPointer(typeof(state)), *arguments))
+        _compiled[function] = callback(function, types.float64(_Reference(typeof(state)), *arguments))
     pinned = np.empty(_WORDS)
     _pin(state, pinned)
     weakref.finalize(pinned, len, state)  # Keeps the arrays for as long as the buffer.
@@ -45,6 +47,41 @@ def call(typing_context: Any, address: Any, pinned: Any, arguments: Any) -> Any:
         return builder.call(builder.inttoptr(args[0], function.as_pointer()), values)
 
     return types.float64(types.int64, pinned, arguments), generate
+
+
+class _Reference(types.Type):
+    """To a pinned named tuple. A field is loaded where it is read, so a loop should hold its arrays in variables."""
+
+    def __init__(self, target: Any) -> None:
+        self.target = target
+        super().__init__(f"Reference({target.instance_class.__name__})")
+
+    @property
+    def key(self) -> Any:
+        return self.target
+
+
+register_model(_Reference)(models.OpaqueModel)
+
+
+@infer_getattr
+class _Fields(AttributeTemplate):
+    key = _Reference
+
+    def generic_resolve(self, reference: _Reference, name: str) -> Any:
+        field = reference.target[reference.target.fields.index(name)]
+        return _Reference(field) if isinstance(field, types.BaseNamedTuple) else field
+
+
+@lower_getattr_generic(_Reference)
+def _load_field(context: Any, builder: Any, reference: _Reference, address: Any, name: str) -> Any:
+    target, place = reference.target, reference.target.fields.index(name)
+    field = cgutils.gep_inbounds(
+        builder, builder.bitcast(address, context.get_data_type(target).as_pointer()), 0, place
+    )
+    if isinstance(target[place], types.BaseNamedTuple):
+        return builder.bitcast(field, cgutils.voidptr_t)
+    return builder.load(builder.bitcast(field, context.get_value_type(target[place]).as_pointer()))
 
 
 @kernel

@@ -38,7 +38,8 @@ class ModelScore:
 
     - `ADDITIONS` returns the family's score, and sets `results[x]` to its score with x added, for x in `others`. Where
       that would gain no more than `threshold`, an estimate will do.
-    - `REMOVAL` returns its score without the one parent in `others`, or NaN if it has no shortcut to that.
+    - `REMOVAL` returns its score without the one parent in `others`, or NaN if it has no shortcut to that. Unless
+      `threshold` is −∞, an estimate will do.
     - `JOINT` returns the joint score of `parents`, if the score is `equivalent`.
     - `TESTS` sets `results[x]` to the p-value of x and the child given `parents`. Below `threshold`, any will do.
     """

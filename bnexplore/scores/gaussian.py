@@ -12,7 +12,7 @@ that fewer than √N / 2 patients set apart has its variance raised to what so m
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -70,8 +70,9 @@ def new_state(moments: Moments) -> GaussianState:
     )
 
 
-def answer(pointer: Any, task: int, child: int, parents: Ints, others: Ints, results: Floats, _: float) -> float:
-    state = pointer[0]
+def answer(
+    state: GaussianState, task: int, child: int, parents: Ints, others: Ints, results: Floats, _: float
+) -> float:
     n, first = state.moments.n_rows, state.moments.first
     penalty, depth, joint = math.log(n) / 2, 0, 0.0
     for parent in parents:
@@ -133,12 +134,12 @@ def _condition_all(state: GaussianState, depth: int, width: int) -> None:
 @inlined
 def _cost_of_removal(state: GaussianState, depth: int, width: int, vector: int) -> float:
     """det Σ_c|P−x / det Σ_c|P, which is var(x | P − x) / var(x | P − x, c): from x's column of the inverse factor."""
-    column, start = state.variances[0], 0
+    column, factor, start = state.variances[0], state.factor, 0
     while state.members[start] != vector:
         start += 1
     precision = among_parents = 0.0
     for member in range(start, depth + width):
-        value, row = 1.0 * (member == start), state.factor[np.uint64(member)]
+        value, row = 1.0 * (member == start), factor[np.uint64(member)]
         for earlier in range(np.uint64(start), np.uint64(member)):
             value -= row[earlier] * column[earlier]
         column[np.uint64(member)] = value = value * row[np.uint64(member)]
@@ -167,11 +168,11 @@ def _append(state: GaussianState, depth: int, variable: int) -> float:
 
 @inlined
 def _append_vector(state: GaussianState, depth: int, vector: int) -> float:
-    at = np.uint64(depth)
-    if depth >= state.ready[0] or state.members[at] != vector:
+    at, members, ready = np.uint64(depth), state.members, state.ready
+    if depth >= ready[0] or members[at] != vector:
         covariances, row = state.moments.covariance[np.uint64(vector)], state.factor[at]
-        state.members[at], state.ready[0], state.ready[1] = vector, depth + 1, min(state.ready[1], depth)
+        members[at], ready[0], ready[1] = vector, depth + 1, min(ready[1], depth)
         for place in range(depth + 1):
-            row[place] = covariances[np.uint64(state.members[place])]
+            row[place] = covariances[np.uint64(members[place])]
         state.pivots[at] = max(extend_cholesky(state.factor, depth), _RIDGE)
     return state.pivots[at]

@@ -3,10 +3,14 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bnexplore.core.arrays import Floats
 from bnexplore.core.jit import inlined, inner, summing
 
+Singles = NDArray[np.float32]
+
+AT_ONCE = 4  # sums that share one pass over the rows
 ALIASED = 1e-10  # A column with less than this share of its variance left repeats the earlier ones.
 _ROUNDER = 1.5 * 2.0**52  # Adding it leaves the nearest whole number in a float's low bits.
 _LOG_2_HIGH, _LOG_2_LOW = 0.6931471803691238, 1.9082149292705877e-10
@@ -23,11 +27,43 @@ def dot(first: Floats, second: Floats) -> float:
 
 
 @summing
-def weighted_dot(weights: Floats, first: Floats, second: Floats) -> float:
-    total = 0.0
-    for row in range(len(weights)):
-        total += weights[row] * first[row] * second[row]
-    return total
+def weighted_dots(weights: Floats, values: Floats, matrix: Floats, end: int, results: Floats) -> None:
+    """Σ weights · values · matrix[i], for each i below `end`. `results` needs `AT_ONCE` spare places."""
+    for start in range(0, end, AT_ONCE):
+        a, b = matrix[start], matrix[min(start + 1, end - 1)]
+        c, d = matrix[min(start + 2, end - 1)], matrix[min(start + 3, end - 1)]
+        with_a = with_b = with_c = with_d = 0.0
+        for row in range(len(weights)):
+            value = weights[row] * values[row]
+            with_a += value * a[row]
+            with_b += value * b[row]
+            with_c += value * c[row]
+            with_d += value * d[row]
+        results[start], results[start + 1], results[start + 2], results[start + 3] = with_a, with_b, with_c, with_d
+
+
+@summing
+def term_dots(first: Singles, second: Singles, absolute: bool, matrix: Singles, end: int, results: Floats) -> float:
+    """`weighted_dots` in single precision, of the term `first` · `second` or its form with |`second`|.
+
+    Returns Σ term² · matrix[0].
+    """
+    square, sign = np.float32(0), np.float32(-1 if absolute else 1)
+    for start in range((end - 1) // AT_ONCE * AT_ONCE, -1, -AT_ONCE):
+        a, b = matrix[start], matrix[min(start + 1, end - 1)]
+        c, d = matrix[min(start + 2, end - 1)], matrix[min(start + 3, end - 1)]
+        square = with_a = with_b = with_c = with_d = np.float32(0)
+        for row in range(len(first)):
+            plain, turned = second[row], sign * second[row]
+            value = first[row] * (plain if plain > turned else turned)
+            weighted = value * a[row]
+            square += value * weighted
+            with_a += weighted
+            with_b += value * b[row]
+            with_c += value * c[row]
+            with_d += value * d[row]
+        results[start], results[start + 1], results[start + 2], results[start + 3] = with_a, with_b, with_c, with_d
+    return float(square)
 
 
 @summing

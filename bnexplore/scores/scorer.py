@@ -86,7 +86,10 @@ def _no_counts() -> tuple[Packed, Strata, Batch]:
 
 
 def estimating(scorer: Scorer, threshold: float) -> Scorer:
-    """For a search that needs the exact score of an added parent only if it gains more than `threshold`."""
+    """For a search that needs the exact score of an added parent only if it gains more than `threshold`.
+
+    Unless the score is equivalent, that of a removed parent is then an estimate too.
+    """
     return scorer if scorer.formula.binned else scorer._replace(formula=scorer.formula._replace(threshold=threshold))
 
 
@@ -179,9 +182,8 @@ def score_removal(scorer: Scorer, child: int, family: Ints, removed: int) -> flo
         levels = data.arity[child]
         configurations = _configurations(data.arity, family[:size]) / data.arity[family[removed]]
     else:
-        score = _ask(
-            scorer.formula, REMOVAL, child, family[:size], family[removed : removed + 1], scorer.formula.lookup, 0.0
-        )
+        formula, parent = scorer.formula, family[removed : removed + 1]
+        score = _ask(formula, REMOVAL, child, family[:size], parent, formula.lookup, formula.threshold)
         if not np.isnan(score):
             return score
     if configurations * levels > min(len(table), scorer.formula.n_rows):

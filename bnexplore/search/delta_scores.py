@@ -86,10 +86,17 @@ def delta_row(deltas: DeltaScores, scorer: Scorer, constraints: Constraints, chi
 
 
 @inner
-def exact_delta(deltas: DeltaScores, scorer: Scorer, row: int, child: int, parents: Ints) -> float:
-    """Of the last of `parents`, added to the row's family. It takes the place of an estimate in the row."""
-    delta = family_score(scorer, child, parents) - deltas.local_score[row]
-    deltas.rows[row, parents[len(parents) - 1]] = delta
+def exact_delta(deltas: DeltaScores, scorer: Scorer, row: int, child: int, parents: Ints, other: int) -> float:
+    """Of adding `other` to the row's `parents`, or removing it. It takes the place of an estimate in the row."""
+    family, size = deltas.family, 0
+    for parent in parents:
+        family[size] = parent
+        size += parent != other
+    if size < len(parents) and scorer.formula.equivalent:
+        return deltas.rows[row, other]
+    family[size] = other
+    delta = family_score(scorer, child, family[: size + (size == len(parents))]) - deltas.local_score[row]
+    deltas.rows[row, other] = delta
     return delta
 
 

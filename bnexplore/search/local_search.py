@@ -66,7 +66,7 @@ def _search(
         if move.child < 0:
             return
         parent, child = move.parent, move.child
-        if move.linked and not scorer.formula.binned and _revise(walk, deltas, scorer, constraints, move):
+        if not scorer.formula.binned and _revise(walk, deltas, scorer, constraints, move):
             continue
         if len(walk.recent):
             walk.recent[step % len(walk.recent)] = _current_connection(walk.graph.arcs, parent, child)
@@ -84,15 +84,19 @@ def _search(
 
 @inner
 def _revise(walk: Walk, deltas: DeltaScores, scorer: Scorer, constraints: Constraints, move: Move) -> bool:
-    """Put the new parent's exact delta score in place of its estimate, and say whether they differ."""
-    size = list_parents(walk.graph, move.child, walk.parents)
-    row = delta_row(deltas, scorer, constraints, move.child, walk.parents[:size])
-    walk.parents[size] = move.parent
-    delta = exact_delta(deltas, scorer, row, move.child, walk.parents[: size + 1])
-    differs = abs(delta - walk.delta[move.child, move.parent]) > scorer.formula.tolerance
-    walk.delta[move.child, move.parent] = delta
-    walk.ceiling[move.child] = max(walk.ceiling[move.child], delta)
-    return differs
+    """Put the move's exact delta scores in place of their estimates, until one differs. Says whether one did."""
+    child, other = move.child, move.parent
+    for _ in range(2 if walk.graph.arcs[child, other] else 1):
+        parents = walk.parents[: list_parents(walk.graph, child, walk.parents)]
+        delta = exact_delta(
+            deltas, scorer, delta_row(deltas, scorer, constraints, child, parents), child, parents, other
+        )
+        estimate, walk.delta[child, other] = walk.delta[child, other], delta
+        walk.ceiling[child] = max(walk.ceiling[child], delta)
+        if abs(delta - estimate) > scorer.formula.tolerance:
+            return True
+        child, other = other, child
+    return False
 
 
 @inner

@@ -212,17 +212,15 @@ def _grow_shrink(context: GrowShrink, child: int, parents: Ints, position: Ints,
                 best, best_delta = other, entries[other]
         if best < 0:
             return deltas.local_score[row] - BROKEN_ORDER * broken, row
+        if exact_delta(deltas, scorer, row, child, parents[:size], best) <= scorer.formula.tolerance:
+            continue
         if _holds(parents, best):
             size -= 1
             for place in range(size):
                 parents[place] = parents[size] if parents[place] == best else parents[place]
             parents[size] = n
         else:
-            parents[size] = best
-            if exact_delta(deltas, scorer, row, child, parents[: size + 1]) > scorer.formula.tolerance:
-                size += 1
-            else:
-                parents[size] = n
+            parents[size], size = best, size + 1
 
 
 @inlined

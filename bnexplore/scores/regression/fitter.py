@@ -15,7 +15,7 @@ from bnexplore.core.addresses import Bound, bind, call
 from bnexplore.core.arrays import Floats, Ints
 from bnexplore.core.jit import inlined, kernel
 from bnexplore.data.values import COX, LINEAR, MULTINOMIAL, ORDINAL
-from bnexplore.scores.numerics import extend_cholesky
+from bnexplore.scores.numerics import AT_ONCE, extend_cholesky
 from bnexplore.scores.regression.likelihoods import Workspace, evaluate, n_coefficients
 
 _MOST_STEPS = 80
@@ -78,6 +78,7 @@ def new_workspace(n_rows: int, columns: int, coefficients: int, levels: int, tie
         residuals=np.empty((levels, n_rows)),
         weights=np.empty(n_rows),
         scratch=np.empty((4, n_rows + 1)),
+        products=np.empty(columns + AT_ONCE),
         risk_set_means=np.empty((columns, len(ties))),
     )
 
@@ -97,8 +98,8 @@ def _fit(fitter: Bound, kind: int, levels: int, columns: int, tolerance: float) 
     return maximise(fitter, kind, levels, columns, 0, tolerance)
 
 
-def _newton(pointer: Any, kind: int, levels: int, columns: int, fitted: int, tolerance: float) -> float:
-    work, size, best = pointer[0], n_coefficients(kind, levels, columns), -np.inf
+def _newton(work: Workspace, kind: int, levels: int, columns: int, fitted: int, tolerance: float) -> float:
+    size, best = n_coefficients(kind, levels, columns), -np.inf
     for place in range(size):
         work.step[place] = 0.0
         if place >= (n_coefficients(kind, levels, fitted) if fitted else 0):
@@ -122,15 +123,15 @@ def _newton(pointer: Any, kind: int, levels: int, columns: int, fitted: int, tol
 
 @inlined
 def _start_at_shares(work: Workspace, kind: int, levels: int) -> None:
-    sizes, below = work.step[-levels:], 0.0
+    sizes, response, below = work.step[-levels:], work.response, 0.0
     for level in range(levels):
         size = 0
-        for row in range(len(work.response)):
-            size += work.response[row] == level
+        for row in range(len(response)):
+            size += response[row] == level
         sizes[level] = size
     for level in range(levels - 1):
         below += sizes[level]
-        odds = below / (len(work.response) - below) if kind == ORDINAL else sizes[level + 1] / sizes[0]
+        odds = below / (len(response) - below) if kind == ORDINAL else sizes[level + 1] / sizes[0]
         work.coefficients[level] = math.log(odds)
 
 

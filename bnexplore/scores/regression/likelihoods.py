@@ -17,9 +17,9 @@ import numpy as np
 from numba.extending import register_jitable
 
 from bnexplore.core.arrays import Floats, Ints
-from bnexplore.core.jit import inlined, inner
+from bnexplore.core.jit import inlined, inner, summing
 from bnexplore.data.values import COX, LINEAR, MULTINOMIAL, ORDINAL
-from bnexplore.scores.numerics import dot, exponentiate, sum_of_logs, weighted_dot
+from bnexplore.scores.numerics import dot, exponentiate, sum_of_logs, weighted_dots
 
 LEAST_VARIANCE = 1e-10  # of a linear model's residuals, as a share of the response's mean square
 
@@ -37,6 +37,7 @@ class Workspace(NamedTuple):
     residuals: Floats  # [equation, row]: the derivative of each row's log-likelihood by η
     weights: Floats  # [row]: the second derivative, negated
     scratch: Floats  # [4, row and one more]
+    products: Floats  # scratch, for `weighted_dots`
     risk_set_means: Floats  # [column, event]
 
 
@@ -65,18 +66,23 @@ def evaluate(work: Workspace, kind: int, levels: int, columns: int) -> float:
         total = _ordinal(work, eta, levels, columns)
     else:
         total = _cox(work, eta, columns)
-    events = len(work.ties) * (kind == COX)
-    for column in range(first, columns):
-        work.gradient[offset + column] = dot(work.residuals[0], work.design[column])
-        for other in range(first, column + 1):
-            product = weighted_dot(work.weights, work.design[column], work.design[other])
-            if events:
-                product -= dot(work.risk_set_means[column], work.risk_set_means[other])
-            work.information[offset + column, offset + other] = product
+    design, products, weights, means = work.design[first:], work.products, work.weights, work.risk_set_means[first:]
+    weighted_dots(work.residuals[0], work.design[0], design, columns - first, products)
+    for column in range(columns - first):
+        work.gradient[offset + first + column] = products[column]
+    for column in range(columns - first):
+        information = work.information[offset + first + column, offset + first :]
+        weighted_dots(weights, design[column], design, column + 1, products)
+        for other in range(column + 1):
+            information[other] = products[other]
+        if kind == COX:
+            weighted_dots(means[column], work.design[0], means, column + 1, products)
+            for other in range(column + 1):
+                information[other] -= products[other]
     return total
 
 
-@inner
+@summing
 def _predict(design: Floats, first: int, end: int, coefficients: Floats, offset: int, stride: int, eta: Floats) -> None:
     for row in range(len(eta)):
         eta[row] = 0.0
@@ -102,14 +108,14 @@ def _linear(work: Workspace, eta: Floats) -> float:
 @inlined
 def _multinomial(work: Workspace, levels: int, columns: int) -> float:
     """Level k's probabilities, and then its residuals, are in row k − 1."""
-    response, weights, equations = work.response, work.weights, levels - 1
-    n = len(weights)
+    response, weights, design, products = work.response, work.weights, work.design, work.products
+    n, equations, information = len(weights), levels - 1, work.information
     total, chosen = work.scratch[0, :n], work.scratch[1, :n]
     for row in range(n):
         total[row] = chosen[row] = 1.0
     for equation in range(equations):
         odds = work.residuals[equation]
-        _predict(work.design, 0, columns, work.coefficients, equation, equations, odds)
+        _predict(design, 0, columns, work.coefficients, equation, equations, odds)
         exponentiate(odds)
         for row in range(n):
             value, before = odds[row], chosen[row]
@@ -127,16 +133,17 @@ def _multinomial(work: Workspace, levels: int, columns: int) -> float:
             for row in range(n):
                 weights[row] = own[row] * (same - theirs[row])
             for column in range(columns):
+                weighted_dots(weights, design[column], design, column + 1, products)
                 for earlier in range(column + 1):
-                    product = weighted_dot(weights, work.design[column], work.design[earlier])
-                    work.information[column * equations + equation, earlier * equations + other] = product
-                    work.information[column * equations + other, earlier * equations + equation] = product
+                    information[column * equations + equation, earlier * equations + other] = products[earlier]
+                    information[column * equations + other, earlier * equations + equation] = products[earlier]
     for equation in range(equations):
         own = work.residuals[equation]
         for row in range(n):
             own[row] = (response[row] == equation + 1) - own[row]
+        weighted_dots(own, design[0], design, columns, products)
         for column in range(columns):
-            work.gradient[column * equations + equation] = dot(own, work.design[column])
+            work.gradient[column * equations + equation] = products[column]
     return sum_of_logs(chosen)
 
 
@@ -169,9 +176,10 @@ def _ordinal(work: Workspace, eta: Floats, levels: int, columns: int) -> float:
             eta[row] = own * (1 - above) - next_ * below
             weights[row] = own * above * (1 - above) + next_ * below * (1 - below)
             shares[row] = own
-        gradient[level], information[level, level] = dot(eta, work.design[0]), dot(weights, work.design[0])
+        weighted_dots(weights, work.design[0], work.design, columns, work.products)
+        gradient[level], information[level, level] = dot(eta, work.design[0]), work.products[0]
         for column in range(1, columns):
-            information[last + column - 1, level] = -dot(weights, work.design[column])
+            information[last + column - 1, level] = -work.products[column]
         if level:
             size, gap = dot(work.design[0], shares), theta[level] - theta[level - 1]
             slope = 1 / math.expm1(gap)
@@ -198,27 +206,38 @@ def _cox(work: Workspace, eta: Floats, columns: int) -> float:
         jumps[row + 1] = 0.0
     total = dot(eta, work.response)
     exponentiate(eta)
+    gone, response, weights, residuals = work.scratch[3], work.response, work.weights, work.residuals[0]
+    for event in range(len(ties)):
+        gone[event] = (ties[event, 0] - ties[event, 1]) / (ties[event, 2] - ties[event, 1])
     for column in range(columns):
-        values, means, running = work.design[column], work.risk_set_means[column], 0.0
-        sums[0] = 0.0
-        for row in range(n):
-            running += eta[row] * values[row]
-            sums[row + 1] = running
+        means = work.risk_set_means[column]
+        _accumulate(eta, work.design[column], sums)
         for event in range(len(ties)):
-            start, end = np.uint64(ties[event, 1]), np.uint64(ties[event, 2])
-            gone = (ties[event, 0] - ties[event, 1]) / (ties[event, 2] - ties[event, 1])
-            at_risk = (1 - gone) * sums[end] + gone * sums[start]
-            if column:
-                means[event] = at_risk * hazards[event]
-            else:
-                hazards[event] = 1 / at_risk
-                total -= math.log(at_risk)
-                jumps[end] += (1 - gone) / at_risk
-                jumps[start] += gone / at_risk
+            at = np.uint64(event)
+            end = sums[np.uint64(ties[at, 2])]
+            at_risk = end + gone[at] * (sums[np.uint64(ties[at, 1])] - end)
+            means[at] = at_risk * hazards[at] if column else 1 / at_risk
+    for event in range(len(ties)):
+        total += math.log(hazards[event])
+        jumps[np.uint64(ties[event, 2])] += (1 - gone[event]) * hazards[event]
+        jumps[np.uint64(ties[event, 1])] += gone[event] * hazards[event]
     cumulative = 0.0
     for row in range(n - 1, -1, -1):
         cumulative += jumps[np.uint64(row + 1)]
-        work.weights[np.uint64(row)] = eta[np.uint64(row)] * cumulative
+        weights[np.uint64(row)] = eta[np.uint64(row)] * cumulative
     for row in range(n):
-        work.residuals[0, row] = work.response[row] - work.weights[row]
+        residuals[row] = response[row] - weights[row]
     return total
+
+
+@inlined
+def _accumulate(weights: Floats, values: Floats, sums: Floats) -> None:
+    """`sums[i]` is the weighted sum of the first i values. Taking two at a time halves the chain of additions."""
+    running = sums[0] = 0.0
+    for pair in range(len(weights) // 2):
+        even, odd = np.uint64(2 * pair), np.uint64(2 * pair + 1)
+        first = weights[even] * values[even]
+        sums[odd] = running + first
+        running += first + weights[odd] * values[odd]
+        sums[np.uint64(2 * pair + 2)] = running
+    sums[len(weights)] = sums[len(weights) - 1] + weights[-1] * values[-1]

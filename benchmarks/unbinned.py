@@ -1,0 +1,75 @@
+"""The scores without bins beside the peers', from freshly prepared data, so that normal scores and moments count.
+
+python -m benchmarks.unbinned [mixed] [measurements] [--rows 1000 ...]
+"""
+
+import time
+import warnings
+from functools import partial
+from typing import Annotated, Any
+
+import numpy as np
+import pandas as pd
+import typer
+
+import bnexplore as bx
+from benchmarks.inputs import linear_table, mixed_table
+from benchmarks.peers import time_bnlearn
+from benchmarks.timing import best_time, duration, print_header, print_row, processor_time
+from bnexplore.data.values import embedding_of
+from bnexplore.graphs.equivalence import cpdag_to_dag
+
+
+def time_ours(frame: pd.DataFrame, **settings: Any) -> tuple[float, Any]:
+    outcome: dict[str, Any] = {"outcome": "died", "time": "time"} if "time" in frame else {}
+    runs = [processor_time(partial(bx.learn, bx.prepare(frame, **outcome), **settings)) for _ in range(4)]
+    return min(runs, key=lambda run: run[0])
+
+
+def compare_mixed(n_rows: int) -> None:
+    import andrey
+
+    frame = mixed_table(25, n_rows)
+    peers = {f"bnlearn {method}": time_bnlearn(frame, f"{method}-cg", 600).seconds for method in ("hc", "tabu")}
+    for method in ("hc", "ges"):
+        search = partial(getattr(andrey, method), frame, score_func="local_score_degen_gauss")
+        peers[f"andrey {method}"] = best_time(search, clock=time.process_time)[0]
+    cases = [("gaussian", peer.split()[1], False, peer) for peer in peers]
+    for score, method, cox, peer in [*cases, *(("regression", "tabu", cox, "bnlearn hc") for cox in (False, True))]:
+        ours = time_ours(mixed_table(25, n_rows, cox), score=score, algorithm=method)[0]
+        cells = f"{score}, {method}" + ", Cox outcome" * cox, duration(ours), peer, duration(peers[peer])
+        print_row(f"25 × {n_rows:,}", *cells, f"{peers[peer] / ours:.1f}×")
+
+
+def compare_measurements(n: int, degree: int) -> None:
+    import flopsearch
+
+    data = bx.prepare(frame := linear_table(n, degree, 1000))
+    scores = np.column_stack([embedding_of(column).vectors[0] for column in data.unbinned.columns]).astype(float)
+    theirs, cpdag = processor_time(partial(flopsearch.flop, scores, 1.0, restarts=20))
+    dag = cpdag_to_dag(np.asarray(cpdag) > 0, ~np.eye(n, dtype=bool))
+    assert dag is not None
+    reached = bx.score(data, [(data.variables[a], data.variables[b]) for a, b in np.argwhere(dag)], score="gaussian")
+    ours, network = time_ours(frame, score="gaussian")
+    print_row(n, degree, duration(ours), duration(theirs), f"{ours / theirs:.2f}", f"{network.score - reached:+.1f}")
+
+
+def main(
+    parts: Annotated[list[str] | None, typer.Argument()] = None,
+    rows: list[int] | None = None,
+    variables: list[int] | None = None,
+) -> None:
+    warnings.simplefilter("ignore")
+    if not parts or "mixed" in parts:
+        print_header("Table", "Search", "bnexplore", "Peer", "Its time", "Peer ÷ ours")
+        for n_rows in rows or [1000, 10_000, 100_000]:
+            compare_mixed(n_rows)
+    if not parts or "measurements" in parts:
+        print_header("Variables", "Mean degree", "best", "flopsearch", "Ours ÷ theirs", "BIC above theirs")
+        for n in variables or [46, 100, 300]:
+            for degree in (2, 8):
+                compare_measurements(n, degree)
+
+
+if __name__ == "__main__":
+    typer.run(main)
