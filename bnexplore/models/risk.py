@@ -30,6 +30,7 @@ REGRESSION_NETWORK = "Regression network"
 _IMPUTATIONS, _DRAWS = 5, 400
 _MOST_PATIENTS = 5000  # to look for similar ones among
 _SIMILAR_SHARE, _FEWEST_SIMILAR, _MOST_AVERAGED = 0.2, 50, 200
+_FEWEST_SAME = 15  # patients with just the known findings, who then stand alone
 _LINK_RIDGE, _OTHER_RIDGE = 1, 200  # in patients, when unknown findings are regressed on known ones
 _CURVE_POINTS = 40
 _BLOCK = 5000  # rows at a time
@@ -61,8 +62,11 @@ class RiskModel:
 
     def predict(self, values: Floats, horizon: float | None = None, drawn: bool = False) -> Floats:
         """[draw, level], or the risks at `curve_times`, of one patient. Unknown `values` are NaN."""
-        etas = self._etas(self.terms.design(values[:, None])[0], len(self.draws.slopes) if drawn else 1)
-        return self._risks(etas, horizon).mean(axis=1)
+        etas, patients = self._etas(self.terms.design(values[:, None])[0], len(self.draws.slopes) if drawn else 1)
+        # A Bayesian bootstrap of the similar patients, the same for every query.
+        weights = np.random.default_rng(0).gamma(patients / etas.shape[1], size=etas.shape[:2])
+        weights[0] = 1
+        return np.einsum("dp,dpl->dl", weights / weights.sum(axis=1, keepdims=True), self._risks(etas, horizon))
 
     def predict_each(self, values: Floats, horizon: float | None = None) -> Floats:
         """`predict`'s estimate for many patients: from [predictor, row] to [row, level or time]."""
@@ -72,7 +76,7 @@ class RiskModel:
             design = self.terms.design(values[:, start : start + _BLOCK])
             parts.append(self._risks(np.nan_to_num(design) @ self.draws.slopes[:1], horizon)[0])
             for row in np.flatnonzero(np.isnan(design).any(axis=1)):
-                parts[-1][row] = self._risks(self._etas(design[row], 1), horizon)[0].mean(axis=0)
+                parts[-1][row] = self._risks(self._etas(design[row], 1)[0], horizon)[0].mean(axis=0)
         return np.concatenate(parts)
 
     def by_level(self, predicted: Floats, horizon: float | None) -> Floats:
@@ -98,11 +102,11 @@ class RiskModel:
         ridge = np.where(self.terms.kinds[self.terms.owner] == LINK, _LINK_RIDGE, _OTHER_RIDGE)
         return centred, centred.T @ centred / len(centred), ridge / len(self.cohort.outcome.cells)
 
-    def _etas(self, design: Floats, n_draws: int) -> Floats:
-        """[draw, similar patient, equation]"""
+    def _etas(self, design: Floats, n_draws: int) -> tuple[Floats, float]:
+        """[draw, similar patient, equation], and how many different patients those stand for."""
         known, slopes = ~np.isnan(design), self.draws.slopes[:n_draws]
         if known.all():
-            return design[None] @ slopes
+            return design[None] @ slopes, 1
         centred, covariance, ridge = self._moments
         own = np.where(known, design - (self.patients[0] - centred[0]), 0)
         inverse = np.linalg.inv(covariance[np.ix_(known, known)] + np.diag(ridge[known]))
@@ -111,14 +115,16 @@ class RiskModel:
         total[:, known] = slopes[:, known] + inverse @ covariance[np.ix_(known, ~known)] @ slopes[:, ~known]
         shifts = own @ total[0] - centred @ total[0]
         distance, n_rows = (shifts**2).sum(axis=1).round(12), len(self.cohort.outcome.cells)
-        nearest = int(len(distance) * min(max(_SIMILAR_SHARE, _FEWEST_SIMILAR / n_rows), 1)) - 1
-        similar = np.flatnonzero(distance <= np.partition(distance, nearest)[nearest])
+        patients = min(n_rows, len(distance))  # Each may be here once for each imputation.
+        similar = np.flatnonzero(distance == 0)
+        if len(similar) * patients < _FEWEST_SAME * len(distance):
+            nearest = int(len(distance) * min(max(_SIMILAR_SHARE, _FEWEST_SIMILAR / patients), 1)) - 1
+            similar = np.flatnonzero(distance <= np.partition(distance, nearest)[nearest])
         etas = (self.patients @ slopes[0] + shifts)[similar]
         chosen = similar[_evenly(etas[:, 0], _MOST_AVERAGED)]
-        independent = min(n_rows, len(distance)) * len(similar) / len(distance)
-        error = etas.std(axis=0) * np.sqrt(own[known] @ inverse @ own[known] / n_rows + 1 / independent)
-        noise = self.draws.noise[:n_draws, None] * error
-        return self.patients[chosen] @ slopes + (own - centred[chosen]) @ total + noise
+        error = etas.std(axis=0) * np.sqrt(own[known] @ inverse @ own[known] / patients)
+        moved = (own - centred[chosen]) @ total + self.draws.noise[:n_draws, None] * error
+        return self.patients[chosen] @ slopes + moved, patients * len(similar) / len(distance)
 
     def _risks(self, etas: Floats, horizon: float | None) -> Floats:
         baseline = self.draws.baseline[: len(etas)]
