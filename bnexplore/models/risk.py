@@ -96,6 +96,14 @@ class RiskModel:
         return np.array([(self.patients[:, it] @ self.draws.slopes[0, it]).std(axis=0).max() for it in own])
 
     @cached_property
+    def _measured(self) -> Bools:
+        """Whether each column involves a measurement."""
+        measured = np.array([column.levels is None for column in self.cohort.predictors])
+        return np.array([measured[list(term.predictors)].any() for term in self.terms.terms], np.bool_)[
+            self.terms.owner
+        ]
+
+    @cached_property
     def _moments(self) -> tuple[Floats, Floats, Floats]:
         """The patients' centred design, its covariance, and the ridge penalty of each column."""
         centred = self.patients - self.patients.mean(axis=0)
@@ -117,7 +125,8 @@ class RiskModel:
         distance, n_rows = (shifts**2).sum(axis=1).round(12), len(self.cohort.outcome.cells)
         patients = min(n_rows, len(distance))  # Each may be here once for each imputation.
         similar = np.flatnonzero(distance == 0)
-        if len(similar) * patients < _FEWEST_SAME * len(distance):
+        # Patients who share a rounded measurement would put a kink in the risk at that value.
+        if self._measured[known].any() or len(similar) * patients < _FEWEST_SAME * len(distance):
             nearest = int(len(distance) * min(max(_SIMILAR_SHARE, _FEWEST_SIMILAR / patients), 1)) - 1
             similar = np.flatnonzero(distance <= np.partition(distance, nearest)[nearest])
         etas = (self.patients @ slopes[0] + shifts)[similar]

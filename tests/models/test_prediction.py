@@ -51,6 +51,12 @@ def test_known_and_unknown_findings_give_the_true_risk():
     assert asked.query().interval == pytest.approx(sm.stats.proportion_confint(share * 5000, 5000), abs=0.004)
 
 
+def test_the_risk_has_no_kink_at_a_common_value(heart):
+    assert heart.query({"trestbps": 120}).probability == pytest.approx(
+        heart.query({"trestbps": 120.01}).probability, abs=0.002
+    )
+
+
 def test_a_curve_and_an_interaction_are_found():
     frame, rng = cohort(3000)
     frame["treated"] = rng.integers(2, size=3000)
