@@ -1,79 +1,108 @@
 """How often the verdicts are right. docs/calibration.md has the results.
 
-python -m benchmarks.calibration choose      the rule's cuts, from networks that are never used to judge it
-python -m benchmarks.calibration judge       held-out networks, beside bnlearn (needs Rscript on PATH, with bnlearn)
+python -m benchmarks.calibration choose      the rule's cuts, on tables that are never used to judge it
+python -m benchmarks.calibration cohorts     made-up cohorts of each kind, and published Gaussian networks
+python -m benchmarks.calibration tables      networks of probability tables, beside bnlearn
+python -m benchmarks.calibration hidden      directions, with a sixth of the variables hidden
+python -m benchmarks.calibration knowledge   with and without "the outcome comes last"
+python -m benchmarks.calibration wide        with and without the screening of a wide table
 python -m benchmarks.calibration shuffled    tables with no link, and tables with none to the outcome
-python -m benchmarks.calibration speed
+python -m benchmarks.calibration speed       beside bnlearn
 
-Each sample's evidence is kept in --store, so trying another rule costs nothing. Empty it when the evidence changes.
+bnlearn needs Rscript on PATH. Each sample's evidence is kept in --store, so trying another rule costs nothing. Empty it
+when the evidence changes.
 """
 
 import argparse
-import shutil
 import subprocess
 import tempfile
 import time
-from itertools import combinations, product
+from collections.abc import Iterable
+from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 from unittest.mock import patch
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 
 import bnexplore as bx
+from benchmarks.cohorts import KINDS, OUTCOME, TIME
 from benchmarks.known_truth import draw
-from bnexplore.analysis.association import associate
-from bnexplore.analysis.verdicts.multiple_testing import corrected, pairs_searched, predictors_tried
-from bnexplore.analysis.verdicts.rule import RULE, VerdictRule, direction_verdicts, judge, link_verdicts
-from bnexplore.data.dataset import Dataset
+from bnexplore.analysis.verdicts.rule import RULE, VerdictRule, direction_verdicts, link_verdicts
 from bnexplore.data.examples import cards
-from bnexplore.data.independence import dependence
 
-Sample = tuple[str, int, int]  # network, rows, seed
-
-PUBLIC = ("asia", "water", "hailfinder", "hepar2", "win95pts")
-MADE_UP = ("random-12", "random-25", "continuous-12", "continuous-20")
-CHOSEN_ON = [(network, rows, seed) for seed in range(2) for network in PUBLIC + MADE_UP for rows in (150, 400, 1500)]
-JUDGED_ON = [(network, 400, seed) for network in ("sachs", "child", "insurance", "alarm") for seed in range(1000, 1010)]
-BINNED = [("continuous-12", rows, seed) for rows in (400, 4000, 10_000, 50_000) for seed in range(3000, 3005)]
-BINNED += [("continuous-12", 500_000, seed) for seed in range(3000, 3002)]
-MOST_FALSE, FEWEST_RIGHT = 0.02, 0.95
+STORE = Path(tempfile.gettempdir()) / "bnexplore-calibration"
 
 
-def evidence_of(samples: list[Sample], store: Path) -> pd.DataFrame:
-    """Every sample's evidence, with the truth: whether the pair is `linked`, and whether as a → b (`right`)."""
-    tables = []
-    for network, rows, seed in samples:
-        if not (path := store / f"{network}-{rows}-{seed}.parquet").exists():
-            frame, truth = draw(network, rows, seed)
-            result, arcs = bx.assess(frame, algorithm="hc"), set(truth.arcs)
-            table = judge(result.evidence.table, result.grid, result.data.variables)
-            table["right"] = [pair in arcs for pair in zip(table["a"], table["b"], strict=True)]
-            table["linked"] = table["right"] | np.array(
-                [pair in arcs for pair in zip(table["b"], table["a"], strict=True)]
-            )
-            averaged = bx.bootstrap(frame, algorithm="hc").links.query("frequency > 0.5")
-            table["averaged_true"], table["averaged"] = _count_true(averaged["a"], averaged["b"], arcs), len(averaged)
-            table.assign(network=network, rows=rows, seed=seed, true_links=len(arcs)).to_parquet(path)
-        tables.append(pd.read_parquet(path))
-    return pd.concat(tables, ignore_index=True)
+class Sample(NamedTuple):
+    network: str
+    rows: int
+    seed: int
+    variant: str = ""  # "hidden", "last" or "unscreened"
 
 
-def _count_true(a: pd.Series, b: pd.Series, arcs: set[tuple[str, str]]) -> int:
+def cohorts(rows: int, seeds: Iterable[int], widths: Iterable[int] = (15, 25)) -> list[Sample]:
+    return [Sample(f"{kind}-{width}", rows, seed) for seed, kind, width in product(seeds, KINDS, widths)]
+
+
+CHOSEN_ON = cohorts(300, range(3)) + cohorts(1000, [0])
+CHOSEN_ON += [Sample(it, 400, seed) for it in ("asia", "water", "hailfinder", "hepar2", "win95pts") for seed in (0, 1)]
+COHORTS = cohorts(300, range(1000, 1004)) + cohorts(1000, [1000, 1001]) + cohorts(5000, [1000])
+GAUSSIAN = [Sample(it, rows, 1000) for it in ("ecoli70", "magic-niab") for rows in (300, 1000, 5000)]
+TABLES = [Sample(it, 400, seed) for it in ("sachs", "child", "insurance", "alarm") for seed in range(1000, 1010)]
+HIDDEN = [Sample(it, 5000, seed, "hidden") for it in ("child", "insurance", "alarm") for seed in range(1000, 1003)]
+
+
+def evidence_of(samples: list[Sample]) -> pd.DataFrame:
+    """Every sample's evidence, with the truth: whether the pair is `linked`, and whether a is an `ancestor` of b."""
+    for sample in samples:
+        if not _path(sample, "parquet").exists():
+            _assess(sample).to_parquet(_path(sample, "parquet"))
+    return pd.concat([pd.read_parquet(_path(it, "parquet")) for it in samples], ignore_index=True)
+
+
+def _path(sample: Sample, ending: str) -> Path:
+    return STORE / f"{'_'.join(map(str, sample))}.{ending}"
+
+
+def _assess(sample: Sample) -> pd.DataFrame:
+    frame, truth = draw(*sample[:3])
+    if sample.variant == "hidden":
+        frame = frame.drop(columns=np.random.default_rng(sample.seed).permutation(frame.columns)[: frame.shape[1] // 6])
+    data = bx.prepare(frame, OUTCOME if OUTCOME in frame else None, time=TIME if TIME in frame else None)
+    last = (
+        bx.Knowledge(tiers=[sorted(set(truth.variables) - {OUTCOME}), [OUTCOME]]) if sample.variant == "last" else None
+    )
+    table, graph = bx.assess(data, knowledge=last, algorithm="hc").verdicts.table, nx.DiGraph(truth.arcs)
+    graph.add_nodes_from(truth.variables)
+    pairs = list(zip(table["a"], table["b"], strict=True))
+    return table.drop(columns="rivals").assign(
+        linked=[graph.has_edge(a, b) or graph.has_edge(b, a) for a, b in pairs],
+        ancestor=[nx.has_path(graph, a, b) for a, b in pairs],
+        true_links=len(truth.arcs),
+        kind=sample.network.rstrip("0123456789").rstrip("-") if "-" in sample.network else sample.network,
+        **sample._asdict(),
+    )
+
+
+def _count_true(a: pd.Series, b: pd.Series, arcs: Iterable[tuple[str, str]]) -> int:
     return len(set(map(frozenset, zip(a, b, strict=True))) & set(map(frozenset, arcs)))
 
 
 def counts(evidence: pd.DataFrame, rule: VerdictRule = RULE) -> pd.DataFrame:
-    """One row a sample: its true links, and the links and true links that are robust or in the averaged network."""
-    robust = link_verdicts(evidence, rule) == "robust"
-    samples = evidence.assign(robust=robust, robust_true=robust & evidence["linked"]).groupby(
-        ["network", "rows", "seed"]
-    )
-    return samples[["robust", "robust_true"]].sum().join(samples[["true_links", "averaged", "averaged_true"]].first())
+    """One row a sample: its true links, its robust links, and those that are both."""
+    rows = {}
+    for key, table in evidence.groupby(["kind", *Sample._fields], sort=False):
+        robust = link_verdicts(table, rule) == "robust"
+        rows[key] = table["true_links"].iloc[0], robust.sum(), table["linked"][robust].sum()
+    index = pd.MultiIndex.from_tuples(rows, names=["kind", *Sample._fields])
+    return pd.DataFrame(list(rows.values()), index, ["true_links", "robust", "robust_true"])
 
 
-def rates(counted: pd.DataFrame, by: str, methods: list[str]) -> pd.DataFrame:
-    totals = pd.concat([counted.groupby(by).sum(), counted.sum().to_frame("all").T])
+def rates(counted: pd.DataFrame, by: str | list[str], methods: Iterable[str] = ("robust",)) -> pd.DataFrame:
+    totals = pd.concat([counted.groupby(by, sort=False).sum(), counted.sum().to_frame("all").T])
     columns = {}
     for method in methods:
         columns[f"{method}: found"] = totals[f"{method}_true"] / totals["true_links"]
@@ -86,130 +115,115 @@ def show(table: pd.DataFrame) -> None:
 
 
 def show_each_verdict(evidence: pd.DataFrame) -> None:
-    verdicts = link_verdicts(evidence)
-    judged = evidence.assign(verdict=verdicts, direction=direction_verdicts(evidence, verdicts))
-    show(judged.groupby("verdict").agg(links=("linked", "size"), true=("linked", "mean")))
-    supported = judged[verdicts != "unsupported"]
-    show(supported.groupby("direction").agg(directions=("right", "size"), right=("right", "mean")))
+    show(evidence.groupby("verdict").agg(links=("linked", "size"), true=("linked", "mean")))
+    supported = evidence[evidence["verdict"] != "unsupported"]
+    show(supported.groupby("direction").agg(directions=("ancestor", "size"), right=("ancestor", "mean")))
 
 
-def choose(store: Path) -> None:
-    """The cuts that find most true links with few enough false. Each network weighs the same, and no cut is under ½."""
-    evidence, tried = evidence_of(CHOSEN_ON, store), []
-    for settings, resamples, probability in product((0.5, 0.6, 0.7), (0.5, 0.6, 0.7, 0.8), (0.5, 0.7, 0.9)):
-        rule = RULE._replace(settings=settings, resamples=resamples, probability=probability)
-        found, false = rates(counts(evidence, rule), "network", ["robust"]).drop("all").mean()
-        tried.append(
-            {"settings": settings, "resamples": resamples, "probability": probability, "found": found, "false": false}
-        )
-    show(pd.DataFrame(tried).query(f"false <= {MOST_FALSE}").nlargest(5, "found"))
-    verdicts, cuts = link_verdicts(evidence), (0.6, 0.7, 0.8, 0.9, 0.95)
-    right = [
-        evidence["right"][direction_verdicts(evidence, verdicts, RULE._replace(direction=cut)) == "robust"]
-        for cut in cuts
-    ]
-    print(f"The direction's cut is the lowest with {FEWEST_RIGHT:.0%} right.")
+def choose() -> None:
+    evidence = evidence_of(CHOSEN_ON)
+    for strictness, p_value in product((3.8, 4.1, 4.4), (0.01, 0.02, 0.05)):
+        print(f"strictness {strictness}, ceiling {p_value}")
+        show(rates(counts(evidence, RULE._replace(strictness=strictness, p_value=p_value)), "rows"))
+    verdicts, cuts = evidence["verdict"].to_numpy(), (0.7, 0.8, 0.85, 0.9, 0.95)
+    arrows = [direction_verdicts(evidence, verdicts, RULE._replace(direction=cut)) == "robust" for cut in cuts]
+    right = [evidence["ancestor"][it] for it in arrows]
     show(pd.DataFrame({"cut": cuts, "directions": map(len, right), "right": [it.mean() for it in right]}))
-    for by in ("network", "rows"):
-        show(rates(counts(evidence), by, ["robust", "averaged"]))
+
+
+def judge_cohorts() -> None:
+    evidence = evidence_of(COHORTS)
+    for by in ("rows", ["kind", "rows"]):
+        show(rates(counts(evidence), by))
     show_each_verdict(evidence)
+    show(rates(counts(evidence_of(GAUSSIAN)), ["network", "rows"]))
 
 
-def with_bnlearn(counted: pd.DataFrame, store: Path) -> pd.DataFrame:
-    rows = {}
-    for network, n_rows, seed in counted.index:
-        (frame, truth), path = draw(network, n_rows, seed), store / f"{network}-{n_rows}-{seed}.csv"
-        if not (answer := path.with_suffix(".bnlearn.csv")).exists():
-            if not (rscript := shutil.which("Rscript")):
-                raise SystemExit("This needs Rscript on PATH, with the package bnlearn.")
-            frame.to_csv(path, index=False)
-            subprocess.run([rscript, Path(__file__).with_suffix(".R"), path], check=True)
-        pairs, row = pd.read_csv(answer).query("`from` < `to`"), dict[str, int]()
+def bnlearn_links(frame: pd.DataFrame, path: Path) -> pd.DataFrame:
+    if not (answer := path.with_suffix(".bnlearn.csv")).exists():
+        frame.to_csv(path, index=False)
+        subprocess.run(["Rscript", Path(__file__).with_suffix(".R"), path], check=True)
+    return pd.read_csv(answer).query("`from` < `to`")
+
+
+def judge_tables() -> None:
+    evidence, rows = evidence_of(TABLES), []
+    show(rates(counted := counts(evidence), "network"))
+    show_each_verdict(evidence)
+    for sample in TABLES:
+        frame, truth = draw(*sample[:3])
+        pairs, row = bnlearn_links(frame, _path(sample, "csv")), dict[str, int]()
         for name, kept in (("bnlearn", "strength > 0.5"), ("bnlearn_own_cut", "strength > threshold")):
             links = pairs.query(kept)
-            row |= {name: len(links), f"{name}_true": _count_true(links["from"], links["to"], set(truth.arcs))}
-        rows[network, n_rows, seed] = row
-    return counted.join(pd.DataFrame(list(rows.values()), counted.index))
+            row |= {name: len(links), f"{name}_true": _count_true(links["from"], links["to"], truth.arcs)}
+        rows.append(row)
+    show(rates(counted.join(pd.DataFrame(rows, counted.index)), "network", ["bnlearn", "bnlearn_own_cut"]))
 
 
-def judge_rule(store: Path) -> None:
-    evidence = evidence_of(JUDGED_ON, store)
-    counted = with_bnlearn(counts(evidence), store)
-    show(rates(counted, "network", ["robust", "bnlearn", "bnlearn_own_cut", "averaged"]))
-    print(counted.sum().to_string(), end="\n\n")
-    show_each_verdict(evidence)
-    print("With the least work, as for a very large table:")
-    (store / "least").mkdir(exist_ok=True)
-    with patch("bnexplore.analysis.verdicts.plan._BUDGET", 0):
-        show(rates(counts(evidence_of(JUDGED_ON, store / "least")), "network", ["robust"]))
-    print("Measurements that are binned:")
-    show(rates(counts(evidence_of(BINNED, store)), "rows", ["robust", "averaged"]))
+def hidden() -> None:
+    arrows = evidence_of(HIDDEN).query("direction == 'robust'")
+    print(arrows.groupby("network")["ancestor"].agg(arrows="size", right="sum").to_string())
 
 
-def shuffled(tables: int) -> None:
-    frames: dict[str, tuple[pd.DataFrame, str | None]] = {}
-    frames |= {name: (bx.example(name), card.outcome) for name, card in cards().items()}
-    frames |= {name: (draw(name, 400, 1000)[0], None) for name in ("child", "alarm")}
-    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 201))).add_prefix("x")
-    frames["200 predictors"] = (noise.assign(x0=noise["x0"] > 0), "x0")
-    for only_outcome, (name, (frame, outcome)) in product((False, True), frames.items()):
+def knowledge() -> None:
+    plain = cohorts(300, [1000, 1001])
+    show(rates(counts(evidence_of(plain + [it._replace(variant="last") for it in plain])), "variant"))
+
+
+def wide() -> None:
+    screened = [Sample(f"{kind}-70", 400, 1000) for kind in KINDS[:4]]
+    with patch("bnexplore.analysis.verdicts.evidence.WIDE", 1000):
+        whole = evidence_of([it._replace(variant="unscreened") for it in screened])
+    show(rates(counts(pd.concat([evidence_of(screened), whole])), "variant"))
+
+
+def shuffled(tables: int = 50) -> None:
+    frames: dict[str, tuple[pd.DataFrame, str | None, str | None]] = {}
+    frames |= {name: (bx.example(name), card.outcome, card.time) for name, card in cards().items()}
+    frames |= {name: (draw(name, 400, 1000)[0], None, None) for name in ("child", "alarm", "zero-inflated-25")}
+    for only_outcome, (name, (frame, outcome, follow_up)) in product((False, True), frames.items()):
         if only_outcome and name not in cards():
             continue
-        alarms = np.zeros(2, int)
-        for seed in range(tables):
-            rng, columns = np.random.default_rng(seed), [outcome] if only_outcome else frame.columns
-            copy = frame.assign(**{str(it): frame[it].array.take(rng.permutation(len(frame))) for it in columns})
-            if not _could_pass(data := bx.prepare(copy, outcome), only_outcome):
-                continue
-            links = bx.assess(data, algorithm="hc", seed=seed).links
+        alarms, together = np.zeros(2, int), [it for it in (outcome, follow_up) if it]
+        for seed in range(tables // 2 if only_outcome else tables):
+            rng = np.random.default_rng(seed)
+            rows = {it: rng.permutation(len(frame)) for it in frame if not only_outcome}
+            rows |= dict.fromkeys(together, rng.permutation(len(frame)))
+            copy = frame.assign(**{str(it): frame[it].array.take(order) for it, order in rows.items()})
+            links = bx.assess(bx.prepare(copy, outcome, time=follow_up), algorithm="hc", seed=seed).links
             links = links[(links[["a", "b"]] == outcome).any(axis=1)] if only_outcome else links
             alarms += [(links["verdict"] == "robust").any(), (links["verdict"] != "unsupported").any()]
         what = "outcome" if only_outcome else "every column"
-        robust, either = alarms
-        print(f"{name}, {what} shuffled, of {tables}: {robust} robust, {either} robust or sensitive", flush=True)
-
-
-def _could_pass(data: Dataset, only_outcome: bool) -> bool:
-    """If no pair could pass the test against chance, every link is unsupported, and the searches can be saved."""
-    pairs = [pair for pair in combinations(data.variables, 2) if data.outcome in pair or not only_outcome]
-    raw = np.array([dependence(associate(data, *pair).counts).p_value for pair in pairs])
-    least = raw * predictors_tried(data) if only_outcome else corrected(raw, raw, pairs_searched(data))
-    return bool(least.min() < RULE.sensitive_p_value)
+        print(f"{name}, {what} shuffled, of {seed + 1}: {alarms[0]} robust, {alarms[1]} at least sensitive", flush=True)
 
 
 def speed() -> None:
-    measured, rng = draw("continuous-30", 5000, 0)[0], np.random.default_rng(0)
-    tables = {name: bx.prepare(bx.example(name), card.outcome) for name, card in cards().items()}
-    tables["30 × 5,000 categories"] = bx.prepare(draw("random-30", 5000, 0)[0])
-    tables["30 × 5,000 measurements"] = bx.prepare(measured)
-    tables["30 × 5,000 measurements, 5% gaps"] = bx.prepare(measured.mask(rng.random(measured.shape) < 0.05))
+    tables = {name: bx.prepare(bx.example(name), card.outcome, time=card.time) for name, card in cards().items()}
+    for width, rows in ((25, 1000), (30, 5000), (100, 2000), (30, 100_000)):
+        tables[f"{width} × {rows:,}"] = bx.prepare(draw(f"plain-{width}", rows, 2000)[0], OUTCOME)
+    bx.assess(tables["heart"], resamples=20)  # Loads the kernels.
     for name, data in tables.items():
-        runs = []
-        for _ in range(2):  # The first loads kernels.
-            started = np.array([time.perf_counter(), time.process_time()])
-            result = bx.assess(data)
-            _ = result.summary, result.sentences
-            runs.append(np.array([time.perf_counter(), time.process_time()]) - started)
-        (clock, processor), plan = np.min(runs, axis=0), result.evidence.plan
-        work = f"{result.grid.ran.sum()} settings, {plan.resamples} resamples"
+        started = np.array([time.perf_counter(), time.process_time()])
+        result = bx.assess(data)
+        _ = result.summary, result.sentences
+        clock, processor = np.array([time.perf_counter(), time.process_time()]) - started
+        work = f"{result.grid.ran.sum()} settings, {result.evidence.plan.resamples} resamples"
         print(f"{name}: {work}, {clock:.2f} s, {processor:.2f} s of CPU", flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        frame = draw("plain-25", 1000, 2000)[0]
+        binned = frame.apply(lambda it: pd.qcut(it, 3, labels=False, duplicates="drop") if it.nunique() > 4 else it)
+        seconds = bnlearn_links(binned, Path(folder) / "table.csv")["seconds"].iloc[0]
+    print(f"bnlearn's boot.strength, 25 × 1,000 in 3 bins: {seconds:.2f} s")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("measure", choices=["choose", "judge", "shuffled", "speed"])
-    parser.add_argument("--store", type=Path, default=Path(tempfile.gettempdir()) / "bnexplore-calibration")
-    parser.add_argument("--tables", type=int, default=200, help="of each kind, for `shuffled`")
-    options = parser.parse_args()
-    options.store.mkdir(parents=True, exist_ok=True)
-    measures = {"choose": choose, "judge": judge_rule}
-    if options.measure in measures:
-        measures[options.measure](options.store)
-    elif options.measure == "shuffled":
-        shuffled(options.tables)
-    else:
-        speed()
-
+MEASURES = {"choose": choose, "cohorts": judge_cohorts, "tables": judge_tables}
+MEASURES |= {it.__name__: it for it in (hidden, knowledge, wide, shuffled, speed)}
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("measures", nargs="+", choices=MEASURES)
+    parser.add_argument("--store", type=Path, default=STORE)
+    options = parser.parse_args()
+    (STORE := options.store).mkdir(parents=True, exist_ok=True)
+    for name in options.measures:
+        MEASURES[name]()

@@ -1,6 +1,6 @@
 """Made-up clinical cohorts whose true network is known.
 
-Each has measurements, yes/no and graded variables, and last an outcome with four to six risk factors. A `plain` cohort's
+Each has measurements, yes/no and graded variables, and last an outcome with four to six risk factors. In a `plain` one
 effects are straight lines, U shapes, thresholds and a few interactions. Each other kind adds one awkward feature.
 """
 
@@ -80,7 +80,9 @@ def _respond(
     """The value that acts on the variable's children, and the one that is written down."""
     if form != "measured":
         shares = (
-            [plan.uniform(0.5, 0.85)] if form == "yes/no" else np.sort(plan.uniform(0.02, 0.2, 3)) + [0.2, 0.45, 0.7]
+            [plan.uniform(0.5, 0.85)]
+            if form == "yes/no"
+            else np.add(np.sort(plan.uniform(0.02, 0.2, 3)), [0.2, 0.45, 0.7])
         )
         latent = 1.6 * push + rng.logistic(size=len(push))
         level = 1.0 * np.searchsorted(np.quantile(latent, shares), latent)

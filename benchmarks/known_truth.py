@@ -1,11 +1,15 @@
 """Tables whose true network is known, for the calibration of the verdicts."""
 
+import json
 import sys
+from graphlib import TopologicalSorter
+from importlib.metadata import distribution
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.cohorts import KINDS, cohort
 from bnexplore.graphs.dag import Dag, dag_from_arcs
 from bnexplore.replication.simulation.generator import Generator, GeneratorNode
 
@@ -14,13 +18,29 @@ from tests.support import known_network
 
 
 def draw(network: str, n_rows: int, seed: int) -> tuple[pd.DataFrame, Dag]:
-    """`network` is one in pgmpy's wheel, or `random-N` or `continuous-N` for a new one of N variables each seed."""
-    kind, _, size = network.partition("-")
-    rng = np.random.default_rng([seed, n_rows, int(size or 0)])
+    """`network` is one in pgmpy's wheel, or `random-N`, `continuous-N` or a kind of cohort and N, for a new one of N
+    variables each seed.
+    """
+    if network in ("ecoli70", "magic-niab"):
+        return _gaussian(network, n_rows, np.random.default_rng([seed, n_rows]))
+    kind, _, size = network.rpartition("-") if "-" in network else (network, "", "0")
+    if kind in KINDS:
+        return cohort(kind, int(size), n_rows, seed)
+    rng = np.random.default_rng([seed, n_rows, int(size)])
     if kind == "continuous":
         return _measurements(_random_parents(int(size), rng), n_rows, rng)
     generator = _categories(_random_parents(int(size), rng), rng) if kind == "random" else known_network(network)
     return generator.sample(n_rows, seed), generator.dag
+
+
+def _gaussian(network: str, n_rows: int, rng: np.random.Generator) -> tuple[pd.DataFrame, Dag]:
+    path = distribution("pgmpy").locate_file(f"pgmpy/utils/example_models/{network}.json")
+    model, columns = json.loads(path.read_text()), dict[str, np.ndarray]()
+    for name in TopologicalSorter({name: it["parents"] for name, it in model["cpds"].items()}).static_order():
+        node = model["cpds"][name]
+        mean = sum(node["coefficients"][parent][0] * columns[parent] for parent in node["parents"])
+        columns[name] = mean + rng.normal(0, node["variance"][0] ** 0.5, n_rows)
+    return pd.DataFrame(columns)[model["nodes"]], dag_from_arcs(map(tuple, model["arcs"]), model["nodes"])
 
 
 def _random_parents(n: int, rng: np.random.Generator) -> dict[str, list[str]]:

@@ -9,7 +9,6 @@ import pandas as pd
 
 import bnexplore as bx
 from benchmarks.known_truth import draw
-from bnexplore.analysis.verdicts.rule import link_verdicts
 
 NETWORKS = {
     "12 to 29 predictors": ("child", "insurance", "random-20", "continuous-20"),
@@ -20,7 +19,6 @@ RULES: dict[str, dict[str, Any]] = {
     "default": {},
     "all": {"keep": 1000},
 }
-OUTCOMES = {"alarm": "BP", "child": "Disease", "insurance": "Accident"}
 ROWS, SEEDS = 400, range(10)
 
 
@@ -42,17 +40,6 @@ def measure(network: str, seed: int, settings: dict[str, Any]) -> dict[str, int]
     }
 
 
-def robust_links(network: str, seed: int, settings: dict[str, Any]) -> dict[str, int]:
-    """With and without the check against the predictors that were passed over."""
-    frame, truth = draw(network, ROWS, seed)
-    true = set(map(frozenset, truth.arcs))
-    links = bx.assess(bx.prepare(frame, OUTCOMES[network], **settings), algorithm="hc").links
-    real = links[["a", "b"]].apply(frozenset, axis=1).isin(true)
-    robust = {"unchecked": link_verdicts(links) == "robust", "checked": links["verdict"] == "robust"}
-    kinds = {"true": real, "false": ~real}
-    return {f"{how} {kind}": int((robust[how] & kinds[kind]).sum()) for how in robust for kind in kinds}
-
-
 def main() -> None:
     rows = [
         {"tables": size, "rule": rule, **measure(network, seed, settings)}
@@ -62,13 +49,6 @@ def main() -> None:
         for seed in SEEDS
     ]
     print(pd.DataFrame(rows).groupby(["tables", "rule"], sort=False).sum().to_string(), flush=True)
-    rows = [
-        {"network": network, "rule": rule, **robust_links(network, seed, RULES[rule])}
-        for network in OUTCOMES
-        for rule in ("published", "default")
-        for seed in range(5)
-    ]
-    print(pd.DataFrame(rows).groupby(["network", "rule"], sort=False).sum().to_string())
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ from functools import partial
 import streamlit as st
 
 from bnexplore.analysis.association import associate
-from bnexplore.core.wording import listed
 from bnexplore.figures.results.findings import findings_figure, findings_table, first_figure
 from bnexplore.figures.results.specification import verdict_curve
 from bnexplore.figures.results.variables import association_chart
@@ -22,11 +21,8 @@ from bnexplore.ui.verdicts import (
     show_verdicts,
 )
 
-MOST_TO_OFFER = 60  # variables: more would be a long wait for one click
-
 study = session().study
 data = study.data
-labels = data.all_labels
 headline = st.container(gap="xsmall")
 drawing, card = st.columns([2.1, 1])
 
@@ -44,7 +40,7 @@ result = study.assessment
 with headline:
     finding(result.summary)
     say(" ".join(result.lead))
-    show_cautions(data)
+    show_cautions(result.data)
     offer_suggestions(study)
 with card:
     link = choose_judged_link(result)
@@ -53,14 +49,6 @@ with drawing:
 with card:
     if link:
         evidence_card(result, *link)
-    if unselected := [label for name, label in labels.items() if name not in data.variables]:
-        aside(
-            f"Not selected as predictors, so not adjusted for: {listed(unselected, most=6)}. "
-            "A link may run through one of them."
-        )
-        if len(labels) <= MOST_TO_OFFER:
-            keep_all = partial(session().set, "keep", len(labels) - 1)
-            st.button(f"Analyse all {len(labels)} variables", on_click=keep_all)
 bullets(result.remarks)
 with st.container(horizontal=True):
     page_link("report", "Get the figures and the methods paragraph")
@@ -72,7 +60,7 @@ def evidence_charts(a: str, b: str) -> None:
     with curve:
         show_chart(verdict_curve(result, a, b), "specification")
     with patients:
-        show_chart(association_chart(associate(data, a, b)), "association")
+        show_chart(association_chart(associate(result.data, a, b)), "association")
 
 
 if link:

@@ -88,7 +88,7 @@ def family_score(data, child, parents, score="bic", ess=10.0):
 def gaussian_score(data, child, parents):
     embeddings = [embedding_of(data.unbinned.columns[place]) for place in (child, *parents)]
     vectors, n, own = np.vstack([it.vectors[: it.width] for it in embeddings]), data.n_rows, embeddings[0].width
-    rarity = [max(math.sqrt(n) / 2 / max(size, 1) - 1, 1e-8) for it in embeddings for size in it.support]
+    rarity = [max(math.sqrt(n) / 2 / max(size, 1) - 1, 1e-4) for it in embeddings for size in it.support]
     covariance = np.atleast_2d(np.cov(vectors, bias=True)) + np.diag(rarity)
     determinants = [np.linalg.slogdet(it)[1] for it in (covariance, covariance[own:, own:])]
     return -n / 2 * (determinants[0] - determinants[1]) - own * (len(vectors) - own) * math.log(n) / 2

@@ -77,8 +77,8 @@ def assess(data: Dataset | pd.DataFrame, *, knowledge: Knowledge | None = None, 
     """Call each link robust, sensitive or unsupported. `settings` are `learn`'s, with `resamples`.
 
     The result's `links` has the verdicts and their evidence, `explain(a, b)` one link's in words, and `method` the
-    rule as a methods paragraph. The algorithm and the score change no verdict, since the assessment varies both:
-    they give the single `network` that the verdicts are set beside.
+    rule as a methods paragraph. Only the seed and the resamples can change a verdict. The other settings, and those
+    that `data` was prepared with, give the single `network` that the verdicts are set beside.
     """
     return study_of(data, knowledge).assess(VerdictSettings(**settings))
 

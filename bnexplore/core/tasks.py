@@ -8,7 +8,10 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
+from functools import cache
 from typing import Any, NamedTuple, TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 Shared = TypeVar("Shared")
 Item = TypeVar("Item")
@@ -110,7 +113,15 @@ def on_cluster() -> bool:
 
 def run_tasks(task: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item], unit: str) -> list[Result]:
     """`[task(shared, item) for item in items]`, on all cores of this machine."""
-    return _run(_threads.workers, task, shared, items, unit)
+    if _inside_task.get() or len(items) < 2:
+        return _run(_threads.workers, task, shared, items, unit)
+    with _libraries().limit(limits=1, user_api="blas"):  # The tasks fill the cores, and BLAS's threads would spin.
+        return _run(_threads.workers, task, shared, items, unit)
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 def distribute(

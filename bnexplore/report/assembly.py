@@ -37,7 +37,8 @@ def _too_wide(study: Study) -> str:
 def _too_large(study: Study) -> str:
     """By the measure that cuts down the verdicts' work, which depends on the table's size and not on the clock."""
     large = "It would take long on a table of this size. Try its page in the dashboard."
-    return _too_wide(study) or large * plan_work(study.data, study.verdict_settings.evidence).reduced
+    plan = plan_work(study.data, study.verdict_settings.evidence)
+    return _too_wide(study) or large * (plan.reduced or plan.sampled)
 
 
 class _Analysis(NamedTuple):

@@ -43,12 +43,13 @@ _MOST_PANELS = 6
 
 def findings(study: Study) -> Part:
     result = study.assessment
-    about = f"Verdicts on the links among {_scope(study)}."
+    about = f"Verdicts on the links among {counted(len(result.data.columns), 'variable')}."
     blocks: list[Block] = [Lead(result.summary), Bullets(result.sentences), Picture(findings_figure(result), about)]
     if len(table := findings_table(result)):
         caption = (
-            "Settings and Resamples are the shares of each that have the link, and Probability is its posterior "
-            "probability. The p-value is corrected for the number of pairs searched."
+            "Settings and Resamples are the shares of each that have the link, and Probability is an approximation to "
+            "its posterior probability. The p-value is adjusted for other variables, and corrected for the number of "
+            "pairs searched."
         )
         blocks.append(Numbers("Verdicts", table, caption))
     return Part(blocks, f"{result.method} These resamples were drawn with seed {result.settings.seed}.")

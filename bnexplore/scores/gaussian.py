@@ -22,7 +22,7 @@ from bnexplore.data.values import Values, embedding_of
 from bnexplore.scores.basis import ADDITIONS, JOINT, REMOVAL, Basis
 from bnexplore.scores.numerics import chi_square_tail, extend_cholesky
 
-_RIDGE = 1e-8  # keeps the score of a variable that copies another finite
+_RIDGE = 1e-4  # keeps the score of a variable that copies others finite, and its rounding errors within the tolerance
 _ROWS_AT_ONCE = 4096
 _MANY = 8
 

@@ -74,7 +74,7 @@ def model_scorer(score: ModelScore, prepared: Any, column: Ints, n_rows: int) ->
     """It counts nothing, but has the type of a scorer that does, so that the same compiled searches serve it."""
     packed, cells, batch = _no_counts()
     bound, n = bind(score.answer, score.new_state(prepared), ARGUMENTS), float(n_rows)
-    formula = Formula(*bound, n, 0.0, score.equivalent, 1e-6 + 1e-10 * n, False, float(score.cost(n_rows)))
+    formula = Formula(*bound, n, 0.0, score.equivalent, 1e-6 + 1e-8 * n, False, float(score.cost(n_rows)))
     return Scorer(packed._replace(column=column), cells, batch, formula, cells.table)
 
 

@@ -17,8 +17,7 @@ from bnexplore.analysis.sweeps.feature_clusters import feature_clusters
 from bnexplore.analysis.sweeps.grid import Choices, Grid, grid_axes, run_grid
 from bnexplore.analysis.sweeps.ranking import ChoiceRanking, RankingSettings, rank_choices, ranking_axes
 from bnexplore.analysis.sweeps.sweep import Sweep, run_sweep
-from bnexplore.analysis.verdicts.assessment import Assessment
-from bnexplore.analysis.verdicts.evidence import gather_evidence
+from bnexplore.analysis.verdicts.assessment import Assessment, gather_verdicts
 from bnexplore.analysis.verdicts.plan import VerdictSettings
 from bnexplore.core.cache import NO_CACHE, Cache
 from bnexplore.core.errors import InputError, check_names
@@ -180,9 +179,13 @@ class Study:
         return prepare_table(self.source, self.group(DataSettings), self.cache)
 
     @property
+    def preparation(self) -> DataSettings:
+        return self.source.origin("This analysis")[1] if isinstance(self.source, Dataset) else self.group(DataSettings)
+
+    @property
     def binned(self) -> Dataset:
         """Every variable, before selection."""
-        return binned_table(self.table, self.group(DataSettings), self.cache)
+        return binned_table(self.table, self.preparation, self.cache)
 
     @cached_property
     def search(self) -> SearchSettings:
@@ -210,13 +213,19 @@ class Study:
     @property
     def is_assessed(self) -> bool:
         """Whether the long part of `assessment` is done."""
-        return (gather_evidence, self.data.digest, self.verdict_settings.evidence, self.knowledge) in self.cache
+        return self._verdicts_key(self.verdict_settings) in self.cache
 
     def assess(self, settings: VerdictSettings) -> Assessment:
-        """The evidence is cached by itself, so another algorithm or score costs only one search."""
-        network = self.learn(settings.search)
-        evidence = self._from_table(gather_evidence, settings.evidence, self.knowledge)
-        return Assessment(self.data, evidence, network, settings, self.knowledge)
+        """The verdicts are cached by themselves, so other bins, λ, algorithm or score cost only one search."""
+        network, data = self.learn(settings.search), self.data
+        key = self._verdicts_key(settings)
+        verdicts = self.cache.once(key, gather_verdicts, data, settings.evidence, self.knowledge)
+        shown = self.binned if data.selection and data.raw else data
+        return self.cache.once((key, network, shown), Assessment, shown, verdicts, network, settings, self.knowledge)
+
+    def _verdicts_key(self, settings: VerdictSettings) -> Hashable:
+        of_outcome = [self.settings[name] for name in ("outcome", "time", "event", "censored")]
+        return (gather_verdicts, *of_outcome, settings.evidence, self.knowledge)
 
     @property
     def compared_methods(self) -> tuple[SearchSettings, ...]:

@@ -7,8 +7,7 @@ import streamlit as st
 
 from bnexplore.analysis.association import associate
 from bnexplore.analysis.verdicts.assessment import Assessment
-from bnexplore.analysis.verdicts.multiple_testing import pairs_searched
-from bnexplore.analysis.verdicts.prose import Row, on_direction, p_value_text, why
+from bnexplore.analysis.verdicts.prose import Row, on_choices, on_direction, p_value_text, why
 from bnexplore.core.paths import ASSETS
 from bnexplore.core.wording import percent
 from bnexplore.data.dataset import Dataset
@@ -37,7 +36,7 @@ def evidence_card(result: Assessment, a: str, b: str) -> None:
     link: Row = result.link(a, b)
     labels, resamples = session().study.labels, result.evidence.plan.resamples
     measures = (
-        ("Settings that find it", f"{link.n_found:,} of {link.n_settings:,}", link.settings),
+        ("Networks with bins that find it", f"{link.n_found:,} of {link.n_settings:,}", link.settings),
         ("Resamples that find it", f"{round(link.resamples * resamples):,} of {resamples:,}", link.resamples),
         ("Probability of the link", percent(link.probability), link.probability),
     )
@@ -46,13 +45,15 @@ def evidence_card(result: Assessment, a: str, b: str) -> None:
         f'<dd class="bx-meter" aria-hidden="true"><span style="width: {share:.1%}"></span></dd></div>'
         for name, text, share in measures
     )
-    chance = f"p-value, corrected for {pairs_searched(result.data):,} pairs"
+    chance = f"Adjusted p, corrected for {result.evidence.n_pairs:,} pairs"
     st.html(
         f'<style>{_STYLE}</style><section class="bx-card bx-{link.verdict}" aria-live="polite">'
         f"<h2>{escape(labels[a])} — {escape(labels[b])}</h2>"
         f'<p><strong class="bx-verdict">{link.verdict.capitalize()}</strong> {escape(why(link, result.grid))}</p>'
         f"<dl>{meters}<div><dt>{chance}</dt><dd>{escape(p_value_text(link.p_value))}</dd></div></dl>"
-        f"<p>{escape(associate(result.data, a, b).summary)}</p><p>{escape(on_direction(link, labels))}</p></section>"
+        f"<p>{escape(on_choices(link, result.grid))}</p>"
+        f"<p>{escape(associate(result.data, a, b).summary)}</p>"
+        f"<p>{escape(on_direction(link, result.data))}</p></section>"
     )
 
 

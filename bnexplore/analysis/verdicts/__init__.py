@@ -1,1 +1,1 @@
-"""A verdict on every link and on its direction, from settings, resamples, the posterior and chance."""
+"""A verdict on every link and on its direction, from regressions, resamples and the choices that would lose it."""

@@ -2,72 +2,110 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from bnexplore.analysis.association import associate
-from bnexplore.analysis.sweeps.choices import CHOICES
 from bnexplore.analysis.sweeps.grid import Grid
 from bnexplore.analysis.verdicts import prose
-from bnexplore.analysis.verdicts.evidence import Evidence
-from bnexplore.analysis.verdicts.plan import VerdictSettings
-from bnexplore.analysis.verdicts.prose import method_paragraph
-from bnexplore.analysis.verdicts.rule import FORWARD, MEASURES, judge
+from bnexplore.analysis.verdicts.evidence import Evidence, Pairs, gather_evidence
+from bnexplore.analysis.verdicts.plan import EvidenceSettings, VerdictSettings
+from bnexplore.analysis.verdicts.reasons import Explanation, explain_pair
+from bnexplore.analysis.verdicts.regressions import PairTests
+from bnexplore.analysis.verdicts.rule import MEASURES, VERDICTS, judge, link_verdicts
 from bnexplore.core.display import results_html
 from bnexplore.core.errors import InputError
-from bnexplore.core.wording import listed
 from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.knowledge import Knowledge
 from bnexplore.search.network import Network
 
-_LEADING = ["a", "b", "verdict", "depends_on", "direction", "support", *MEASURES, "p_value"]
+_LEADING = ["a", "b", "verdict", "reason", "depends_on", "direction", "support", *MEASURES, "p_value"]
+_OTHERS = [
+    "explained_by",
+    "explained_by_label",
+    "by_rival",
+    "interval",
+    "in_network",
+    "required",
+    "n_found",
+    "n_settings",
+]
+_SHARES = ["resamples_linear", "resamples_tables", "resamples_forward"]
+
+
+class Verdicts(NamedTuple):
+    """The part of an assessment that no choice of the user's changes."""
+
+    evidence: Evidence
+    table: pd.DataFrame  # of the evidence's candidates
+
+    def of_others(self, pairs: Pairs) -> pd.DataFrame:
+        """Rows for pairs that are no candidates, and so are unsupported."""
+        return _judged(self.evidence, pairs, self.table)
+
+
+def gather_verdicts(data: Dataset, settings: EvidenceSettings, knowledge: Knowledge) -> Verdicts:
+    evidence = gather_evidence(data, settings, knowledge)
+    return Verdicts(evidence, _judged(evidence, evidence.candidates, None))
+
+
+def _judged(evidence: Evidence, pairs: Pairs, candidates: pd.DataFrame | None) -> pd.DataFrame:
+    tests = PairTests(evidence.data, evidence.regressions)
+    measured = evidence.measure(pairs, tests, candidates)
+    verdicts = link_verdicts(measured) if candidates is None else np.full(len(pairs), "unsupported")
+    table = judge(measured, verdicts, evidence.data.variables)
+    reasons = pd.DataFrame(
+        [explain_pair(it, evidence, tests) for it in table.itertuples()], columns=Explanation._fields
+    )
+    return table.join(reasons.astype(dict.fromkeys(Explanation._fields, "str") | {"by_rival": bool}))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Assessment:
-    data: Dataset
-    evidence: Evidence
+    data: Dataset  # every variable, with the user's own bins, to show the patients by
+    verdicts: Verdicts
     network: Network  # the single network that the settings give
     settings: VerdictSettings
     knowledge: Knowledge
 
     @property
+    def evidence(self) -> Evidence:
+        return self.verdicts.evidence
+
+    @property
     def grid(self) -> Grid:
-        return self.evidence.networks.grid
+        return self.evidence.grid
 
     @cached_property
     def links(self) -> pd.DataFrame:
-        """One row for each link of the single network, or of a quarter of the settings or resamples. Robust ones first.
+        """One row for each of the outcome's pairs and each pair that some networks link. Robust ones come first.
 
-        `verdict` is "robust", "sensitive" or "unsupported", as is every pair that has no row. A sensitive link
-        `depends_on` the choice of that name, or on the "sample". `direction` is the verdict on a → b, or "knowledge".
-        `settings` (`n_found` of the `n_settings` that select both), `resamples` and `probability` are the link's
-        shares, and `support` is their mean. Those that end in `forward` are the parts of them that are a → b.
-        `p_value` is corrected for the search. A link that would be robust but is `explained_by` a variable that
-        selection passed over is sensitive, and depends on "keep".
+        `verdict` is "robust", "sensitive" or "unsupported", as is every pair that has no row. `reason` says why a link
+        is not robust: it is "explained" by the variables in `explained_by`, there is "no association" beyond
+        `interval`, it `depends_on` a "choice", or there are "too few patients". `direction` is the verdict on a → b,
+        or "knowledge". `settings` (`n_found` of `n_settings`) and `resamples` are the shares that find the link, and
+        `support` their weighted mean. `p_value` is adjusted for the other variables and corrected for the search.
         """
-        table, networks = self.evidence.table, self.evidence.networks
-        drawn = {(min(a, b), max(a, b)) for a, b in zip(*self.network.matrix.nonzero(), strict=True)}
-        if others := sorted(drawn - set(networks.candidates)):
-            table = pd.concat([table, networks.measure(others)], ignore_index=True)
-        table = judge(table, self.grid, self.data.variables)
-        pairs = list(map(frozenset, zip(table["a"], table["b"], strict=True)))
+        table, position = self.verdicts.table, self.evidence.data.position
+        shown = {(min(pair), max(pair)) for pair in ([*map(position, arc)] for arc in self._arcs_to_judge)}
+        if others := sorted(shown - set(self.evidence.candidates)):
+            table = pd.concat([table, self.verdicts.of_others(others)], ignore_index=True)
+        order = table.assign(rank=table["verdict"].map(VERDICTS.index), doubt=-table["support"].round(9))
+        return self._marked(table.loc[order.sort_values(["rank", "doubt", "p_value", "a", "b"]).index])
+
+    @property
+    def _arcs_to_judge(self) -> list[tuple[str, str]]:
+        judged = set(self.data.variables)
+        return [arc for arc in (*self.network.arcs, *self.knowledge.required) if judged >= set(arc)]
+
+    def _marked(self, table: pd.DataFrame) -> pd.DataFrame:
+        pairs, table = list(map(frozenset, zip(table["a"], table["b"], strict=True))), table.reset_index(drop=True)
         for column, arcs in (("in_network", self.network.arcs), ("required", self.knowledge.required)):
             members = set(map(frozenset, arcs))
             table[column] = pd.Series([pair in members for pair in pairs], dtype=bool)
-        table["explained_by_label"] = table["explained_by"].map(self.data.all_labels)
-        return table[
-            [
-                *_LEADING,
-                "explained_by",
-                "explained_by_label",
-                "in_network",
-                "required",
-                "n_found",
-                "n_settings",
-                *FORWARD,
-            ]
-        ]
+        return table[[*_LEADING, *_OTHERS, *_SHARES]]
 
     def link(self, a: str, b: str) -> prose.Row | None:
         """The pair's row of `links`, named in either order, if it has one."""
@@ -78,12 +116,13 @@ class Assessment:
     def explain(self, a: str, b: str) -> tuple[str, ...]:
         """The verdict on any pair and the evidence for it, in sentences."""
         link, patients = self.link(a, b), associate(self.data, a, b).summary
-        if {(a, b), (b, a)} <= set(self.knowledge.forbidden):
+        low, high = sorted(map(self.evidence.data.position, (a, b)))
+        if not self.evidence.regressions.possible[low, high]:
             return ("Not judged. Your knowledge forbids this link, so no network could have it.", patients)
-        if link is None:
-            return ("Unsupported. Few settings and few resamples link the two directly.", patients)
+        link = link or next(self._marked(self.verdicts.of_others([(low, high)])).itertuples(index=False))
         verdict = f"{link.verdict.capitalize()}. {prose.why(link, self.grid)}"
-        return verdict, prose.on_evidence(link), prose.on_direction(link, self.data.labels), patients
+        evidence = f"{prose.on_evidence(link)} {prose.on_choices(link, self.grid)}"
+        return verdict, evidence, prose.on_direction(link, self.data), patients
 
     @property
     def summary(self) -> str:
@@ -95,12 +134,11 @@ class Assessment:
         """What is in doubt."""
         outcome, labels = self.data.outcome, self.data.labels
         doubts = prose.outcome_doubts(self.links, outcome, labels) if outcome else ()
-        return (*doubts, prose.beside_one_network(self.links, self.settings.label))
+        return (*doubts, prose.beside_one_network(self.links, self.network, len(labels)))
 
     @property
     def remarks(self) -> tuple[str, ...]:
-        absent = (*prose.on_selection(self.grid, self.data), *prose.on_follow_up(self.data))
-        return (*prose.on_directions(self.links), *absent, *self.notes)
+        return (*prose.on_directions(self.links, self.data), *prose.on_follow_up(self.data), *self.notes)
 
     @property
     def sentences(self) -> tuple[str, ...]:
@@ -109,21 +147,17 @@ class Assessment:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        plan, varied = self.evidence.plan, listed(CHOICES[name].phrase for name in self.grid.axes)
-        reduced = (
-            f"The table is large, so only {varied} varied, with {plan.resamples:,} resamples. "
-            "Verdicts close to a cut are less steady for it."
-        )
-        return (*self.knowledge.notes(self.data.variables, self.data.all_labels), *[reduced] * plan.reduced)
+        return (*self.knowledge.notes(self.data.variables), *prose.on_size(self.evidence))
 
     @property
     def method(self) -> str:
         """The rule, as a paragraph for a paper's methods."""
-        return method_paragraph(self.evidence, bool(self.knowledge.required))
+        return prose.method_paragraph(self.evidence, bool(self.knowledge.required))
 
     def __repr__(self) -> str:
         return self.summary
 
     def _repr_html_(self) -> str:
         cautions = (caution.text for caution in self.data.cautions)
-        return results_html(self, self.links[_LEADING].fillna({"depends_on": ""}), (*self.sentences, *cautions))
+        shown = self.links[_LEADING].fillna({"reason": "", "depends_on": ""})
+        return results_html(self, shown, (*self.sentences, *cautions))

@@ -1,4 +1,9 @@
-"""What other settings, resamples, the posterior and a test against chance say about each link."""
+"""What regressions, resamples and other choices say about each link.
+
+Each resample is searched twice: under the Gaussian score, which has the most power for a steady trend, and under qNML
+on three bins, which can see any shape. A method with too little power to see a link is no evidence against it, so a
+link's share of resamples is the higher of the two.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,133 +12,145 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from bnexplore.analysis.association import associate
-from bnexplore.analysis.ensemble import BACKWARD, FORWARD, NO_NETWORK, Connections, EdgeList, Ensemble, edge_list_of
-from bnexplore.analysis.resampling import BootstrapSettings, Resampler, learn_resample
+from bnexplore.analysis.ensemble import BACKWARD, FORWARD, Connections, EdgeList, Ensemble, edge_list_of
+from bnexplore.analysis.resampling import draw_rows
 from bnexplore.analysis.sweeps.grid import Grid, run_grid
-from bnexplore.analysis.verdicts.local_posterior import local_probabilities
-from bnexplore.analysis.verdicts.multiple_testing import corrected, pairs_searched, predictors_tried
-from bnexplore.analysis.verdicts.passed_over import explaining_variables
-from bnexplore.analysis.verdicts.plan import RESAMPLED_METHODS, SEARCH, EvidenceSettings, WorkPlan, plan_work
-from bnexplore.analysis.verdicts.rule import link_verdicts
-from bnexplore.core.arrays import Floats
+from bnexplore.analysis.verdicts.plan import DENSE, WIDE, EvidenceSettings, WorkPlan, judged_data, plan_work
+from bnexplore.analysis.verdicts.regressions import (
+    GAUSSIAN,
+    REGRESSION,
+    PairTests,
+    RegressionNetwork,
+    best_linear,
+    corrected,
+    learn_regressions,
+)
+from bnexplore.core.arrays import Bools, Floats
 from bnexplore.core.tasks import distribute
 from bnexplore.data.cautions import check_one_row_a_patient
 from bnexplore.data.dataset import Dataset
-from bnexplore.data.independence import dependence
+from bnexplore.graphs.dag import Dag
 from bnexplore.graphs.knowledge import Knowledge
+from bnexplore.scores.settings import MOST_PARENTS
+from bnexplore.search.network import learn_network
+from bnexplore.search.settings import SearchSettings
 
 Pairs = Sequence[tuple[int, int]]  # places in `Dataset.variables`, the lower first
-
-CANDIDATE = 0.25  # the share of settings or of resamples from which a link is looked into
-
-
-@dataclass(frozen=True, eq=False)
-class Networks:
-    """The networks that the evidence is counted in."""
-
-    data: Dataset
-    grid: Grid
-    resamples: Ensemble
-    settings: EvidenceSettings
-    knowledge: Knowledge  # that they were learned with
-
-    @cached_property
-    def candidates(self) -> Pairs:
-        often = (self._linked(self.grid.networks) >= CANDIDATE) | (self._linked(self.resamples) >= CANDIDATE)
-        return [(a, b) for a, b in np.argwhere(np.triu(often)).tolist()]
-
-    def measure(self, pairs: Pairs) -> pd.DataFrame:
-        """One row a pair. Columns that end in `forward` or `backward` are shares of the networks that link it."""
-        names, (a, b) = np.array(self.data.variables, dtype=object), np.array(pairs, np.int64).reshape(-1, 2).T
-        by_setting, by_resample = (self._connections(it, pairs) for it in (self.grid.networks, self.resamples))
-        table = pd.DataFrame({"a": names[a], "b": names[b]}, dtype="str")
-        table["n_found"], table["n_settings"] = (by_setting > 0).sum(axis=0), (by_setting >= 0).sum(axis=0)
-        table["settings"] = table["n_found"] / table["n_settings"].clip(lower=1)
-        table["resamples"] = (by_resample > 0).mean(axis=0)
-        linked = (self._linked(self.grid.networks) + self._linked(self.resamples)) / 2
-        arcs = local_probabilities(self.data, pairs, linked, self.settings.table_parents, self.knowledge)
-        table["probability"] = arcs.sum(axis=1).clip(0, 1).round(12)
-        table["p_value"] = self._corrected_p_values(pairs)
-        table["explained_by"] = self._explained_by(table[link_verdicts(table) == "robust"])
-        unaided = [self._connections(ensemble, pairs) for ensemble in self._unaided]
-        allowed = self.knowledge.constraints(self.data.variables, len(names)).allowed
-        for place, (way, code) in enumerate({"forward": FORWARD, "backward": BACKWARD}.items()):
-            table[f"settings_{way}"], table[f"resamples_{way}"] = _share(by_setting, code), _share(by_resample, code)
-            table[f"probability_{way}"] = (arcs[:, place] / arcs.sum(axis=1).clip(1e-12)).round(9)
-            table[f"unaided_{way}"] = np.minimum(*(_share(connections, code) for connections in unaided))
-            table[f"allowed_{way}"] = allowed[a, b] if code == FORWARD else allowed[b, a]
-        return table
-
-    def _explained_by(self, links: pd.DataFrame) -> "pd.Series[str]":
-        pairs = list(zip(links["a"], links["b"], strict=True))
-        names = explaining_variables(self.data, pairs, self.settings.table_parents, self.knowledge)
-        return pd.Series(names, links.index, "str")
-
-    @cached_property
-    def _unaided(self) -> list[Ensemble]:
-        """The same networks, with only those directions that they would have without the knowledge."""
-        ensembles = [self.grid.networks, self.resamples]
-        if not self.knowledge:
-            return ensembles
-        return [Ensemble([_without_knowledge(member) for member in it.members], it.order) for it in ensembles]
-
-    @cached_property
-    def _p_values(self) -> dict[tuple[int, int], float]:
-        return {pair: self._p_value(*pair) for pair in self.candidates}
-
-    def _p_value(self, a: int, b: int) -> float:
-        return dependence(associate(self.data, self.data.variables[a], self.data.variables[b]).counts).p_value
-
-    def _corrected_p_values(self, pairs: Pairs) -> Floats:
-        data, known = self.data, self._p_values
-        raw = np.array([known[pair] if pair in known else self._p_value(*pair) for pair in pairs])
-        of_outcome = np.array([data.outcome in (data.variables[a], data.variables[b]) for a, b in pairs])
-        among_pairs = corrected(raw, np.array([*known.values()]), pairs_searched(data))
-        # Real links elsewhere make the first correction lenient, so the outcome's links get Bonferroni's as well.
-        return np.maximum(among_pairs, raw * of_outcome * predictors_tried(data)).clip(0, 1)
-
-    def _linked(self, ensemble: Ensemble) -> Floats:
-        """[variable, variable]: of the members that have both, the share that link them."""
-        connections = ensemble.connections()
-        share = (connections > 0).sum(axis=0) / (connections >= 0).sum(axis=0)
-        places = self._places_in(ensemble)
-        return ensemble.square(share, share)[np.ix_(places, places)]
-
-    def _connections(self, ensemble: Ensemble, pairs: Pairs) -> Connections:
-        """[member, pair], for pairs that no member links too."""
-        a, b = np.array(self._places_in(ensemble))[np.array(pairs, np.int64).reshape(-1, 2).T]
-        connections = (ensemble.selected[:, a] & ensemble.selected[:, b]).astype(np.int8) - 1
-        column = {pair: number for number, pair in enumerate(zip(*ensemble.pairs, strict=True))}
-        for number, pair in enumerate(zip(a, b, strict=True)):
-            if pair in column:
-                connections[:, number] = ensemble.connections()[:, column[pair]]
-        return connections
-
-    def _places_in(self, ensemble: Ensemble) -> list[int]:
-        position = {name: place for place, name in enumerate(ensemble.variables)}
-        return [position[name] for name in self.data.variables]
+CANDIDATE = 0.2  # the share of settings or of resamples from which a link is looked into
+TABLES = SearchSettings(algorithm="tabu", score="qnml")
+_LINKS_A_VARIABLE = 1.5  # expected before the data are seen
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    table: pd.DataFrame  # `networks.measure` of the candidates
-    networks: Networks
+    data: Dataset  # as it was judged
+    grid: Grid
+    linear: Ensemble  # one network a resample
+    tables: Ensemble
+    regressions: RegressionNetwork
     plan: WorkPlan
+    knowledge: Knowledge  # that they were all learned with
+
+    @cached_property
+    def n_pairs(self) -> int:
+        """That could have been linked."""
+        return int(np.count_nonzero(self.regressions.possible)) // 2
+
+    @cached_property
+    def candidates(self) -> Pairs:
+        often = suggested(self.data, self.linear, self.tables, self.grid.networks) | self.regressions.dag
+        return [(a, b) for a, b in np.argwhere(np.triu((often | often.T) & self.regressions.possible, 1)).tolist()]
+
+    def measure(self, pairs: Pairs, tests: PairTests, candidates: pd.DataFrame | None = None) -> pd.DataFrame:
+        """One row a pair. Columns that end in `forward` or `backward` are shares of the resamples that link it.
+
+        p-values are corrected among those of `candidates`, an earlier result, or else among these.
+        """
+        names, (a, b) = np.array(self.data.variables, dtype=object), np.array(pairs, np.int64).reshape(-1, 2).T
+        by_setting = _connections(self.grid.networks, pairs)[self.grid.ran]
+        kinds = [_connections(ensemble, pairs) for ensemble in (self.linear, self.tables)]
+        shares, found = np.array([(it > 0).mean(axis=0) for it in kinds]), [tests.link(*pair) for pair in pairs]
+        gains, gains_in_network, p_values, p_in_network = np.array([test[:4] for test in found]).reshape(-1, 4).T
+        family = (
+            (p_values, p_in_network)
+            if candidates is None
+            else candidates[["raw_p_value", "raw_p_in_network"]].to_numpy().T
+        )
+        prior_odds = 2 * _LINKS_A_VARIABLE / max(len(names) - 1, 2 * _LINKS_A_VARIABLE)
+        columns = {
+            "a": pd.array(names[a], "str"),
+            "b": pd.array(names[b], "str"),
+            "n_found": (by_setting > 0).sum(axis=0),
+            "n_settings": len(by_setting),
+            "settings": (by_setting > 0).mean(axis=0),
+            "resamples_linear": shares[0],
+            "resamples_tables": shares[1],
+            "resamples": shares.max(axis=0),
+            "probability": np.exp(-np.logaddexp(0, -gains.round(4) - np.log(prior_odds))),
+            "support": (2 * shares.max(axis=0) + (by_setting > 0).mean(axis=0)) / 3,
+            "gain": gains.round(4),
+            "gain_in_network": gains_in_network.round(4),
+            "raw_p_value": p_values,
+            "raw_p_in_network": p_in_network,
+            "p_value": corrected(p_values, family[0], self.n_pairs),
+            "p_in_network": corrected(p_in_network, family[1], self.n_pairs),
+            "tabular": self._tabular[a, b],
+            "rivals": pd.Series([test.rivals for test in found], dtype=object),
+        }
+        unaided = [_connections(ensemble, pairs) for ensemble in self._unaided] if self.knowledge else kinds
+        for way, code, arc in (("forward", FORWARD, (a, b)), ("backward", BACKWARD, (b, a))):
+            columns[f"linear_{way}"], columns[f"tables_{way}"] = (_share(it, code) for it in kinds)
+            columns[f"resamples_{way}"], columns[f"unaided_{way}"] = (
+                _share(np.vstack(it), code) for it in (kinds, unaided)
+            )
+            columns[f"allowed_{way}"] = self.regressions.allowed[arc]
+            columns[f"regression_{way}"] = self.regressions.dag[arc]
+        return pd.DataFrame(columns)
+
+    @cached_property
+    def _tabular(self) -> Bools:
+        """The pairs that a probability table suits best: many levels, and no measurement among or next to them."""
+        levels = np.array([len(it.levels or ()) for it in self.data.unbinned.columns])
+        dag, measured = self.regressions.dag, levels == 0
+        plain = ~(measured | (dag | dag.T)[measured].any(axis=0) | (np.array(self.data.variables) == self.data.outcome))
+        return np.outer(plain, plain) & (np.maximum.outer(levels, levels) > 2)
+
+    @cached_property
+    def _unaided(self) -> list[Ensemble]:
+        """The same networks, with only those directions that they would have without the knowledge."""
+        return [
+            Ensemble([edge_list_of(it.as_dag()) for it in kind.members], kind.order)
+            for kind in (self.linear, self.tables)
+        ]
 
 
 def gather_evidence(data: Dataset, settings: EvidenceSettings, knowledge: Knowledge) -> Evidence:
     check_one_row_a_patient(data.source)
-    plan, knowledge = plan_work(data, settings), data.constrained(as_directions_only(knowledge))
-    grid = run_grid(data, SEARCH.replace(max_parents=settings.max_parents), knowledge, plan.axes)
-    shared = BootstrapSettings(max_parents=settings.max_parents, seed=settings.seed)
-    resamplers = [
-        Resampler(data, shared.replace(algorithm=algorithm, score=score), knowledge)
-        for algorithm, score in RESAMPLED_METHODS
-    ]
-    resamples = Ensemble(distribute(_learn_in_turn, resamplers, range(plan.resamples), "resamples"), data.known_names)
-    networks = Networks(data, grid, resamples, settings, knowledge)
-    return Evidence(networks.measure(networks.candidates), networks, plan)
+    knowledge.check_names(data.known_names)
+    plan = plan_work(data, settings)
+    data = judged_data(data, plan, settings.seed)
+    knowledge = data.constrained(as_directions_only(data.constrained(knowledge)))
+    n, constraints = len(data.columns), knowledge.constraints(data.variables, MOST_PARENTS)
+    if best_linear(data, constraints).sum() > DENSE * n:
+        plan = plan.for_dense(settings)
+    learned = distribute(_learn_resample, (data, knowledge, settings.seed), range(plan.resamples), "resamples")
+    linear, tables = (Ensemble(members, data.variables) for members in zip(*learned, strict=True))
+    tried = suggested(data, linear, tables) if n > WIDE else np.ones((n, n), np.bool_)
+    regressions = learn_regressions(data, GAUSSIAN if plan.dense else REGRESSION, constraints, tried, settings.seed)
+    grid = run_grid(data, SearchSettings(algorithm="tabu"), knowledge, plan.axes)
+    return Evidence(data, grid, linear, tables, regressions, plan, knowledge)
+
+
+def suggested(data: Dataset, *ensembles: Ensemble) -> Bools:
+    """The pairs that enough of some ensemble's networks link, and all of the outcome's."""
+    often = np.zeros((len(data.columns),) * 2, np.bool_)
+    for ensemble in ensembles:
+        connections = ensemble.connections()
+        share = (connections > 0).sum(axis=0) / (connections >= 0).sum(axis=0)
+        often |= ensemble.square(share, share) >= CANDIDATE
+    if data.outcome:
+        often[data.position(data.outcome)] = often[:, data.position(data.outcome)] = True
+    return often
 
 
 def as_directions_only(knowledge: Knowledge) -> Knowledge:
@@ -145,12 +162,18 @@ def as_directions_only(knowledge: Knowledge) -> Knowledge:
     return Knowledge(tiers=knowledge.tiers, forbidden=(*knowledge.forbidden, *reverses))
 
 
-def _learn_in_turn(resamplers: Sequence[Resampler], index: int) -> EdgeList:
-    return learn_resample(resamplers[index % len(resamplers)], index)
+def _learn_resample(shared: tuple[Dataset, Knowledge, int], index: int) -> tuple[EdgeList, EdgeList]:
+    data, knowledge, seed = shared
+    rng = np.random.default_rng([seed, index])
+    resample = data.resample(draw_rows(data.n_rows, "bootstrap", rng), rng)
+    linear = Dag(data.variables, best_linear(resample, knowledge.constraints(data.variables, MOST_PARENTS)), knowledge)
+    return edge_list_of(linear), edge_list_of(learn_network(resample, TABLES, knowledge))
 
 
-def _without_knowledge(member: EdgeList) -> EdgeList:
-    return edge_list_of(member.as_dag()) if member.variables else NO_NETWORK
+def _connections(ensemble: Ensemble, pairs: Pairs) -> Connections:
+    """[member, pair], for pairs that no member links too."""
+    column = {pair: number for number, pair in enumerate(zip(*(it.tolist() for it in ensemble.pairs), strict=True))}
+    return np.pad(ensemble.connections(), ((0, 0), (0, 1)))[:, [column.get(pair, -1) for pair in pairs]]
 
 
 def _share(connections: Connections, code: int) -> Floats:

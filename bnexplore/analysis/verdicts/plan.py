@@ -1,37 +1,50 @@
-"""The settings of an assessment, and how much work it does.
+"""What an assessment works on, and how much work it does.
 
-The work depends on the table's size and never on the clock, so results repeat.
+It prepares the table in its own fixed way, so that no choice of the user's can sway a verdict. The amount of work
+depends on the table's size and never on the clock, so results repeat.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from pydantic import Field
 
-from bnexplore.analysis.sweeps.choices import CHOICES
-from bnexplore.analysis.sweeps.grid import Axes, grid_axes
+from bnexplore.analysis.sweeps.grid import Axes
 from bnexplore.core.settings import Seed, Settings
+from bnexplore.data.column import Column, spread_rows
 from bnexplore.data.dataset import Dataset
-from bnexplore.scores.settings import MaxParents
-from bnexplore.search.settings import PARENTS_WITH_BINS, SearchSettings
+from bnexplore.data.settings import DataSettings
+from bnexplore.data.survival import seen_by_horizon
+from bnexplore.preparation.stages import prepare_table
+from bnexplore.search.settings import SearchSettings
+
+MOST_CELLS, FEWEST_ROWS = 1_000_000, 5000  # A longer table is judged on a sample of its rows.
+WIDE = 50  # variables. Among more, regressions try only the links that the resamples suggest, and the outcome's.
+_CHOICES: Axes = (
+    ("bins", (2, 3, 4)),
+    ("binning", ("quantile", "width")),
+    ("missing", ("model", "median", "complete")),
+    ("algorithm", ("hc", "tabu")),
+    ("score", ("bic", "bdeu", "k2")),
+)
+_FEW_CHOICES = ("bins", "score")
+_LARGE = 2e7  # pairs of variables × rows, counting at least 2,000 rows
+_RESAMPLES, _FEW_RESAMPLES = 100, 25
+DENSE = 3  # links a variable. Past this, choosing curves and interactions for each would take minutes.
 
 
 class EvidenceSettings(Settings):
-    """All that the verdicts depend on, beside the data. The algorithm and the score are varied, and so are not here."""
+    """All that the verdicts depend on, beside the table, the sheet and the knowledge."""
 
-    max_parents: MaxParents = None
     resamples: int | None = Field(
         None,
         ge=20,
         le=10_000,
         title="Resamples",
-        description="More resamples make borderline verdicts steadier. If unset, 100, or fewer for a very large table.",
+        description=f"More make borderline verdicts steadier. If unset, {_RESAMPLES}, or fewer for a large table.",
     )
     seed: Seed = 0
-
-    @property
-    def table_parents(self) -> int:
-        return PARENTS_WITH_BINS if self.max_parents is None else self.max_parents
 
 
 class VerdictSettings(SearchSettings, EvidenceSettings):
@@ -39,54 +52,45 @@ class VerdictSettings(SearchSettings, EvidenceSettings):
 
     @property
     def evidence(self) -> EvidenceSettings:
-        return EvidenceSettings(**{name: getattr(self, name) for name in EvidenceSettings.model_fields})
-
-
-SEARCH = SearchSettings(algorithm="tabu")
-RESAMPLED_METHODS = (("tabu", "qnml"), ("ges", "qnml"), ("tabu", "k2"), ("tabu", "fnml"), ("tabu", "bdeu"))
-
-# The choices to vary and the number of resamples, from the full assessment down to the least.
-_LEVELS = (
-    (("redundancy", "bins", "binning", "missing", "algorithm", "score"), 100),
-    (("redundancy", "bins", "missing", "score"), 50),
-    (("bins", "score"), 25),
-)
-# Binning a mediator leaves residual dependence between its neighbours, which a long table can detect. So the bins
-# that are tried get finer from these numbers of rows on.
-_FINER_BINS = {5000: (3, 5, 8), 15_000: (3, 6, 10), 100_000: (3, 8, 16)}
-_BUDGET = 40.0  # seconds of one core
-_SECONDS_A_PAIR, _SECONDS_A_PAIR_AND_ROW = 1.5e-6, 4e-10  # of one search
-_SECONDS_A_CELL, _SECONDS_A_CELL_TO_IMPUTE = 3e-8, 3e-7  # of one preparation
+        return EvidenceSettings(resamples=self.resamples, seed=self.seed)
 
 
 class WorkPlan(NamedTuple):
     axes: Axes
     resamples: int
+    n_rows: int  # that are used
+    sampled: bool
     reduced: bool
+    dense: bool = False
+
+    def for_dense(self, settings: EvidenceSettings) -> "WorkPlan":
+        return self._replace(dense=True, resamples=settings.resamples or min(self.resamples, _RESAMPLES // 2))
 
 
 def plan_work(data: Dataset, settings: EvidenceSettings) -> WorkPlan:
-    """The fullest assessment within the budget, or else the least."""
-    for level, (choices, resamples) in enumerate(_LEVELS):
-        axes, resamples = _axes(data, choices), settings.resamples or resamples
-        plan = WorkPlan(axes, resamples, reduced=level > 0)
-        if _seconds(data, axes, _LEVELS[level][1]) <= _BUDGET:
-            break
-    return plan
+    table = data.raw
+    n, n_rows = (len(table.columns), table.n_rows) if table else (len(data.columns), data.n_rows)
+    used = min(n_rows, max(MOST_CELLS // n, FEWEST_ROWS))
+    large = n * (n - 1) / 2 * max(used, 2000) > _LARGE
+    measured = bool(table and any(column.levels is None for column in table.columns))
+    applies = {"bins": measured, "binning": measured, "missing": bool(table and table.n_missing)}
+    axes = tuple(it for it in _CHOICES if applies.get(it[0], True) and (not large or it[0] in _FEW_CHOICES))
+    return WorkPlan(axes, settings.resamples or (_FEW_RESAMPLES if large else _RESAMPLES), used, used < n_rows, large)
 
 
-def _axes(data: Dataset, choices: tuple[str, ...]) -> Axes:
-    axes = dict(grid_axes(data, SEARCH, choices))
-    finer = [bins for rows, bins in _FINER_BINS.items() if data.n_rows >= rows]
-    if finer and "bins" in axes:
-        axes["bins"] = CHOICES["bins"].with_current(finer[-1], data, SEARCH)
-    return tuple(axes.items())
+def judged_data(data: Dataset, plan: WorkPlan, seed: int) -> Dataset:
+    """Every usable variable, prepared by the defaults, whatever `data`'s bins, cut points, horizon or selection."""
+    if data.raw is None or data.settings is None:
+        rows = spread_rows(data.n_rows, plan.n_rows)
+        return data if len(rows) == data.n_rows else data.resample(rows, np.random.default_rng(seed))
+    table = data.raw
+    if any(column.cuts or column.follow_up for column in table.columns):
+        table = replace(table, columns=tuple(_as_read(column, seed) for column in table.columns))
+    if plan.n_rows < table.n_rows:
+        table = table.take(spread_rows(table.n_rows, plan.n_rows))
+    settings = DataSettings(outcome=data.outcome, time=data.settings.time, keep=len(table.columns), fill_seed=seed)
+    return prepare_table(table, settings)
 
 
-def _seconds(data: Dataset, axes: Axes, resamples: int) -> float:
-    searches = np.prod([len(values) for _, values in axes]) + resamples
-    preparations = np.prod([len(values) for name, values in axes if name in ("bins", "binning", "missing")]) - 1
-    search = len(data.columns) ** 2 * (_SECONDS_A_PAIR + _SECONDS_A_PAIR_AND_ROW * data.n_rows)
-    cells = data.n_rows * len(data.raw.columns if data.raw else data.columns)
-    missing = data.raw and data.raw.n_missing
-    return float(searches * search + preparations * cells * (_SECONDS_A_CELL_TO_IMPUTE if missing else _SECONDS_A_CELL))
+def _as_read(column: Column, seed: int) -> Column:
+    return seen_by_horizon(column, column.follow_up, None, seed) if column.follow_up else replace(column, cuts=())

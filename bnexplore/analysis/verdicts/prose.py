@@ -3,31 +3,49 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from bnexplore.analysis.sweeps.choices import CHOICES
 from bnexplore.analysis.sweeps.grid import Grid
-from bnexplore.analysis.verdicts.evidence import Evidence
-from bnexplore.analysis.verdicts.local_posterior import NEIGHBOURHOOD, POSTERIOR, WHOLE
-from bnexplore.analysis.verdicts.multiple_testing import pairs_searched, predictors_tried
-from bnexplore.analysis.verdicts.plan import RESAMPLED_METHODS
-from bnexplore.analysis.verdicts.rule import RULE, SAMPLE, shares_by_value
+from bnexplore.analysis.verdicts.evidence import CANDIDATE, TABLES, Evidence
+from bnexplore.analysis.verdicts.plan import DENSE, WIDE
+from bnexplore.analysis.verdicts.reasons import CHOICE, EXPLAINED, NO_ASSOCIATION, SAMPLE, TOO_FEW, counts_by_value
+from bnexplore.analysis.verdicts.rule import RULE
 from bnexplore.core.wording import counted, listed, percent
 from bnexplore.data.column import named
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.leaks import FOLLOW_UP
 from bnexplore.scores.catalogue import SCORES
+from bnexplore.search.network import Network
 
 Labels = Mapping[str, str]
 Row = Any  # from `itertuples`
 
 _MOST_NAMED = 4
-_OFTEN = 0.25  # of all settings
+_MOST_LOSING = 3
+_DOUBTS = {
+    EXPLAINED: ("may run through other variables",) * 2,
+    SAMPLE: ("needs more patients to be sure", "need more patients to be sure"),
+}
 
 
 def cause(depends_on: str) -> str:
     """As in "depends on the number of bins"."""
     return "which patients were sampled" if depends_on == SAMPLE else CHOICES[depends_on].phrase
+
+
+def doubt_of(link: Row) -> str:
+    """Of a sensitive link: `EXPLAINED`, `SAMPLE` or the name of a choice."""
+    return EXPLAINED if link.reason == EXPLAINED else link.depends_on
+
+
+def reason_in_brief(link: Row) -> str:
+    if link.reason == EXPLAINED:
+        return f"{'May run through' if link.by_rival else 'Explained by'} {link.explained_by_label}"
+    if link.reason == CHOICE:
+        return f"Depends on {cause(link.depends_on)}"
+    return {NO_ASSOCIATION: "No association", TOO_FEW: "Too few patients to tell"}.get(link.reason, "")
 
 
 def headline(links: pd.DataFrame, outcome: str | None, labels: Labels) -> str:
@@ -48,15 +66,18 @@ def outcome_doubts(links: pd.DataFrame, outcome: str, labels: Labels) -> Iterato
     """One sentence on what the outcome's sensitive links depend on."""
     own = links[(links["verdict"] == "sensitive") & _touches(links, outcome)]
     parts = []
-    for depends_on, group in own.groupby("depends_on", sort=False):
+    for doubt, group in own.groupby(np.array([doubt_of(link) for link in own.itertuples()]), sort=False):
         names = _neighbours(group, outcome, "sensitive", labels)
-        link = "link to {} depends" if len(names) == 1 else "links to {} depend"
-        parts.append(f"{link.format(listed(names, most=_MOST_NAMED - 1))} on {cause(str(depends_on))}")
+        one, several = _DOUBTS.get(str(doubt)) or (f"depends on {cause(str(doubt))}", f"depend on {cause(str(doubt))}")
+        named = listed(names, most=_MOST_NAMED - 1)
+        parts.append(f"link to {named} {one}" if len(names) == 1 else f"links to {named} {several}")
     if parts:
         yield f"Its {'; its '.join(parts)}."
 
 
-def beside_one_network(links: pd.DataFrame, method: str) -> str:
+def beside_one_network(links: pd.DataFrame, network: Network, n_variables: int) -> str:
+    selected = f", on {len(network.variables):,} selected variables" * (len(network.variables) < n_variables)
+    method = network.settings.label + selected
     drawn = links[links["in_network"] & ~links["required"]]
     if drawn.empty:
         return f"A single network ({method}) would show no link from the data."
@@ -68,26 +89,34 @@ def beside_one_network(links: pd.DataFrame, method: str) -> str:
     return text + f", and miss {counted(missed, 'robust one')}" * bool(missed) + "."
 
 
-def on_directions(links: pd.DataFrame) -> Iterator[str]:
-    if len(directions := links.loc[links["verdict"] == "robust", "direction"]):
-        settled, known = (int((directions == kind).sum()) for kind in ("robust", "knowledge"))
+def on_directions(links: pd.DataFrame, data: Dataset) -> Iterator[str]:
+    robust = links[links["verdict"] == "robust"]
+    if len(directions := robust["direction"]):
+        timed = int((robust["b"] == data.outcome).sum()) if data.follow_up else 0
+        settled, known = int((directions == "robust").sum()), int((directions == "knowledge").sum()) - timed
         total = "the robust link" if len(directions) == 1 else f"the {len(directions):,} robust links"
         some = f"{settled:,} of " if settled else "any of " * (len(directions) > 1)
         text = f"The data {'settle' if settled else 'do not settle'} the direction of {some}{total}"
-        yield text + f"; your knowledge settles {known:,}" * bool(known) + ". A link is not proof of a cause."
+        text += f"; your knowledge settles {known:,}" * bool(known)
+        text += f"; {timed:,} can only point to the outcome, which is a time to event" * bool(timed)
+        yield text + ". A link is not proof of a cause."
 
 
-def on_selection(grid: Grid, data: Dataset) -> Iterator[str]:
-    """What was passed over, since a link is direct only among the variables analysed."""
-    if (outcome := data.outcome) is None or data.selection is None:
-        return
-    labels, tried = data.all_labels, data.selection.ranking.names
-    passed_over = listed((labels[name] for name in tried if name not in data.variables), most=_MOST_NAMED - 1)
-    text = f"Selection kept {len(data.variables) - 1} of {len(tried):,} predictors, and passed over {passed_over}."
-    links = grid.links[(grid.links["share"] >= _OFTEN) & _touches(grid.links, outcome)]
-    names = [b if a == outcome else a for a, b in zip(links["a"], links["b"], strict=True)]
-    others = listed((labels[name] for name in names if name not in data.variables), most=_MOST_NAMED - 1)
-    yield text + f" Other settings often link {labels[outcome]} to {others}." * bool(others)
+def on_size(evidence: Evidence) -> Iterator[str]:
+    plan = evidence.plan
+    if plan.sampled:
+        yield f"The table is long, so the verdicts rest on a fair sample of {plan.n_rows:,} of its rows."
+    if plan.dense:
+        yield (
+            f"The variables are closely interrelated, with over {DENSE} links each, so the regressions among them have "
+            "no curves or interactions. Where several carry the same information, none may be robust by itself."
+        )
+    if plan.reduced:
+        varied = listed(CHOICES[name].phrase for name in evidence.grid.axes)
+        yield (
+            f"The table is large, so only {varied} varied, with {plan.resamples:,} resamples. "
+            "Verdicts close to a cut are less steady for it."
+        )
 
 
 def on_follow_up(data: Dataset) -> Iterator[str]:
@@ -98,48 +127,56 @@ def on_follow_up(data: Dataset) -> Iterator[str]:
 def why(link: Row, grid: Grid) -> str:
     """The reason for the verdict."""
     if link.verdict == "robust":
-        return "It is beyond chance, and holds under most settings and in most resamples." + _weak_spot(link, grid)
-    if link.verdict == "unsupported" and link.p_value >= RULE.sensitive_p_value:
-        return "With this many pairs of variables, chance alone could make two go together this closely."
-    if link.verdict == "unsupported":
-        return "The two go together, but few networks need a direct link to explain that."
-    if pd.notna(link.explained_by):
-        return (
-            f"It depends on {cause(link.depends_on)}: with “{link.explained_by_label}”, which selection passed over, "
-            "a direct link is in doubt. Keep more predictors to see it."
-        )
-    if link.depends_on == SAMPLE:
-        return f"It depends on {cause(SAMPLE)}, and not on any one choice. More patients could settle it."
-    shares = shares_by_value(grid, link.a, link.b)[link.depends_on]
-    high, low = (pick(shares, key=shares.__getitem__) for pick in (max, min))
+        recurs = "and comes back in most resamples" if link.resamples > 0.5 else "though many resamples miss it"
+        return f"It is beyond chance after allowing for the other variables, {recurs}."
+    if link.reason == EXPLAINED and link.by_rival:
+        return f"A network that links them to {link.explained_by_label} in another way fits about as well without it."
+    if link.reason == EXPLAINED:
+        return f"The two go together, but not after allowing for {link.explained_by_label}."
+    fits = f" Taken alone, the two are compatible with {link.interval}." if isinstance(link.interval, str) else ""
+    if link.reason == NO_ASSOCIATION:
+        return f"There is no sign of an association, and the data rule out more than a small one.{fits}"
+    if link.reason == TOO_FEW and link.p_value < RULE.sensitive_p_value:
+        return f"It is unlikely to be chance, but too unsteady across resamples to be sure with so few patients.{fits}"
+    if link.reason == TOO_FEW:
+        return f"There are too few patients to tell it from chance, with this many pairs of variables.{fits}"
+    counts = counts_by_value(grid, link.a, link.b)[link.depends_on]
+    high, low = (pick(counts, key=lambda value: counts[value][0] / counts[value][1]) for pick in (max, min))
     return (
-        f"It depends on {cause(link.depends_on)}: found under {shares[high]:.0%} of settings with "
-        f"{_setting(link.depends_on, high)}, and {shares[low]:.0%} with {_setting(link.depends_on, low)}."
+        f"It depends on {cause(link.depends_on)}: found under {_of(counts[high])} settings with "
+        f"{_setting(link.depends_on, high)}, and {_of(counts[low])} with {_setting(link.depends_on, low)}."
     )
 
 
-def _weak_spot(link: Row, grid: Grid) -> str:
-    shares = shares_by_value(grid, link.a, link.b)
-    choice, value = min(
-        ((name, value) for name in shares for value in shares[name]), key=lambda it: shares[it[0]][it[1]]
-    )
-    if (share := shares[choice][value]) > RULE.settings:
-        return ""
-    return f" It is weakest with {_setting(choice, value)}, where {share:.0%} of settings find it."
+def on_choices(link: Row, grid: Grid) -> str:
+    """Which choices would have lost the link."""
+    if link.n_found in (0, link.n_settings):
+        return f"{'Every' if link.n_found else 'No'} network with bins that was tried has it."
+    each = [
+        (it, name, value)
+        for name, counts in counts_by_value(grid, link.a, link.b).items()
+        for value, it in counts.items()
+    ]
+    each.sort(key=lambda entry: entry[0][0] / entry[0][1])
+    worst = [it for it in each[:_MOST_LOSING] if it[0][0] / it[0][1] < link.settings]
+    named = (f"{_setting(name, value)} ({_of((tried - found, tried))})" for (found, tried), name, value in worst)
+    lost = f"{link.n_settings - link.n_found:,} of the {link.n_settings:,} networks with bins would have lost it"
+    return lost + f", most often those with {listed(named)}" * bool(worst) + "."
 
 
 def on_evidence(link: Row) -> str:
     return (
-        f"It is found under {link.n_found:,} of {counted(link.n_settings, 'setting')} and in {link.resamples:.0%} "
-        f"of resamples. Its probability is {percent(link.probability)}, and its corrected p-value "
-        f"{p_value_text(link.p_value)}."
+        f"It is found in {link.resamples:.0%} of resamples. Its probability is {percent(link.probability)}, and its "
+        f"adjusted and corrected p-value {p_value_text(link.p_value)}."
     )
 
 
-def on_direction(link: Row, labels: Labels) -> str:
-    arrow = f"{labels[link.a]} → {labels[link.b]}"
+def on_direction(link: Row, data: Dataset) -> str:
+    arrow = f"{data.labels[link.a]} → {data.labels[link.b]}"
     if link.required:
         return f"You required {arrow}. That is not evidence, so the verdict is from the data alone."
+    if data.follow_up and link.b == data.outcome:
+        return "The outcome is a time to event, so a link can only point to it."
     return {
         "knowledge": f"The direction {arrow} comes from your knowledge, not from the data.",
         "robust": f"The direction {arrow} is robust.",
@@ -148,14 +185,16 @@ def on_direction(link: Row, labels: Labels) -> str:
     }[link.direction]
 
 
+def _of(counts: tuple[int, int]) -> str:
+    return "{:,} of {:,}".format(*counts)
+
+
 def p_value_text(p_value: float) -> str:
     return "< 0.001" if p_value < 0.001 else f"{p_value:.3f}" if p_value < 0.1 else f"{p_value:.2f}"
 
 
 def _setting(choice: str, value: object) -> str:
-    return {"bins": "{} bins", "redundancy": "λ = {}", "score": "{}"}.get(choice, "“{}”").format(
-        CHOICES[choice].text(value)
-    )
+    return {"bins": "{} bins", "score": "{}"}.get(choice, "“{}”").format(CHOICES[choice].text(value))
 
 
 def _tally(links: pd.DataFrame) -> str:
@@ -174,44 +213,50 @@ def _neighbours(links: pd.DataFrame, name: str, verdict: str, labels: Labels) ->
     return [labels[b if a == name else a] for a, b in zip(own["a"], own["b"], strict=True)]
 
 
-def method_in_brief(evidence: Evidence, on_settings: str, on_resamples: str) -> str:
-    """The rule for links in two sentences. The other arguments are citations."""
-    grid = evidence.networks.grid
-    passed_over = ", unless an unselected predictor explained it" * bool(evidence.networks.data.selection)
+def method_in_brief(evidence: Evidence, on_settings: str = "", on_resamples: str = "") -> str:
+    """The rule for links in a few sentences. The other arguments are citations."""
+    cox = ", Cox" * bool(evidence.data.follow_up)
+    strictest, laxest = RULE.needed(np.array([2 * RULE.resamples / 3, 1])).tolist()
+    models = f"linear, logistic{cox} or ordinal models, with curves and interactions where BIC favoured them"
+    models = "linear models of normal scores" if evidence.plan.dense else models
     return (
-        f"A link was called robust if it appeared under more than {RULE.settings:.0%} of "
-        f"{counted(int(grid.ran.sum()), 'combination')} of analysis choices{on_settings} and in more than "
-        f"{RULE.resamples:.0%} of {evidence.plan.resamples:,} bootstrap resamples{on_resamples}, had a posterior "
-        f"probability above {RULE.probability:.0%}, and had p < {RULE.p_value:g} after correction for multiple "
-        f"testing{passed_over}. Other links with a mean support above {RULE.sensitive_support:.0%} and "
-        f"p < {RULE.sensitive_p_value:g} were called sensitive."
+        f"Each variable was regressed on its parents ({models}), and each link was tested by the likelihood ratio "
+        "against the best network without it, with Benjamini–Hochberg correction over "
+        f"{counted(evidence.n_pairs, 'pair')}. A link was "
+        f"called robust if it appeared in more than {RULE.resamples:.0%} of {evidence.plan.resamples:,} bootstrap "
+        f"resamples{on_resamples} and its corrected p-value was below a limit that rose from {strictest:.1g} to "
+        f"{laxest:.1g} with its recurrence in these and under "
+        f"{counted(int(evidence.grid.ran.sum()), 'combination')} of analysis choices{on_settings}. Other recurring "
+        f"links with a corrected p < {RULE.sensitive_p_value:g} given the rest of the network were called sensitive."
     )
 
 
 def method_paragraph(evidence: Evidence, has_required: bool) -> str:
-    data, grid = evidence.networks.data, evidence.networks.grid
-    varied = listed(CHOICES[name].phrase for name in grid.axes)
-    scores = listed(dict.fromkeys(SCORES[score].label for _, score in RESAMPLED_METHODS))
-    among = "all variables" if len(data.columns) <= WHOLE else f"the link and its {NEIGHBOURHOOD - 2} nearest variables"
-    selected = ", counting those that selected both variables" * ("redundancy" in grid.axes or bool(data.selection))
-    outcome = f", and for the outcome also Bonferroni over {counted(predictors_tried(data), 'predictor')}"
-    passed_over = (
-        " A link that met the rule was called sensitive instead if its posterior probability was at most "
-        f"{RULE.rechecked_probability:.0%} among {NEIGHBOURHOOD} variables or fewer that included the unselected "
-        "predictors most associated with both of its ends."
-    ) * bool(data.selection and data.raw)
-    return (
-        f"A link was called robust if it was found under more than {RULE.settings:.0%} of "
-        f"{counted(int(grid.ran.sum()), 'setting')} (varying {varied}{selected}), "
-        f"was found in more than {RULE.resamples:.0%} of {evidence.plan.resamples:,} bootstrap resamples "
-        f"(scored in turn by {scores}), "
-        f"had a posterior probability above {RULE.probability:.0%} "
-        f"({SCORES[POSTERIOR.score].label} score, summed exactly over the networks of {among}), "
-        f"and had p < {RULE.p_value:g} in a G test of independence "
-        f"(Benjamini–Hochberg over {counted(pairs_searched(data), 'pair')}{outcome * bool(data.outcome)}). "
-        f"Other links were called sensitive if the mean of the three shares was above {RULE.sensitive_support:.0%} and "
-        f"p < {RULE.sensitive_p_value:g}, and otherwise unsupported. "
-        f"A robust link's direction was called robust if each of the three gave it more than {RULE.direction:.0%} of "
-        f"the link's share, and a robust or sensitive link's was otherwise called sensitive if each gave it more "
-        f"than {RULE.sensitive_direction:.0%}.{passed_over}"
-    ) + " Required arcs fixed a direction, but did not count as evidence for a link." * has_required
+    data, grid = evidence.data, evidence.grid
+    varied = listed(
+        f"{CHOICES[name].phrase} ({', '.join(map(CHOICES[name].text, it))})" for name, it in grid.axes.items()
+    )
+    sentences = [
+        f"All {counted(len(data.columns), 'usable variable')} were judged, without bins or selection."
+        * (len(data.columns) > 1),
+        f"A sample of {evidence.plan.n_rows:,} rows was used." * evidence.plan.sampled,
+        method_in_brief(evidence),
+        "Missing values were imputed afresh in each resample, and each χ² was scaled by the share of rows with both "
+        "variables observed." * bool(data.imputation),
+        "The regressions tried only the outcome's links and those found in at least "
+        f"{CANDIDATE:.0%} of resamples, in which BIC's penalty was raised for the width of the table."
+        * (len(data.columns) > WIDE),
+        f"Each resample was searched under a Gaussian score on normal scores and under {SCORES[TABLES.score].label} on "
+        "probability tables, and a link's share of resamples r was the higher of the two.",
+        f"Its share of settings s was counted in networks with bins, varying {varied}.",
+        f"The limit was the smaller of {RULE.p_value:g} and 10^(2r + s − {RULE.strictness:g}), and no link was called "
+        f"robust unless one had p < {RULE.first_p_value:g}.",
+        "A link between categories with more than two levels, next to no measurement, also had to appear in the "
+        f"probability tables of more than {RULE.tables:.0%} of resamples, unless it was the outcome's.",
+        f"A robust link's direction was called robust if the regressions had it, as had more than {RULE.direction:.0%} "
+        "of the resampled equivalence classes with the link, in all and on probability tables alone, and (2r + s) / 3 "
+        "was above that share. A robust or sensitive link's was otherwise called sensitive if more than "
+        f"{RULE.sensitive_direction:.0%} had it.",
+        "Required arcs fixed a direction, but did not count as evidence for a link." * has_required,
+    ]
+    return " ".join(filter(None, sentences))

@@ -6,8 +6,8 @@ import pandas as pd
 
 from bnexplore.analysis.sweeps.choices import CHOICES
 from bnexplore.analysis.verdicts.assessment import Assessment
-from bnexplore.analysis.verdicts.prose import cause
-from bnexplore.analysis.verdicts.rule import SAMPLE
+from bnexplore.analysis.verdicts.prose import doubt_of, reason_in_brief
+from bnexplore.analysis.verdicts.reasons import EXPLAINED, SAMPLE
 from bnexplore.core.wording import percent
 from bnexplore.data.dataset import Dataset
 from bnexplore.figures.network.figure import (
@@ -27,7 +27,7 @@ from bnexplore.search.network import Network
 SHARE_HEADERS = {"settings": "Settings", "resamples": "Resamples", "probability": "Probability"}
 _KEYS = {
     "robust": Key("Robust", Stroke("blue", width=3.0)),
-    "sensitive": Key("Sensitive to the choice named", Stroke("orange", "dashed", 1.6)),
+    "sensitive": Key("Sensitive, to what is named", Stroke("orange", "dashed", 1.6)),
     "unsupported": Key("Unsupported", Stroke("faint", "dotted", 1.3)),
 }
 _UNCHECKED = Key("Not yet checked", Stroke("faint"))
@@ -39,9 +39,8 @@ _DIRECTIONS = {
     "knowledge": "A → B, your knowledge",
 }
 _SHORT_CAUSES = {name: name for name in (*CHOICES, SAMPLE)} | {
-    "redundancy": "λ",
     "missing": "gaps",
-    "keep": "selection",
+    EXPLAINED: "indirect?",
 }
 _ASPECT = 1.4
 
@@ -76,14 +75,16 @@ def first_figure(data: Dataset, network: Network) -> NetworkFigure:
 
 
 def findings_table(assessment: Assessment) -> pd.DataFrame:
-    links = assessment.links
+    links, timed = assessment.links, assessment.data.outcome if assessment.data.follow_up else None
     readable = links[["a", "b"]].assign(
         Verdict=links["verdict"].str.capitalize() + links["required"].map({True: ", required by you", False: ""}),
-        depends_on=links["depends_on"].map(cause, na_action="ignore"),
-        Direction=links["direction"].map(_DIRECTIONS),
+        Reason=pd.Series([reason_in_brief(link) for link in links.itertuples()], dtype="str"),
+        Direction=links["direction"]
+        .map(_DIRECTIONS)
+        .mask((links["b"] == timed) & (links["direction"] == "knowledge"), "A → B, a time to event"),
     )
     table = readable.join(links[[*SHARE_HEADERS, "p_value"]])
-    return with_labels(table, assessment.data.labels, depends_on="Depends on", p_value="Corrected p", **SHARE_HEADERS)
+    return with_labels(table, assessment.data.labels, p_value="Corrected p", **SHARE_HEADERS)
 
 
 def _panel(edges: list[Edge], if_empty: str) -> Panel:
@@ -91,7 +92,7 @@ def _panel(edges: list[Edge], if_empty: str) -> Panel:
 
 
 def _edge(link: Any) -> Edge:
-    depends = f": depends on {cause(link.depends_on)}" if link.verdict == "sensitive" else ""
+    depends = f". {reason_in_brief(link)}" * (link.verdict != "robust")
     tooltip = (
         f"{link.verdict.capitalize()}{depends}{'; required by you' * link.required}\n"
         f"{link.settings:.0%} of settings, {link.resamples:.0%} of resamples, "
@@ -100,5 +101,5 @@ def _edge(link: Any) -> Edge:
     stroke = _KEYS[link.verdict].stroke
     if link.verdict == "robust":
         stroke = stroke._replace(width=width_for(link.support))
-    label = "required" if link.required else _SHORT_CAUSES.get(link.depends_on, "")
+    label = "required" if link.required else _SHORT_CAUSES[doubt_of(link)] if link.verdict == "sensitive" else ""
     return Edge(link.a, link.b, _HEADS.get(link.direction, "none"), stroke, label, tooltip, link.support)

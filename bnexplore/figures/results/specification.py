@@ -10,8 +10,8 @@ from bnexplore.analysis.sweeps.choices import CHOICES, Value
 from bnexplore.analysis.sweeps.grid import STATES, Grid
 from bnexplore.analysis.sweeps.ranking import ChoiceRanking
 from bnexplore.analysis.verdicts.assessment import Assessment
-from bnexplore.analysis.verdicts.prose import Row, cause
-from bnexplore.analysis.verdicts.rule import shares_by_value
+from bnexplore.analysis.verdicts.prose import Row
+from bnexplore.analysis.verdicts.reasons import shares_by_value
 from bnexplore.core.arrays import Bools
 from bnexplore.core.wording import counted
 from bnexplore.figures.chart.figure import Axis, Bars, Chart, Mark, Plot, Points, Rule
@@ -40,22 +40,15 @@ def verdict_curve(assessment: Assessment, a: str, b: str) -> Chart:
     link: Row = assessment.link(a, b)
     grid, shares = assessment.grid, shares_by_value(assessment.grid, a, b)
     names = sorted(shares, key=lambda name: (name != link.depends_on, -np.ptp([*shares[name].values()] or [0])))
-    among = ", of those that select both variables" * bool((grid.networks.between(a, b)[grid.ran] < 0).any())
-    if link.verdict == "sensitive" and link.depends_on not in shares:
-        order = f"None of these choices decides it: it depends on {cause(link.depends_on)}."
-    else:
-        order = "The choice that matters most is at the top."
-    reading = f"the share of the row's settings that have the link{among}. {order}"
-    return _curve(grid, a, b, assessment.data.all_labels, {name: shares[name] for name in names}, reading, True)
+    order = "All of them use bins. The choice that matters most is at the top."
+    reading = f"the share of the row's settings that have the link. {order}"
+    return _curve(grid, a, b, assessment.data.all_labels, {name: shares[name] for name in names}, reading)
 
 
-def _curve(
-    grid: Grid, a: str, b: str, labels: dict[str, str], shares: Shares, reading: str, if_selected: bool = False
-) -> Chart:
+def _curve(grid: Grid, a: str, b: str, labels: dict[str, str], shares: Shares, reading: str) -> Chart:
     """One column a setting, sorted by whether it has the link, and marked in the rows of the values that it uses."""
     presence, names = grid.presence(a, b), list(shares)
-    counted_states = presence["state"][presence["state"] != "not selected"] if if_selected else presence["state"]
-    overall = (counted_states == "linked").sum() / max(len(counted_states), 1)
+    overall = (presence["state"] == "linked").mean()
     drawn = presence.sample(min(len(presence), _MOST_DRAWN), random_state=0)
     places = dict(zip(grid.axes, grid.places[:, drawn.index], strict=True))
     states = drawn["state"].cat.codes.to_numpy()

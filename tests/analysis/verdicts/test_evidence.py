@@ -1,12 +1,14 @@
 import numpy as np
+import pandas as pd
 import pytest
+import statsmodels.api as sm
 from scipy.stats import chi2, chi2_contingency, false_discovery_control
 
 import bnexplore as bx
 from bnexplore.analysis.resampling import draw_rows
-from bnexplore.analysis.verdicts.multiple_testing import corrected, pairs_searched
-from bnexplore.analysis.verdicts.plan import RESAMPLED_METHODS, EvidenceSettings, plan_work
-from bnexplore.api.analyses import assess, posterior
+from bnexplore.analysis.verdicts.plan import EvidenceSettings, plan_work
+from bnexplore.analysis.verdicts.regressions import corrected
+from bnexplore.api.analyses import assess
 from bnexplore.data.column import Variable
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.independence import dependence
@@ -27,45 +29,52 @@ def test_correction_is_benjamini_and_hochbergs():
     assert corrected(family, family, 50) == pytest.approx(expected)
 
 
-def test_predictors_that_selection_passed_over_count_as_searched():
-    assert pairs_searched(bx.prepare(bx.example("breast_cancer"), "diagnosis")) == 12 * 11 // 2 + 19
-
-
 def test_shares_are_those_of_plain_searches():
     data = bx.prepare(random_frame(3, n_variables=7))
     result = assess(data, resamples=20, seed=5)
     by_setting = [bx.learn(data, **row) for row in result.grid.specifications.to_dict("records")]
     by_resample = []
-    for index, (algorithm, score) in enumerate(RESAMPLED_METHODS * 4):
+    for index in range(20):
         rows = draw_rows(data.n_rows, "bootstrap", rng := np.random.default_rng([5, index]))
-        by_resample.append(bx.learn(data.resample(rows, rng), algorithm=algorithm, score=score))
-    arcs = posterior(data, score="k2", max_parents=4).arcs
+        by_resample.append(bx.learn(data.resample(rows, rng), algorithm="tabu", score="qnml"))
     assert len(result.links) > 5
     for link in result.links.itertuples():
-        for measure, networks in (("settings", by_setting), ("resamples", by_resample)):
-            rows = [it.links.set_index(["a", "b"])["direction"].to_dict() for it in networks]
-            linked = [row for row in rows if (link.a, link.b) in row or (link.b, link.a) in row]
-            forward = sum(row.get((link.a, link.b)) == "data" for row in linked) / max(len(linked), 1)
-            assert getattr(link, measure) == pytest.approx(len(linked) / len(rows))
-            assert getattr(link, f"{measure}_forward") == pytest.approx(forward)
-        assert link.probability == pytest.approx(arcs.loc[link.a, link.b] + arcs.loc[link.b, link.a], abs=1e-9)
+        for measure, networks in (("settings", by_setting), ("resamples_tables", by_resample)):
+            linked = [{(link.a, link.b), (link.b, link.a)} & set(it.arcs) for it in networks]
+            assert getattr(link, measure) == pytest.approx(np.mean([bool(it) for it in linked]))
+        assert link.resamples == max(link.resamples_linear, link.resamples_tables)
 
 
-def test_settings_count_only_where_both_variables_are_selected():
-    result = assess(bx.prepare(bx.example("breast_cancer"), "diagnosis"), resamples=20)
-    assert result.links["n_settings"].min() < result.grid.ran.sum()
-    for link in result.links.head(20).itertuples():
-        states = result.grid.presence(link.a, link.b)["state"]
-        assert (link.n_found, link.n_settings) == ((states == "linked").sum(), (states != "not selected").sum())
+def three_risk_factors():
+    rng = np.random.default_rng(4)
+    frame = pd.DataFrame(1 * (rng.random((700, 3)) < 0.5), columns=list("abc"))
+    risk = np.exp(frame @ [0.9, 0.6, 0.0])
+    return frame, rng.random(700) < risk / (2 + risk), rng.exponential(1 / risk)
 
 
-def test_nearby_posterior_agrees_with_the_whole_one():
-    data = bx.prepare(random_frame(1, n_variables=14, n_rows=500))
-    arcs, links = posterior(data, score="k2", max_parents=4, method="exact").arcs, assess(data, resamples=20).links
-    links = links[links["verdict"] != "unsupported"]
-    whole = [arcs.loc[a, b] + arcs.loc[b, a] for a, b in zip(links["a"], links["b"], strict=True)]
-    assert len(links) > 10
-    assert np.abs(links["probability"] - whole).mean() < 0.05
+@pytest.mark.parametrize("timed", [False, True])
+def test_a_links_p_value_is_the_likelihood_ratio_test_of_its_regression(timed):
+    frame, event, time = three_risk_factors()
+    table = frame.assign(y=time < 1, t=time.clip(0, 1)) if timed else frame.assign(y=event)
+
+    def likelihood(names):
+        if timed:
+            return sm.PHReg(table["t"], frame[list(names)], table["y"], ties="efron").fit().llf
+        return sm.Logit(event, sm.add_constant(frame[list(names)])).fit(disp=0).llf
+
+    last = bx.Knowledge(tiers=[list("abc"), ["y"]])
+    result = assess(bx.prepare(table, "y", time="t" if timed else None), knowledge=last, resamples=20)
+    found = result.verdicts.table.query("b == 'y'").set_index("a")["raw_p_value"]
+    for name, smaller, larger in (("a", "b", "ab"), ("b", "a", "ab"), ("c", "ab", "abc")):
+        assert found[name] == pytest.approx(chi2.sf(2 * (likelihood(larger) - likelihood(smaller)), 1), rel=1e-2)
+
+
+def test_the_interval_of_a_null_link_is_that_of_its_logistic_regression():
+    frame, event, _ = three_risk_factors()
+    low, high = np.exp(sm.Logit(event, sm.add_constant(frame["c"])).fit(disp=0).conf_int().loc["c"])
+    link = assess(bx.prepare(frame.assign(y=event), "y"), resamples=20).link("c", "y")
+    assert link.reason == "no association"
+    assert f"of {low:.3g} to {high:.3g} for c “1” against “0”" in link.interval
 
 
 def test_large_tables_get_less_work():
@@ -77,4 +86,5 @@ def test_large_tables_get_less_work():
     usual, large = plan(30, 5000), plan(500, 1_000_000)
     assert (usual.resamples, usual.reduced) == (100, False)
     assert (large.resamples, large.reduced) == (25, True)
+    assert (usual.sampled, large.sampled, large.n_rows) == (False, True, 5000)
     assert plan(500, 1_000_000, resamples=60).resamples == 60

@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 
 import bnexplore as bx
+from benchmarks.cohorts import KINDS, OUTCOME, TIME, cohort
 from bnexplore.analysis.verdicts import plan
 from bnexplore.analysis.verdicts import prose as method
-from bnexplore.analysis.verdicts.rule import FORWARD, MEASURES, RULE, judge, link_verdicts
+from bnexplore.analysis.verdicts.rule import RULE, judge, link_verdicts
 from bnexplore.api.analyses import assess
 from bnexplore.figures.results.findings import findings_figure, findings_table
 from tests.support import known_network, random_frame
@@ -60,29 +61,78 @@ def test_a_link_that_coarse_bins_leave_behind_in_a_long_table_is_not_robust():
     result = assess(pd.DataFrame({"a": noise[0] + noise[1], "b": noise[1], "c": noise[1] + noise[2]}), resamples=20)
     link = result.link("a", "c")
     assert pairs(result) == {"ab", "bc"}
-    assert (link.in_network, link.verdict, link.depends_on) == (True, "sensitive", "bins")
+    assert (link.in_network, link.verdict, link.reason, link.explained_by) == (True, "unsupported", "explained", "b")
 
 
-def test_a_link_that_only_some_bins_can_see_names_the_bins():
+def test_a_u_shape_is_robust_and_its_card_counts_the_bins_that_lose_it():
     rng = np.random.default_rng(0)
-    x = rng.permutation(np.linspace(0, 1, 600))
-    alternating = pd.DataFrame({"x": x, "y": noisy_copy(np.floor(12 * x.clip(0, 0.99)) % 2 == 0, rng)})
-    result = assess(bx.prepare(alternating, bins=12))
-    assert (result.link("x", "y").verdict, result.link("x", "y").depends_on) == ("sensitive", "bins")
-    assert "100% of settings with" in result.explain("x", "y")[0]
+    x = rng.normal(size=400)
+    result = assess(pd.DataFrame({"x": x, "y": rng.logistic(size=400) < x**2 - 1}))
+    lost = (result.grid.presence("x", "y")["state"] != "linked").sum()
+    assert result.link("x", "y").verdict == "robust"
+    assert f"{lost} of the 36 networks with bins would have lost it, most often those with 2 bins" in " ".join(
+        result.explain("x", "y")
+    )
 
 
-def test_only_sensitive_links_depend_on_something():
+def test_a_link_that_shows_only_after_adjustment_is_robust():
+    rng = np.random.default_rng(0)
+    severity, noise, more = rng.normal(size=(3, 500))
+    dose = severity + noise
+    frame = pd.DataFrame({"severity": severity, "dose": dose, "y": 2 * severity - dose + more})
+    assert abs(frame["dose"].corr(frame["y"])) < 0.1
+    assert assess(frame, resamples=20).link("dose", "y").verdict == "robust"
+
+
+def test_a_null_link_is_ruled_out_only_with_enough_patients():
+    frame = chain().rename(columns={"d": "y"})
+    reasons = [assess(bx.prepare(frame[:n], "y"), resamples=20).link("a", "y").reason for n in (60, 600)]
+    assert reasons == ["too few patients", "no association"]
+
+
+def test_cohorts_of_every_kind_are_recovered():
+    true = found = false = 0
+    for kind in KINDS:
+        frame, dag = cohort(kind, 12, 1000, 500)
+        result = assess(bx.prepare(frame, OUTCOME, time=TIME if TIME in frame else None), resamples=20)
+        links, robust = {"".join(sorted(arc)) for arc in dag.arcs}, pairs(result)
+        true, found, false = true + len(links), found + len(robust & links), false + len(robust - links)
+    assert found >= 0.9 * true
+    assert false <= 0.03 * found
+
+
+def test_saying_that_the_outcome_comes_last_keeps_its_risk_factors():
+    frame = bx.example("pima")
+    last = bx.Knowledge(tiers=[list(frame.columns.drop("Outcome")), ["Outcome"]])
+    robust = assess(bx.prepare(frame, "Outcome"), knowledge=last).links.query("verdict == 'robust' and b == 'Outcome'")
+    assert set(robust["a"]) >= {"Glucose", "BMI", "Age"}
+
+
+def test_closely_interrelated_measurements_are_all_judged_with_straight_lines():
+    result = assess(bx.prepare(bx.example("breast_cancer"), "diagnosis"), resamples=20)
+    assert len(result.data.variables) == 31 > len(result.network.variables)
+    assert any("closely interrelated" in note for note in result.notes)
+    assert "linear models of normal scores" in result.method
+
+
+def test_what_is_not_robust_has_a_reason_and_its_particulars():
     links = heart().links
-    assert links["depends_on"].notna().equals(links["verdict"] == "sensitive")
-    assert set(links["depends_on"].dropna()) <= {*heart().grid.axes, "sample", "keep"}
+    assert links["reason"].isna().equals(links["verdict"] == "robust")
+    assert links["explained_by"].notna().equals(links["reason"] == "explained")
+    assert links["interval"][links["reason"] == "no association"].notna().all()
+    assert links["depends_on"].notna().equals((links["verdict"] == "sensitive") | (links["reason"] == "choice"))
+    assert set(links["depends_on"].dropna()) <= {*heart().grid.axes, "sample"}
 
 
-@pytest.mark.parametrize("measure", [*MEASURES, "p_value"])
-def test_robust_needs_each_kind_of_evidence(measure):
-    evidence = pd.DataFrame([dict.fromkeys(MEASURES, 1.0) | {"p_value": 0.0}] * 2)
-    evidence.loc[1, measure] = getattr(RULE, measure)
-    assert link_verdicts(evidence).tolist() == ["robust", "sensitive"]
+@pytest.mark.parametrize(
+    "weakness",
+    [{"p_value": 0.03}, {"p_value": 0.005, "support": 0.5}, {"resamples": 0.2}, {"tabular": True}],
+)
+def test_robust_needs_each_kind_of_evidence(weakness):
+    shares = {"support": 1.0, "resamples": 1.0, "resamples_tables": 0.5, "tabular": False}
+    strong = shares | {"p_value": 0.0, "p_in_network": 0.0, "gain_in_network": 9.0}
+    assert link_verdicts(pd.DataFrame([strong, strong | weakness])).tolist() == ["robust", "sensitive"]
+    assert link_verdicts(pd.DataFrame([strong | {"p_value": 0.01}])).tolist() == ["sensitive"]
 
 
 def test_a_required_arc_is_not_evidence():
@@ -107,18 +157,26 @@ def test_directions_from_knowledge_are_marked_and_beliefs_count_for_nothing():
 
 
 def test_robust_directions_never_form_a_cycle():
-    result = assess(chain())
-    ring = result.evidence.table.iloc[[0, 0, 0]].reset_index(drop=True).assign(a=list("abc"), b=list("bca"))
-    ring[[*FORWARD, "unaided_forward"]] = np.array([[1.0], [0.99], [0.98]]).repeat(4, axis=1)
-    judged = judge(ring, result.grid, list("abcd")).set_index("a")["direction"]
-    assert judged.to_dict() == {"a": "robust", "b": "robust", "c": "sensitive"}
+    ring = assess(chain()).verdicts.table.iloc[[0, 0, 0]].reset_index(drop=True).assign(a=list("abc"), b=list("bca"))
+    for kind in ("resamples", "tables", "unaided"):
+        ring[f"{kind}_forward"], ring[f"{kind}_backward"] = [1.0, 0.99, 0.98], 0.0
+    judged = judge(ring.assign(regression_forward=True), np.full(3, "robust"), list("abcd"))
+    assert judged.set_index("a")["direction"].to_dict() == {"a": "robust", "b": "robust", "c": "sensitive"}
 
 
-def test_the_algorithm_and_score_change_no_verdict():
-    other = heart(algorithm="hc", score="aic")
+@pytest.mark.parametrize(
+    ("preparation", "search"),
+    [
+        ({}, {"algorithm": "hc", "score": "aic"}),
+        ({"bins": 2, "binning": "width", "missing": "complete"}, {"max_parents": 1}),
+        ({"bins": 5, "keep": 4}, {"algorithm": "tabu", "score": "gaussian"}),
+    ],
+)
+def test_no_choice_changes_a_verdict(preparation, search):
+    other = assess(bx.prepare(bx.example("heart"), "target", **preparation), **search)
     kept = [it.links.query("verdict != 'unsupported'").drop(columns="in_network") for it in (heart(), other)]
     pd.testing.assert_frame_equal(*kept)
-    assert other.links["in_network"].sum() == len(other.network.arcs) > len(heart().network.arcs)
+    assert other.links["in_network"].sum() == len(other.network.arcs) != len(heart().network.arcs)
 
 
 @pytest.mark.parametrize("n_variables", [6, 15])
@@ -152,13 +210,13 @@ def test_the_sentences_and_the_figure_follow_the_table():
 
 def test_the_method_paragraph_comes_from_the_rule(monkeypatch):
     assert f"more than {RULE.resamples:.0%} of 100 bootstrap resamples" in heart().method
-    assert f"of {heart().grid.ran.sum()} settings" in heart().method
+    assert f"under {heart().grid.ran.sum()} combinations" in heart().method
     monkeypatch.setattr(method, "RULE", RULE._replace(resamples=0.83))
     assert "more than 83% of 100" in heart().method
 
 
 def test_reduced_work_is_said(monkeypatch):
-    monkeypatch.setattr(plan, "_BUDGET", 0)
+    monkeypatch.setattr(plan, "_LARGE", 0)
     result = assess(bx.prepare(bx.example("pima"), "Outcome"))
     assert result.notes[-1].startswith("The table is large, so only the number of bins and the score varied, with 25")
     assert "25 bootstrap resamples" in result.method
@@ -182,3 +240,10 @@ def test_bad_input():
     for pair in (("sex", "sex"), ("sex", "nowhere")):
         with pytest.raises(bx.InputError):
             heart().explain(*pair)
+
+
+def test_variables_that_determine_each_other_do_not_trap_the_searches():
+    """Rounding errors in their Gaussian scores once passed for gains, round and round."""
+    network = known_network("hailfinder")
+    robust = pairs(assess(network.sample(400, 0), algorithm="hc"))
+    assert len(robust & {"".join(sorted(arc)) for arc in network.dag.arcs}) >= 35
