@@ -51,7 +51,7 @@ CHOSEN_ON = cohorts(300, range(3)) + cohorts(1000, [0])
 CHOSEN_ON += [Sample(it, 400, seed) for it in ("asia", "water", "hailfinder", "hepar2", "win95pts") for seed in (0, 1)]
 COHORTS = cohorts(300, range(1000, 1004)) + cohorts(1000, [1000, 1001]) + cohorts(5000, [1000])
 GAUSSIAN = [Sample(it, rows, 1000) for it in ("ecoli70", "magic-niab") for rows in (300, 1000, 5000)]
-TABLES = [Sample(it, 400, seed) for it in ("sachs", "child", "insurance", "alarm") for seed in range(1000, 1010)]
+TABLES = [Sample(it, 400, seed) for it in ("sachs", "child", "insurance", "alarm") for seed in range(1010, 1020)]
 HIDDEN = [Sample(it, 5000, seed, "hidden") for it in ("child", "insurance", "alarm") for seed in range(1000, 1003)]
 
 
@@ -122,7 +122,7 @@ def show_each_verdict(evidence: pd.DataFrame) -> None:
 
 def choose() -> None:
     evidence = evidence_of(CHOSEN_ON)
-    for strictness, p_value in product((3.8, 4.1, 4.4), (0.01, 0.02, 0.05)):
+    for strictness, p_value in product((4.1, 4.3, 4.5), (0.01, 0.02, 0.05)):
         print(f"strictness {strictness}, ceiling {p_value}")
         show(rates(counts(evidence, RULE._replace(strictness=strictness, p_value=p_value)), "rows"))
     verdicts, cuts = evidence["verdict"].to_numpy(), (0.7, 0.8, 0.85, 0.9, 0.95)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from bnexplore.analysis.verdicts.plan import plan_work
 from bnexplore.analysis.verdicts.prose import method_in_brief
 from bnexplore.core.errors import InputError
+from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.distance import DistanceSettings
 from bnexplore.report import data_parts, methods, result_parts
 from bnexplore.report.content import Block, Bullets, Part, Report
@@ -121,7 +122,7 @@ def _attempt(analysis: _Analysis, study: Study) -> Part:
 
 def manuscript_paragraph(study: Study) -> str:
     data, knowledge = study.data, study.knowledge
-    judged, kinds = _how_judged(study) if len(data.columns) > 1 else ("", methods.BOTH_KINDS)
+    judged, data, kinds = _how_judged(study) if len(data.columns) > 1 else ("", data, methods.BOTH_KINDS)
     sentences = [data_parts.discreet(methods.on_data(data, study.sheet, kinds), study)]
     if len(data.columns) > 1:
         program = f"bnexplore {version('bnexplore')}"
@@ -132,10 +133,11 @@ def manuscript_paragraph(study: Study) -> str:
     return " ".join(filter(None, sentences))
 
 
-def _how_judged(study: Study) -> tuple[str, Sequence[bool]]:
-    """By the verdicts, or where the table allows none, by the single network; and with which kinds of score."""
+def _how_judged(study: Study) -> tuple[str, Dataset, Sequence[bool]]:
+    """By the verdicts, or where the table allows none, by the single network; on what data, by which kinds of score."""
     try:
-        return method_in_brief(study.assessment.evidence, cite("multiverse"), cite("resampling")), methods.BOTH_KINDS
+        evidence = study.assessment.evidence
+        return method_in_brief(evidence, cite("multiverse"), cite("resampling")), evidence.data, methods.BOTH_KINDS
     except InputError:
         pass
     try:
@@ -143,6 +145,6 @@ def _how_judged(study: Study) -> tuple[str, Sequence[bool]]:
             methods.on_search(study.network, study.data),
             methods.on_models([study.search.score], study.data),
         )
-        return f"{search} {models}".strip(), [study.search.binned]
+        return f"{search} {models}".strip(), study.data, [study.search.binned]
     except InputError:
-        return "", methods.BOTH_KINDS
+        return "", study.data, methods.BOTH_KINDS

@@ -52,7 +52,8 @@ def findings(study: Study) -> Part:
             "pairs searched."
         )
         blocks.append(Numbers("Verdicts", table, caption))
-    return Part(blocks, f"{result.method} These resamples were drawn with seed {result.settings.seed}.")
+    method = f"{result.method} These resamples were drawn with seed {result.settings.seed}."
+    return Part(blocks, method, scores=["gaussian", "regression"])
 
 
 def curves(study: Study) -> Part:
@@ -60,7 +61,7 @@ def curves(study: Study) -> Part:
     data = study.data
     if data.follow_up is None or len(data.columns) < 2:
         return Part([])
-    robust = study.assessment.links.query("verdict == 'robust'")
+    data, robust = study.assessment.data, study.assessment.links.query("verdict == 'robust'")
     pairs = [pair for pair in zip(robust["a"], robust["b"], strict=True) if data.outcome in pair]
     each = [survival for pair in pairs if (survival := associate(data, *pair).survival)]
     blocks: list[Block] = []

@@ -37,6 +37,7 @@ from bnexplore.search.settings import SearchSettings
 
 Pairs = Sequence[tuple[int, int]]  # places in `Dataset.variables`, the lower first
 CANDIDATE = 0.2  # the share of settings or of resamples from which a link is looked into
+WIDE_CANDIDATE = 0.5
 TABLES = SearchSettings(algorithm="tabu", score="qnml")
 _LINKS_A_VARIABLE = 1.5  # expected before the data are seen
 
@@ -59,6 +60,7 @@ class Evidence:
     @cached_property
     def candidates(self) -> Pairs:
         often = suggested(self.data, self.linear, self.tables, self.grid.networks) | self.regressions.dag
+        often |= np.array(self.data.variables) == self.data.outcome
         return [(a, b) for a, b in np.argwhere(np.triu((often | often.T) & self.regressions.possible, 1)).tolist()]
 
     def measure(self, pairs: Pairs, tests: PairTests, candidates: pd.DataFrame | None = None) -> pd.DataFrame:
@@ -142,14 +144,12 @@ def gather_evidence(data: Dataset, settings: EvidenceSettings, knowledge: Knowle
 
 
 def suggested(data: Dataset, *ensembles: Ensemble) -> Bools:
-    """The pairs that enough of some ensemble's networks link, and all of the outcome's."""
+    """The pairs that enough of some ensemble's networks link."""
     often = np.zeros((len(data.columns),) * 2, np.bool_)
     for ensemble in ensembles:
         connections = ensemble.connections()
         share = (connections > 0).sum(axis=0) / (connections >= 0).sum(axis=0)
-        often |= ensemble.square(share, share) >= CANDIDATE
-    if data.outcome:
-        often[data.position(data.outcome)] = often[:, data.position(data.outcome)] = True
+        often |= ensemble.square(share, share) >= (WIDE_CANDIDATE if len(often) > WIDE else CANDIDATE)
     return often
 
 

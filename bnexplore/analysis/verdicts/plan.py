@@ -20,7 +20,7 @@ from bnexplore.preparation.stages import prepare_table
 from bnexplore.search.settings import SearchSettings
 
 MOST_CELLS, FEWEST_ROWS = 1_000_000, 5000  # A longer table is judged on a sample of its rows.
-WIDE = 50  # variables. Among more, regressions try only the links that the resamples suggest, and the outcome's.
+WIDE = 50  # variables. Among more, regressions try only the links that the resamples suggest.
 _CHOICES: Axes = (
     ("bins", (2, 3, 4)),
     ("binning", ("quantile", "width")),

@@ -8,7 +8,7 @@ import pandas as pd
 
 from bnexplore.analysis.sweeps.choices import CHOICES
 from bnexplore.analysis.sweeps.grid import Grid
-from bnexplore.analysis.verdicts.evidence import CANDIDATE, TABLES, Evidence
+from bnexplore.analysis.verdicts.evidence import TABLES, WIDE_CANDIDATE, Evidence
 from bnexplore.analysis.verdicts.plan import DENSE, WIDE
 from bnexplore.analysis.verdicts.reasons import CHOICE, EXPLAINED, NO_ASSOCIATION, SAMPLE, TOO_FEW, counts_by_value
 from bnexplore.analysis.verdicts.rule import RULE
@@ -243,8 +243,8 @@ def method_paragraph(evidence: Evidence, has_required: bool) -> str:
         method_in_brief(evidence),
         "Missing values were imputed afresh in each resample, and each χ² was scaled by the share of rows with both "
         "variables observed." * bool(data.imputation),
-        "The regressions tried only the outcome's links and those found in at least "
-        f"{CANDIDATE:.0%} of resamples, in which BIC's penalty was raised for the width of the table."
+        "The regressions tried only the links found in at least "
+        f"{WIDE_CANDIDATE:.0%} of resamples, in which BIC's penalty was raised for the width of the table."
         * (len(data.columns) > WIDE),
         f"Each resample was searched under a Gaussian score on normal scores and under {SCORES[TABLES.score].label} on "
         "probability tables, and a link's share of resamples r was the higher of the two.",

@@ -1,4 +1,4 @@
-"""The rule that turns evidence into verdicts. benchmarks/calibration.py chose its cuts, and judges them.
+"""The rule that turns evidence into verdicts. benchmarks/calibration.py measures its cuts.
 
 A link's support is s = (2 × its share of resamples + its share of settings) / 3. It is robust if its corrected p-value
 is below 10^(3s − c), so that a link which comes back less often needs a smaller one, and below a ceiling. It must also

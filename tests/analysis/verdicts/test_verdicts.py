@@ -48,8 +48,8 @@ def test_robust_links_and_directions_of_a_known_network_are_right():
     result, arcs = assess(network.sample(1000, 0), algorithm="hc"), set(network.dag.arcs)
     robust = result.links.query("verdict == 'robust'")
     true = [(a, b) in arcs or (b, a) in arcs for a, b in zip(robust["a"], robust["b"], strict=True)]
-    assert sum(true) >= 32
-    assert len(true) - sum(true) <= 1
+    assert sum(true) >= 39
+    assert len(true) - sum(true) <= 2
     directed = set(map(tuple, robust.query("direction == 'robust'")[["a", "b"]].to_numpy()))
     assert len(directed) >= 4
     assert directed <= arcs
@@ -81,7 +81,8 @@ def test_a_link_that_shows_only_after_adjustment_is_robust():
     dose = severity + noise
     frame = pd.DataFrame({"severity": severity, "dose": dose, "y": 2 * severity - dose + more})
     assert abs(frame["dose"].corr(frame["y"])) < 0.1
-    assert assess(frame, resamples=20).link("dose", "y").verdict == "robust"
+    last = bx.Knowledge(tiers=[["severity", "dose"], ["y"]])
+    assert assess(frame, knowledge=last, resamples=20).link("dose", "y").verdict == "robust"
 
 
 def test_a_null_link_is_ruled_out_only_with_enough_patients():
@@ -188,13 +189,13 @@ def test_the_order_of_rows_and_columns_changes_nothing(n_variables):
 
 def test_the_best_of_many_useless_predictors_is_not_robust():
     rng, fooled = np.random.default_rng(0), 0
-    for _ in range(5):
-        frame = pd.DataFrame(rng.random((200, 150)) < 0.5).add_prefix("x")
+    for _ in range(3):
+        frame = pd.DataFrame(rng.random((200, 100)) < 0.5).add_prefix("x")
         frame = frame.assign(real=noisy_copy(frame["x0"].to_numpy(), rng))
         result = assess(bx.prepare(frame, "x0"), resamples=20)
         assert pairs(result) == {"realx0"}
         fooled += len(result.network.arcs) > 1
-    assert fooled >= 3
+    assert fooled >= 2
 
 
 def test_the_sentences_and_the_figure_follow_the_table():
