@@ -129,7 +129,7 @@ def test_a_forbidden_link_is_not_blamed_on_the_data():
     assert "Your knowledge forbids" in bx.assess(frame, resamples=20, knowledge=known).explain("a", "b")[0]
 
 
-@pytest.mark.parametrize(("direct", "verdict"), [(0, "sensitive"), (2, "robust")])
+@pytest.mark.parametrize(("direct", "verdict"), [(0, "unsupported"), (2, "robust")])
 def test_a_link_that_a_passed_over_variable_explains_is_not_robust(direct, verdict):
     frame = noise(600)
     frame["c"] = frame["c"] > 0
@@ -140,8 +140,8 @@ def test_a_link_that_a_passed_over_variable_explains_is_not_robust(direct, verdi
     link = result.link("a", "b")
     assert link.verdict == verdict
     if not direct:
-        assert (link.depends_on, link.explained_by) == ("keep", "c")
-        assert "with “Diabetes”, which selection passed over" in result.explain("a", "b")[0]
+        assert (link.reason, link.explained_by) == ("explained", "c")
+        assert "not after allowing for Diabetes" in result.explain("a", "b")[0]
 
 
 def test_the_ranking_quotes_the_whole_table_beside_the_resamples(heart):

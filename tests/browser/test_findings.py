@@ -34,11 +34,11 @@ def test_the_landing_page_gives_the_librarys_verdicts_and_follows_the_sidebar(op
     assert tab.finding == result.summary
     assert all(sentence in tab.text for sentence in result.sentences)
     assert tab.page.locator(".link").count() == len(result.links.query("verdict != 'unsupported' or in_network"))
-    assert "Sensitive It depends on" in card(tab)
+    assert "networks with bins would have lost it" in card(tab)
     assert tab.select("Score", "AIC").finding == result.summary
     assert "(Best available · AIC) would show" in tab.text
-    assert tab.slide("Bins", 1).finding == heart(bins=4).summary
-    assert heart(bins=4).method in tab.click("The rule, as a methods paragraph").text
+    assert tab.slide("Bins", 1).finding == result.summary
+    assert result.method in tab.click("The rule, as a methods paragraph").text
 
 
 def test_a_link_is_picked_in_the_network_in_the_box_or_by_keyboard(open_tab):
@@ -64,7 +64,7 @@ def test_a_link_is_picked_in_the_network_in_the_box_or_by_keyboard(open_tab):
     for name in result.links.loc[0, ["a", "b"]]:
         expect(tab.settle().page.locator(".link.chosen")).to_contain_text(result.data.labels[name])
     tab.select(CHOOSER, "Coronary narrowing — Cholesterol (unsupported)")
-    assert "chance alone" in card(tab)
+    assert result.link("target", "chol").interval in card(tab)
     expect(tab.page.locator(".node.chosen")).to_have_count(2)
     assert "Cholesterol" in card(tab.go_to("Compare").go_to("Findings"))
 
@@ -87,13 +87,11 @@ def test_tab_passes_through_the_network_and_out_of_it(open_tab):
     expect(tab.page.locator(":focus")).to_have_text("Single column")
 
 
-def test_unselected_variables_are_named_and_can_be_brought_in(open_tab):
+def test_variables_that_selection_leaves_out_are_judged_too(open_tab):
     tab = open_tab().select("Data set", "Breast cancer")
-    assert "not adjusted for: " in tab.text
-    everything = bx.prepare(bx.example("breast_cancer"), "diagnosis", keep=30)
-    assert tab.click("Analyse all 31 variables").finding == assess(everything).summary
-    assert "Not selected as predictors" not in tab.text
-    expect(tab.page.get_by_role("slider", name="Redundancy")).to_be_disabled()
+    assert tab.finding == assess(bx.prepare(bx.example("breast_cancer"), "diagnosis", keep=30)).summary
+    assert "on 12 selected variables" in tab.text
+    expect(tab.page.locator(".node")).to_have_count(31)
 
 
 def test_names_stay_text(browser, tmp_path):
