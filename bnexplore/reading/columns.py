@@ -65,7 +65,7 @@ def typed_frame(table: RawTable, settings: ReadSettings) -> pd.DataFrame:
             columns_by_note[note].append(name)
     notes += [f"{quoted(columns, 6)}: {note}" for note, columns in columns_by_note.items()]
     labels = {name: raw.label for name, (raw, _) in zip(names, kept, strict=True) if raw.label}
-    frame.attrs = {"labels": labels, "notes": notes}
+    frame.attrs = {"labels": labels, "notes": notes, "footnotes": table.footnotes}
     return frame
 
 

@@ -58,8 +58,8 @@ def find_header(head: list[Row], chosen: int | None) -> int:
 def table_below(columns: list[Text], head: list[Row], header_row: int) -> RawTable:
     names = head[header_row - 1] if header_row else [""] * len(columns)
     notes = []
-    if titles := [next(filter(None, row)) for row in head[: max(header_row - 1, 0)] if any(row)]:
-        notes.append(f"Row {header_row} holds the column names. Skipped above it: {quoted(titles, 2)}.")
+    if titles := list(filter(any, head[: max(header_row - 1, 0)])):
+        notes.append(f"Row {header_row} holds the column names. Skipped above it: {quoted(map(_first, titles), 2)}.")
     start = header_row
     if header_row and _is_second_header(head[start:]):
         notes.append(f"Row {start + 1} was skipped as units or descriptions: {quoted(filter(None, head[start]), 4)}.")
@@ -69,13 +69,19 @@ def table_below(columns: list[Text], head: list[Row], header_row: int) -> RawTab
         raise InputError("The file has column names but no rows below them. Export it again with its data.")
     n_rows, footer = _without_footer(body)
     if footer:
-        notes.append(f"Skipped below the table, as totals or footnotes: {quoted(footer, 4)}.")
+        notes.append(f"Skipped below the table, as totals or footnotes: {quoted(map(_first, footer), 4)}.")
     columns = [column[start : start + n_rows] for column in columns]
     if header_row and len(repeats := _rows_equal_to(names, [column.cells for column in columns])):
         notes.append(f"Skipped {counted(len(repeats), 'row')} that repeated the column names.")
         others = np.isin(np.arange(n_rows), repeats, invert=True)
         columns = [column[others] for column in columns]
-    return RawTable([RawColumn(name, column) for name, column in zip(names, columns, strict=True)], notes)
+    named = [RawColumn(name, column) for name, column in zip(names, columns, strict=True)]
+    remarks = [*titles, *(row for row in footer if not _SUMMARY.fullmatch(_first(row).rstrip(": ")))]
+    return RawTable(named, notes, footnotes=[" ".join(filter(None, row)) for row in remarks])
+
+
+def _first(row: Row) -> str:
+    return next(filter(None, row))
 
 
 def _rows(columns: Sequence[pa.ChunkedArray], start: int, stop: int) -> list[Row]:
@@ -121,11 +127,11 @@ def _is_second_header(rows: list[Row]) -> bool:
     return sum(not is_missing_word(cell) and cell[0] not in "<>≤≥" for cell in _over_numbers(rows[0], rows[1:])) >= 2
 
 
-def _without_footer(body: list[pa.ChunkedArray]) -> tuple[int, list[str]]:
-    """How many rows are data, and how each row after them begins."""
+def _without_footer(body: list[pa.ChunkedArray]) -> tuple[int, list[Row]]:
+    """How many rows are data, and the rows after them."""
     n_rows = len(body[0])
     rows = _rows(body, max(n_rows - FOOT_ROWS, 0), n_rows)
-    footer: list[str] = []
+    footer: list[Row] = []
     while len(rows) > 1:
         row = rows.pop()
         if filled := [place for place, cell in enumerate(row) if cell]:
@@ -139,7 +145,7 @@ def _without_footer(body: list[pa.ChunkedArray]) -> tuple[int, list[str]]:
             is_summary = _SUMMARY.fullmatch(text.rstrip(": ")) and all(_is_number(row[place]) for place in filled[1:])
             if not (is_remark or is_summary) or pc.sum(pc.equal(column, text)).as_py() > 1:
                 break
-            footer.insert(0, text)
+            footer.insert(0, row)
         n_rows -= 1
     return n_rows, footer
 

@@ -52,6 +52,7 @@ class RawTable:
     columns: list[RawColumn]
     notes: list[str] = field(default_factory=list)
     usual_decimal: str | None = None  # what the format implies when no value shows the mark
+    footnotes: list[str] = field(default_factory=list)  # the text of each row above and below the table
 
 
 def columns_of(rows: Sequence[Sequence[str]]) -> list[pa.Array]:

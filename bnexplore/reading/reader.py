@@ -20,6 +20,7 @@ def read_table(source: Source, *, catalog: Source | None = None, **settings: Any
 
     Numbers come out numeric, dates as datetimes, labelled values as categories and the rest as text, missing as NA.
     `frame.attrs["labels"]` has the variable labels, and `frame.attrs["notes"]` a sentence on each rule applied.
+    `frame.attrs["footnotes"]` has the text of the rows above and below the table, such as "999 = not recorded".
 
     `settings` are those of `ReadSettings`, and are worked out from the file unless given: `sheet` (a name, or a number
     from 1), `header_row` (from 1; 0 for no names), `encoding`, `decimal` ("." or ",") and `date_order` ("dmy" or

@@ -117,7 +117,7 @@ def test_row_names_written_by_r_shift_nothing():
 
 
 def test_a_clean_file_has_no_notes_and_a_title_has_one():
-    assert read_table(saved(cohort(30)).encode()).attrs == {"labels": {}, "notes": []}
+    assert read_table(saved(cohort(30)).encode()).attrs == {"labels": {}, "notes": [], "footnotes": []}
     notes = read_table(b"Study 7\n\na,b\n1,2\n").attrs["notes"]
     assert notes == ["Row 3 holds the column names. Skipped above it: “Study 7”."]
 
@@ -204,3 +204,8 @@ def test_limits_on_size_and_cells(monkeypatch):
     monkeypatch.setattr(limits, "MAX_BYTES", 100)
     with pytest.raises(InputError, match="larger than the limit"):
         read_table(io.BytesIO(ROWS))
+
+
+def test_the_text_above_and_below_the_table_is_kept():
+    frame = read_table(b"Study 7,,\nage,sbp,sex\n61,999,f\n48,120,m\n55,130,f\nTotal,164,1249\n999 = not recorded,,\n")
+    assert frame.attrs["footnotes"] == ["Study 7", "999 = not recorded"]
