@@ -50,7 +50,7 @@ def read_as_missing(table: Table) -> list[str]:
     by_codes = defaultdict(list)
     for entry in table.entries:
         if entry.used and entry.codes_found:
-            by_codes[listed(entry.missing_codes)].append(entry)
+            by_codes[listed(entry.codes_found)].append(entry)
     return [
         f"Read as “not known”, being a usual code and unlike the other values: {codes} in {named(entries)}."
         for codes, entries in by_codes.items()
@@ -204,7 +204,7 @@ class Suggestion(NamedTuple):
 def suggestions(table: "Table") -> Iterator[Suggestion]:
     for entry in table.entries:
         if entry.used and (codes := entry.doubtful_codes):
-            changes = {"missing_codes": (*entry.missing_codes, *codes)}
+            changes = {"missing_codes": codes}
             yield Suggestion(f"Treat {listed(codes)} as missing", "in {}", entry, changes)
 
 
@@ -212,9 +212,9 @@ def reversals(table: "Table") -> Iterator[Suggestion]:
     """Of what was decided for the user."""
     for entry in table.entries:
         if entry.used and entry.codes_found:
-            codes = listed(entry.missing_codes)
+            codes = listed(entry.codes_found)
             remark = f"In {{}}, {codes} is read as “not known”: it is a usual code for that, and unlike the rest."
-            yield Suggestion(f"Keep {codes} as a value", remark, entry, {"missing_codes": ()})
+            yield Suggestion(f"Keep {codes} as a value", remark, entry, {"real_values": entry.codes_found})
         if entry.reason == FOLLOW_UP:
             remark = f"Left out as a follow-up time: {{}}. {FOLLOW_UP.detail.capitalize()}."
             yield Suggestion("Use it anyway", remark, entry, {"use": True})

@@ -121,7 +121,7 @@ class Entry:
     n_patients: int | None = None  # if it identifies patients
     n_infinite: int = 0
     missing_codes: tuple[str, ...] = ()  # read as gaps
-    codes_found: bool = False  # or else given by the user
+    codes_found: tuple[str, ...] = ()  # those of them that the user did not give
     doubtful_codes: tuple[str, ...] = ()  # read as values
 
     @property

@@ -69,7 +69,7 @@ def read_column(series: pd.Series, heading: Heading) -> tuple[Entry, Column | No
 def _read_column(series: pd.Series, heading: Heading) -> tuple[Entry, Column | None]:
     name, label, unit, edit = heading
     declared = as_declared(read_cells(series), edit)
-    codes = _codes_to_find(declared, edit)
+    codes = tuple(filter(edit.may_be_code, plain_codes(declared)))
     unmerged = with_levels(without_codes(declared, codes), edit)
     cells = merge_levels(unmerged, edit)
     found = reason_to_leave_out(name, cells)
@@ -87,9 +87,9 @@ def _read_column(series: pd.Series, heading: Heading) -> tuple[Entry, Column | N
         reason=_decide(found, unusable(cells), edit),
         n_patients=len(pd.unique(cells.known())) if counts_patients else None,
         n_infinite=cells.n_infinite,
-        missing_codes=edit.missing_codes or codes,
-        codes_found=bool(codes),
-        doubtful_codes=doubtful_codes(cells) if edit.missing_codes != () else (),
+        missing_codes=(*codes, *(edit.missing_codes or ())),
+        codes_found=codes,
+        doubtful_codes=tuple(filter(edit.may_be_code, doubtful_codes(cells))),
     )
     if not entry.used:
         return entry, None
@@ -99,12 +99,6 @@ def _read_column(series: pd.Series, heading: Heading) -> tuple[Entry, Column | N
     ordered = cells.ordered and not (edit.kind == "categorical" and cells.origin == "number")
     wishes = (edit.cuts, edit.cuts_start_bins, edit.always_keep, bool(edit.use or edit.always_keep))
     return entry, Column(name, label, values, unit, levels, ordered, *wishes)
-
-
-def _codes_to_find(cells: Cells, edit: Edit) -> tuple[str, ...]:
-    """Nothing if the user has listed the codes. A value that the user merged is meant as a level."""
-    merged = {level for _, members in edit.merge for level in members}
-    return tuple(code for code in plain_codes(cells) if code not in merged) if edit.missing_codes is None else ()
 
 
 def _decide(found: Reason | None, obstacle: Reason | None, edit: Edit) -> Reason | None:

@@ -61,7 +61,10 @@ class Edit(Settings):
     missing_codes: Texts | None = Field(
         default=None,
         title="Missing codes",
-        description="Values that mean “not known”, such as 999. Plain ones are found for you.",
+        description="Values that mean “not known”, such as 999. They add to those that are found for you.",
+    )  # An empty list, unlike None, says that the column has none.
+    real_values: Texts = Field(
+        default=(), title="Real values", description="Values that look like missing codes, and are not."
     )
     merge: tuple[tuple[Annotated[str, BeforeValidator(as_text)], Texts], ...] = Field(
         default=(), title="Merged levels", description="Levels that are analysed as one, under a new name."
@@ -78,6 +81,11 @@ class Edit(Settings):
         description="On, a cut at 30 gives “< 30” and “≥ 30”. Off, it gives “≤ 30” and “> 30”.",
     )
     always_keep: bool = Field(default=False, title="Always keep", description="Selection never drops this variable.")
+
+    def may_be_code(self, value: str) -> bool:
+        """Whether the data are left to decide that a value is a missing code. One that was merged is a level."""
+        settled = (self.real_values, self.missing_codes or (), *(members for _, members in self.merge))
+        return self.missing_codes != () and not any(value in values for values in settled)
 
     @field_validator("merge", mode="before")
     @classmethod
@@ -118,6 +126,17 @@ class Sheet(Settings):
             return Sheet(variables=(*self.variables, (name, self.of(name).replace(**changes))))
         except InputError as error:
             raise InputError(f"“{name}”: {error}") from None
+
+    def extended(self, name: str, **changes: Any) -> "Sheet":
+        """As `edited`, but missing codes and real values join those already given, and leave the other list."""
+        edit = self.of(name)
+        for field, other in ("missing_codes", "real_values"), ("real_values", "missing_codes"):
+            if added := _texts(changes.get(field, ())):
+                rest = tuple(value for value in getattr(edit, other) or () if value not in added)
+                joined = (*(getattr(edit, field) or ()), *added)
+                edit = edit.replace(**{field: joined, other: rest or getattr(NO_EDIT, other)})
+                del changes[field]
+        return self.edited(name, **dict(edit) | changes)
 
 
 EMPTY_SHEET = Sheet()

@@ -22,6 +22,7 @@ from bnexplore.study.study import Origin, Study, new_study
 FORMAT, VERSION = "bnexplore study", 2
 # The settings that each version added, with the values that were in effect before it.
 _ADDED: dict[int, Values] = {2: dict.fromkeys(("time", "event", "censored", "horizon"))}
+_ADDED_TO_EDITS: dict[int, Values] = {2: {"real_values": ()}}
 MAX_BYTES = 20_000_000
 
 _PARTS = ("format", "version", "bnexplore", "origin", "table", "settings", "variables", "knowledge")
@@ -117,17 +118,25 @@ def _saved_study(document: dict[str, Any]) -> SavedStudy:
     if not all(isinstance(origin[key], str | None) for key in ("example", "file")):
         raise InputError("The name of its table can't be read.")
     reading = ReadSettings(**_whole(origin["reading"], "“reading”", ReadSettings.model_fields))
-    later = {key: it for number, added in _ADDED.items() if number > document["version"] for key, it in added.items()}
-    settings = _whole(document["settings"], "“settings”", DEFAULTS.keys() - later.keys()) | later
-    edits = _whole(document["variables"], "“variables”").items()
+    settings = _migrated(document["settings"], "“settings”", DEFAULTS, _ADDED, document["version"])
+    edits = [
+        (name, Edit(**_migrated(edit, f"“{name}”", Edit.model_fields, _ADDED_TO_EDITS, document["version"])))
+        for name, edit in _whole(document["variables"], "“variables”").items()
+    ]
     return SavedStudy(
         document["bnexplore"],
         Origin(origin["example"], origin["file"], reading),
         Fingerprint(**_whole(document["table"], "“table”", Fingerprint.model_fields)),
         completed(settings),
-        Sheet(variables=tuple((name, Edit(**_whole(edit, f"“{name}”", Edit.model_fields))) for name, edit in edits)),
+        Sheet(variables=tuple(edits)),
         Knowledge(**_whole(document["knowledge"], "“knowledge”", Knowledge.model_fields)),
     )
+
+
+def _migrated(part: Any, title: str, keys: Iterable[str], added: dict[int, Values], written: int) -> dict[str, Any]:
+    """With the entries that were added after the version it was written in."""
+    later = {key: it for number, entries in added.items() if number > written for key, it in entries.items()}
+    return _whole(part, title, set(keys) - later.keys()) | later
 
 
 def _whole(part: Any, title: str, keys: Iterable[str] | None = None) -> dict[str, Any]:

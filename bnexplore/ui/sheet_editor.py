@@ -74,7 +74,7 @@ def _accept(accepted: list[Suggestion], place: str) -> None:
     sheet = session().study.sheet
     try:
         for suggestion in accepted:
-            sheet = sheet.edited(suggestion.column.name, **suggestion.changes)
+            sheet = sheet.extended(suggestion.column.name, **suggestion.changes)
         session().edit(sheet=sheet)
     except InputError as error:
         _refuse(place, error)

@@ -105,3 +105,17 @@ def test_lists_are_read_as_people_type_them():
 def test_an_empty_text_may_lead_a_column_of_very_many_different_ones():
     remarks = ["", *(f"remark {number}" for number in range(100_001))]
     assert bx.prepare(pd.DataFrame({"remark": remarks, "died": np.arange(len(remarks)) % 2})).variables == ["died"]
+
+
+def test_a_typed_missing_code_adds_to_those_found_unless_they_are_called_real():
+    frame = pd.DataFrame(
+        {"sbp": [*range(100, 130), *range(110, 140), 999, 999, 999, 0, 0], "sex": ["f", "m"] * 32 + ["f"]}
+    )
+
+    def empty(sheet):
+        return bx.prepare(frame, variables=sheet, missing="median").account.missing["empty"]["sbp"]
+
+    typed = EMPTY_SHEET.extended("sbp", missing_codes=[0])
+    real = typed.extended("sbp", real_values=[999])
+    assert [empty(sheet) for sheet in (typed, real, real.extended("sbp", missing_codes=[999]))] == [5, 2, 5]
+    assert empty(EMPTY_SHEET.edited("sbp", missing_codes=[])) == 0
