@@ -44,8 +44,8 @@ def score(data: Dataset | pd.DataFrame, arcs: Dag | Iterable[Arc], **settings: A
     """The total score of any DAG, given as (parent, child) pairs. `settings` are `score` and `ess`."""
     data = study_of(data).data
     dag = dag_from_arcs(arcs.arcs if isinstance(arcs, Dag) else arcs, data.variables)
-    if data.follow_up:
-        data.constrained(Knowledge(required=tuple(dag.arcs)))  # Refuses an arc from the outcome.
+    if data.follow_up or data.randomised:
+        data.constrained(Knowledge(required=tuple(dag.arcs)))  # Refuses an arc that the design rules out.
     return score_dag(data, dag, ScoreSettings(**settings))
 
 

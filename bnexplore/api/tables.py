@@ -21,7 +21,8 @@ def prepare(
 ) -> Dataset:
     """Fill, bin and select a table. `settings` are those of `DataSettings`, such as `bins`, `redundancy` and `keep`.
 
-    With `time`, the name of a follow-up time, the outcome is a time to event.
+    With `time`, the name of a follow-up time, the outcome is a time to event. An `exposure` is never selected away, and
+    if it is `randomised`, no arc points into it.
     With no outcome nothing is selected away. A column of dtype category is used as it is. `variables` holds what you
     know of each column, by the fields of `Edit`: `{"bmi": {"cuts": [25, 30]}, "ldl": {"missing_codes": [999]}}`.
     The result's `account` says what became of the rows and gaps, and its `notes` what was left out and why.

@@ -106,7 +106,9 @@ def means_no_event(level: str) -> bool:
 
 
 def usual_event(outcome: Variable, observed: Codes, source: Table | None) -> int:
-    """The level of an outcome to speak of. Of those that aren't a "no", the highest if ordered, else the rarest."""
+    """The level to speak of: the user's, or of those that aren't a "no", the highest if ordered, else the rarest."""
+    if source and (chosen := source.column(outcome.name).event) in outcome.levels:
+        return outcome.levels.index(chosen)
     sizes = level_sizes(observed, len(outcome.levels))
     seen = np.flatnonzero(sizes[: len(sizes) - outcome.missing_level]).tolist() or [0]
     events = [level for level in seen if not means_no_event(outcome.levels[level])] or seen

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -70,7 +70,10 @@ class Column:
     cuts_start_bins: bool = True
     always_keep: bool = False
     asked_for: bool = False  # The user ticked it, so no rule leaves it out.
+    reference: str | None = None  # the level that the user wants the others set against
     follow_up: FollowUp | None = None  # of a time-to-event outcome, whose `cells` are the event by the horizon
+    event: str | None = None  # of an outcome with no follow-up time, if the user chose it
+    exposure: Literal["observed", "randomised"] | None = None
 
     @cached_property
     def digest(self) -> str:

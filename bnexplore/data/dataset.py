@@ -22,7 +22,7 @@ from bnexplore.data.selection import Selection
 from bnexplore.data.settings import DataSettings
 from bnexplore.data.table import Table
 from bnexplore.data.values import Values
-from bnexplore.graphs.knowledge import Knowledge, with_childless
+from bnexplore.graphs.knowledge import Knowledge, with_design
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -99,8 +99,16 @@ class Dataset:
         return column.follow_up if rows is None or column.follow_up is None else column.follow_up.take(rows)
 
     def constrained(self, knowledge: Knowledge) -> Knowledge:
-        """With what the data's own form rules out: nothing follows from a time to event."""
-        return with_childless(knowledge, self.outcome) if self.outcome and self.follow_up else knowledge
+        """With what the study's design rules out: nothing follows from a time to event, or leads to randomisation."""
+        return with_design(knowledge, self.follow_up and self.outcome, self.exposure if self.randomised else None)
+
+    @cached_property
+    def exposure(self) -> str | None:
+        return next((it.name for it in self.values.columns if it.exposure), None) if self.values else None
+
+    @cached_property
+    def randomised(self) -> bool:
+        return bool(self.values and any(it.exposure == "randomised" for it in self.values.columns))
 
     @property
     def filled(self) -> Bools:

@@ -98,7 +98,9 @@ def _read_column(series: pd.Series, heading: Heading) -> tuple[Entry, Column | N
     # Numbers that were declared categorical are codes, such as those of wards, and their order means nothing.
     ordered = cells.ordered and not (edit.kind == "categorical" and cells.origin == "number")
     wishes = (edit.cuts, edit.cuts_start_bins, edit.always_keep, bool(edit.use or edit.always_keep))
-    return entry, Column(name, label, values, unit, levels, ordered, *wishes)
+    if edit.reference is not None and edit.reference not in (levels or ()):
+        raise InputError(f"Its reference level “{edit.reference}” is not one of its levels. Choose another, or none.")
+    return entry, Column(name, label, values, unit, levels, ordered, *wishes, edit.reference)
 
 
 def _decide(found: Reason | None, obstacle: Reason | None, edit: Edit) -> Reason | None:

@@ -41,7 +41,7 @@ class BinSettings(Settings):
         description="The time to the event, or to the end of follow-up. With it, the outcome is a time to event.",
     )
     event: str | None = Field(
-        None, title="Event", description="The level of the outcome that is the event. Needed if it has several."
+        None, title="Event", description="The level of the outcome that risks and ratios speak of."
     )
     censored: str | None = Field(
         None,
@@ -54,6 +54,12 @@ class BinSettings(Settings):
         title="Horizon",
         description="Scores with bins see whether the event had occurred by this time. Scores without bins use all of "
         "follow-up. Unless you give one, it is a round time by which most patients' status is known.",
+    )
+    exposure: str | None = Field(
+        None, title="Exposure", description="A treatment or risk factor whose effect on the outcome is the question."
+    )
+    randomised: bool = Field(
+        False, title="Randomised", description="The exposure was allocated by chance, so nothing can have caused it."
     )
     bins: Annotated[int, Slider(2, 8)] = Field(
         3,

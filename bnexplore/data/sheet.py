@@ -81,6 +81,9 @@ class Edit(Settings):
         description="On, a cut at 30 gives “< 30” and “≥ 30”. Off, it gives “≤ 30” and “> 30”.",
     )
     always_keep: bool = Field(default=False, title="Always keep", description="Selection never drops this variable.")
+    reference: Annotated[str, BeforeValidator(as_text)] | None = Field(
+        default=None, title="Reference level", description="The level that sizes set the other levels against."
+    )
 
     def may_be_code(self, value: str) -> bool:
         """Whether the data are left to decide that a value is a missing code. One that was merged is a level."""

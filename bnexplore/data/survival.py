@@ -72,20 +72,38 @@ def estimate_curves(time: Floats, status: Codes) -> Curves:
 
 def table_for(table: Table, settings: BinSettings) -> Table:
     """The table as it is analysed: without what gives the outcome away, and with its time joined to the outcome."""
+    table = _with_exposure(table, settings)
     if settings.outcome is None:
         if settings.time is not None:
             raise InputError("A follow-up time needs an outcome. Name the column that says who had the event.")
         return table
     outcome = table.column(settings.outcome)
     if settings.time is None:
-        given = [name for name in ("event", "censored", "horizon") if getattr(settings, name) is not None]
+        given = [name for name in ("censored", "horizon") if getattr(settings, name) is not None]
         if given:
             raise InputError(f"The setting “{given[0]}” belongs to a time to event. Name the follow-up time too.")
+        if settings.event is not None and outcome.levels is None:
+            raise InputError(
+                f"“{outcome.label}” is a measurement, so none of its values is an event. Leave that unset."
+            )
+        if settings.event is not None:
+            table = table.marked(outcome.name, event=_level(outcome.levels or (), settings.event))
         return table.for_outcome(outcome.name)
     if outcome.follow_up:
         return table
     key = (settings.outcome, settings.time, settings.event, settings.censored, settings.horizon, settings.fill_seed)
     return table.derived.once(key, _followed, table, outcome, table.column(settings.time), settings)
+
+
+def _with_exposure(table: Table, settings: BinSettings) -> Table:
+    if settings.exposure is None:
+        if settings.randomised:
+            raise InputError("Only an exposure can be randomised. Name the exposure too.")
+        return table
+    if settings.exposure in (settings.outcome, settings.time):
+        raise InputError("The exposure can't be the outcome or its follow-up time. Choose another variable for it.")
+    kind = "randomised" if settings.randomised else "observed"
+    return table.marked(settings.exposure, exposure=kind, always_keep=True, asked_for=True)
 
 
 def likely_time(table: Table, outcome: str | None) -> str | None:

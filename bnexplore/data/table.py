@@ -2,7 +2,8 @@
 
 import hashlib
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -61,6 +62,14 @@ class Table:
         if column is None or self.whole:
             return self
         return self.derived.once(column.name, self._without, column) or self
+
+    def marked(self, name: str, **roles: Any) -> "Table":
+        """With these fields of one column changed."""
+        column = self.column(name)
+        if all(getattr(column, field) == value for field, value in roles.items()):
+            return self
+        columns = tuple(replace(it, **roles) if it is column else it for it in self.columns)
+        return self.derived.once((name, *roles.items()), partial(replace, self, columns=columns))
 
     def _without(self, outcome: Column) -> "Table | None":
         if not (reasons := reasons_given(outcome, self.columns)):

@@ -157,10 +157,11 @@ class Knowledge(Settings):
         return before
 
 
-class SurvivalKnowledge(Knowledge):
-    """The user's knowledge, and that a time-to-event outcome has no children."""
+class DesignKnowledge(Knowledge):
+    """The user's knowledge, and that a time to event has no children and a randomised exposure no parents."""
 
-    childless: str
+    childless: str | None
+    parentless: str | None
 
     def __bool__(self) -> bool:
         return True
@@ -168,17 +169,22 @@ class SurvivalKnowledge(Knowledge):
     def constraints(self, variables: Sequence[str], max_parents: int) -> Constraints:
         constraints = super().constraints(variables, max_parents)
         constraints.allowed[[name == self.childless for name in variables]] = False
+        constraints.allowed[:, [name == self.parentless for name in variables]] = False
         return constraints
 
 
 @lru_cache(maxsize=16)
-def with_childless(knowledge: Knowledge, outcome: str) -> Knowledge:
+def with_design(knowledge: Knowledge, childless: str | None, parentless: str | None) -> Knowledge:
     for parent, child in knowledge.required:
-        if parent == outcome:
+        if parent == childless:
             raise InputError(
-                f"“{outcome}” is a time to event, so no arc can lead from it to “{child}”. Remove that arc."
+                f"“{parent}” is a time to event, so no arc can lead from it to “{child}”. Remove that arc."
             )
-    return SurvivalKnowledge(**dict(knowledge) | {"childless": outcome})
+        if child == parentless:
+            raise InputError(f"“{child}” was randomised, so no arc can lead to it from “{parent}”. Remove that arc.")
+    if childless is None and parentless is None:
+        return knowledge
+    return DesignKnowledge(**dict(knowledge) | {"childless": childless, "parentless": parentless})
 
 
 def arc_matrix(arcs: Iterable[Arc], variables: Sequence[str]) -> Bools:

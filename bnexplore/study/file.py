@@ -21,8 +21,10 @@ from bnexplore.study.study import Origin, Study, new_study
 
 FORMAT, VERSION = "bnexplore study", 2
 # The settings that each version added, with the values that were in effect before it.
-_ADDED: dict[int, Values] = {2: dict.fromkeys(("time", "event", "censored", "horizon"))}
-_ADDED_TO_EDITS: dict[int, Values] = {2: {"real_values": ()}}
+_ADDED: dict[int, Values] = {
+    2: dict.fromkeys(("time", "event", "censored", "horizon", "exposure")) | {"randomised": False}
+}
+_ADDED_TO_EDITS: dict[int, Values] = {2: {"real_values": (), "reference": None}}
 MAX_BYTES = 20_000_000
 
 _PARTS = ("format", "version", "bnexplore", "origin", "table", "settings", "variables", "knowledge")

@@ -84,8 +84,9 @@ DEFAULTS: Values = {
     if prefix + name not in _IMPLIED
 }
 NO_TIME: Values = dict.fromkeys(("time", "event", "censored", "horizon"))  # These belong to one outcome.
+NO_EXPOSURE: Values = {"exposure": None, "randomised": False}
 # These name a table's columns or count them. The rest make sense on any table.
-TABLE_BOUND = ("outcome", *NO_TIME, "order", "keep")
+TABLE_BOUND = ("outcome", *NO_TIME, *NO_EXPOSURE, "order", "keep")
 
 
 def portable(values: Values) -> dict[str, Any]:

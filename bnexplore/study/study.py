@@ -48,6 +48,7 @@ from bnexplore.study.cache import new_cache
 from bnexplore.study.fingerprint import Fingerprint, fingerprint
 from bnexplore.study.settings import (
     DEFAULTS,
+    NO_EXPOSURE,
     NO_TIME,
     TABLE_BOUND,
     CompareView,
@@ -169,7 +170,8 @@ class Study:
             time = self.card.time if outcome == self.card.outcome else None
         else:
             time = likely_time(self.table, outcome)
-        return {**NO_TIME, "outcome": outcome, "time": time}
+        displaced = self.settings["exposure"] in (outcome, time)
+        return {**NO_TIME, **(NO_EXPOSURE if displaced else {}), "outcome": outcome, "time": time}
 
     @property
     def data(self) -> Dataset:
@@ -224,7 +226,7 @@ class Study:
         return self.cache.once((key, network, shown), Assessment, shown, verdicts, network, settings, self.knowledge)
 
     def _verdicts_key(self, settings: VerdictSettings) -> Hashable:
-        of_outcome = [self.settings[name] for name in ("outcome", "time", "event", "censored")]
+        of_outcome = [self.settings[name] for name in ("outcome", "time", "event", "censored", *NO_EXPOSURE)]
         return (gather_verdicts, *of_outcome, settings.evidence, self.knowledge)
 
     @property
@@ -390,7 +392,7 @@ def new_study(
 ) -> Study:
     """Refuses settings, a sheet or knowledge that name what the table lacks."""
     settings, table = completed(values), table_from_frame(frame, sheet)
-    for name in (settings["outcome"], settings["time"]):
+    for name in (settings["outcome"], settings["time"], settings["exposure"]):
         if name is not None and name not in table.names:
             table.column(name)
     check_names([*knowledge.names, *settings["order"]], table.names)

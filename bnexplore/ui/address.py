@@ -1,7 +1,7 @@
 """The page's address, which carries an example's settings. With an upload in use it carries nothing at all."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import streamlit as st
@@ -11,7 +11,7 @@ from bnexplore.core.wording import listed
 from bnexplore.data.examples import cards
 from bnexplore.data.settings import DataSettings
 from bnexplore.data.survival import table_for
-from bnexplore.study.settings import DEFAULTS, NO_TIME, portable
+from bnexplore.study.settings import DEFAULTS, NO_EXPOSURE, NO_TIME, portable
 from bnexplore.ui.session import FIRST_EXAMPLE, Session
 from bnexplore.ui.text import problem
 
@@ -45,6 +45,7 @@ def address_of(tab: Session) -> dict[str, str]:
     for key, usual in study.for_outcome(study.outcome).items():
         if study.settings[key] != usual:
             address[key] = _spelt(study.settings[key] or "")
+    address |= {key: _spelt(study.settings[key]) for key in NO_EXPOSURE if study.settings[key]}
     if study.knowledge.tiers == card.tiers:
         address["tiers"] = "suggested"
     for key, default in _CARRIED.items():
@@ -65,7 +66,7 @@ def apply_address(tab: Session, address: Mapping[str, str]) -> list[str]:
             tab.edit(tab.study.for_outcome(address["outcome"] or None))
         elif "outcome" in address:
             refused.append("outcome")
-        refused += _apply_endpoint(tab, address)
+        refused += _apply_together(tab, address, NO_TIME) + _apply_together(tab, address, NO_EXPOSURE)
         if address.get("tiers") == "suggested" and not tab.study.knowledge:
             tab.edit(knowledge=tab.study.knowledge.replace(tiers=card.tiers))
         elif address.get("tiers", "suggested") != "suggested":
@@ -78,9 +79,9 @@ def apply_address(tab: Session, address: Mapping[str, str]) -> list[str]:
     return [f"“{name}”" for name in refused]
 
 
-def _apply_endpoint(tab: Session, address: Mapping[str, str]) -> list[str]:
-    """The settings of a time to event make sense only together, so all of them are refused or none."""
-    if given := {key: address[key] or None for key in NO_TIME if key in address}:
+def _apply_together(tab: Session, address: Mapping[str, str], keys: Iterable[str]) -> list[str]:
+    """For settings that make sense only together, so that all of them are refused or none."""
+    if given := {key: address[key] or None for key in keys if key in address}:
         try:
             table_for(tab.study.table, tab.study.group(DataSettings).replace(**given))
         except InputError:

@@ -8,7 +8,7 @@ import streamlit as st
 
 from bnexplore.core.errors import InputError
 from bnexplore.core.wording import counted
-from bnexplore.graphs.knowledge import Knowledge, with_childless
+from bnexplore.graphs.knowledge import Knowledge, with_design
 from bnexplore.study.study import Study
 from bnexplore.ui.controls import synced, synced_choice
 from bnexplore.ui.session import session
@@ -110,9 +110,11 @@ def _change(**changes: Any) -> None:
     tab = session()
     try:
         knowledge = tab.study.knowledge.replace(**changes)
-        if tab.study.outcome and tab.get("time"):  # Refuses a new arc from it. An older one can still be removed.
-            added = set(knowledge.required) - set(tab.study.knowledge.required)
-            with_childless(Knowledge(required=tuple(added)), tab.study.outcome)
+        # Refuses a new arc that the design rules out. An older one can still be removed.
+        added = Knowledge(required=tuple(set(knowledge.required) - set(tab.study.knowledge.required)))
+        with_design(
+            added, tab.get("time") and tab.study.outcome, tab.get("exposure") if tab.get("randomised") else None
+        )
         tab.edit(knowledge=knowledge)
     except InputError as error:
         labels = tab.study.labels

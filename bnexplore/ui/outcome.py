@@ -1,4 +1,4 @@
-"""Choosing the outcome and, for a time to event, its follow-up time, event and horizon."""
+"""Choosing the outcome, the exposure and, for a time to event, its follow-up time, event and horizon."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -10,8 +10,8 @@ from bnexplore.core.wording import quoted
 from bnexplore.data.column import Column, Endpoint
 from bnexplore.data.settings import DataSettings
 from bnexplore.data.survival import may_be_time
-from bnexplore.study.settings import NO_TIME
-from bnexplore.ui.controls import synced, synced_choice
+from bnexplore.study.settings import NO_EXPOSURE, NO_TIME
+from bnexplore.ui.controls import remembered, synced, synced_choice
 from bnexplore.ui.session import session
 from bnexplore.ui.text import aside
 
@@ -24,12 +24,22 @@ def choose_outcome(place: str) -> None:
     labels, columns = study.labels, {column.name: column for column in study.table.columns}
     status = columns.get(study.outcome or "")
     times = {name: labels[name] for name, it in columns.items() if it is not status and may_be_time(it)}
+    times.pop(tab.get("exposure"), None)
     with st.container(horizontal=place != "sidebar"):
         _box(place, "outcome", labels, lambda name: tab.edit(tab.study.for_outcome(name)))
         if time is not None or (status and status.levels and times and (not study.card or study.card.time)):
             _box(place, "time", times, lambda name: tab.edit(({} if name else dict(NO_TIME)) | {"time": name}))
         if time is not None and status and status.levels:
             _choose_endpoint(place, status)
+        if status:
+            _choose_exposure(place, {name: text for name, text in labels.items() if name not in (status.name, time)})
+
+
+def _choose_exposure(place: str, texts: Mapping[str, str]) -> None:
+    tab, field = session(), DataSettings.model_fields["randomised"]
+    _box(place, "exposure", texts, lambda name: tab.edit({**NO_EXPOSURE, "exposure": name}))
+    if tab.get("exposure") is not None:
+        st.checkbox(field.title or "", help=field.description, **remembered("randomised", place=place))
 
 
 def _choose_endpoint(place: str, status: Column) -> None:

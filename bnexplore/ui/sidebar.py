@@ -7,6 +7,7 @@ import streamlit as st
 from bnexplore.data.settings import DataSettings, number_kept
 from bnexplore.scores.catalogue import SCORES
 from bnexplore.search.settings import SearchSettings
+from bnexplore.study.settings import NO_EXPOSURE
 from bnexplore.study.study import Study
 from bnexplore.ui.controls import control, inside, page_path, synced_choice
 from bnexplore.ui.opening import opening
@@ -86,6 +87,7 @@ def _settings_shown(study: Study) -> dict[str, type[DataSettings] | type[SearchS
         for group in (DataSettings, SearchSettings)
         for name, field in group.model_fields.items()
         if (isinstance(field.default, str | int | float) or name == "max_parents")
+        and name not in NO_EXPOSURE
         and (selects or name not in _OF_SELECTION)
         and (applies.get(name, True) or study.settings[name] != field.default)
     }
