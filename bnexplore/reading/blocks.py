@@ -21,9 +21,9 @@ from bnexplore.core.arrays import Ints
 from bnexplore.core.errors import InputError
 from bnexplore.core.tasks import run_tasks
 from bnexplore.reading import limits
-from bnexplore.reading.layout import FOOT_ROWS, HEAD_ROWS
 from bnexplore.reading.numbers import Plan, are_exact, cast_plain
 from bnexplore.reading.raw import TEXT, PlainNumbers, Text, columns_of
+from bnexplore.reading.rows import FOOT_ROWS, HEAD_ROWS
 
 BLOCK_BYTES = 4 * limits.MEGABYTE
 SEPARATORS = "\t;|,"  # a tie goes to the first, since commas also stand in numbers and prose

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count
+from itertools import accumulate, count
 from unicodedata import normalize
 
 import numpy as np
@@ -14,10 +14,13 @@ from bnexplore.core.tasks import run_tasks
 from bnexplore.core.wording import counted, quoted
 from bnexplore.reading import limits
 from bnexplore.reading.dates import Dates, dates_from_numbers, parse_dates
+from bnexplore.reading.durations import parse_durations
 from bnexplore.reading.numbers import NumberColumn, parse_numbers, usual_numbers
-from bnexplore.reading.raw import RawTable, Text
+from bnexplore.reading.padded import LEADING_ZERO, are_codes
+from bnexplore.reading.pairs import Pair, parse_pairs
+from bnexplore.reading.raw import RawColumn, RawTable
 from bnexplore.reading.settings import ReadSettings
-from bnexplore.reading.texts import Distinct, missing_texts, unified_text
+from bnexplore.reading.texts import Distinct, matches, missing_texts, unified_text
 
 _LISTS = "kept as text, since its commas seem to list several answers. If not, choose the comma as the decimal mark."
 
@@ -29,33 +32,37 @@ class _Typed:
     values: Values
     missing: dict[str, int]
     notes: list[str]
+    unit: str = ""
+
+
+_Parsed = NumberColumn | Dates | _Typed
 
 
 def typed_frame(table: RawTable, settings: ReadSettings) -> pd.DataFrame:
     """Every column is parsed before any is settled, since one column can show how to read another."""
-    parsed = run_tasks(_parse, None, [column.content for column in table.columns], "columns")
+    raws, parsed = _with_pairs_split(table.columns, run_tasks(_parse, settings.revised, table.columns, "columns"))
     marks = {
         mark for column in parsed if isinstance(column, NumberColumn) and not column.as_lists for mark in column.marks
     }
     expects_points = (settings.decimal or max(marks, default=table.usual_decimal, key=",".count)) == "."
     orders = {order for column in parsed if isinstance(column, Dates) for order in column.orders}
 
-    def settle(name: str, column: NumberColumn | Dates | _Typed) -> _Typed:
+    def settle(name: str, column: _Parsed) -> _Typed:
         if isinstance(column, NumberColumn):
             if column.as_lists and expects_points:
                 return _as_text(column.as_lists, [_LISTS])
             values = column.settled(name, settings.decimal, marks, table.usual_decimal)
-            if found := dates_from_numbers(name, values):
+            if not column.unit and (found := dates_from_numbers(name, values)):
                 return _Typed(found[0], column.missing, [*column.notes, found[1]])
-            return _Typed(values, column.missing, column.notes)
+            return _Typed(values, column.missing, column.notes, column.unit)
         if isinstance(column, Dates):
             if (dates := column.settled(settings.date_order, orders)) is None:
                 return _as_text(column.column, column.notes)
             return _Typed(dates, column.column.missing_counts(~column.column.is_value), column.notes)
         return column
 
-    typed = [settle(raw.name or "a column", column) for raw, column in zip(table.columns, parsed, strict=True)]
-    kept = [pair for pair in zip(table.columns, typed, strict=True) if pair[0].name or pd.notna(pair[1].values).any()]
+    typed = [settle(raw.name or "a column", column) for raw, column in zip(raws, parsed, strict=True)]
+    kept = [pair for pair in zip(raws, typed, strict=True) if pair[0].name or pd.notna(pair[1].values).any()]
     names, name_notes = unique_names([raw.name for raw, _ in kept])
     frame, row_notes = _without_empty_rows({name: pair[1].values for name, pair in zip(names, kept, strict=True)})
     notes = [*table.notes, *row_notes, *name_notes, *_missing_notes([column for _, column in kept])]
@@ -66,7 +73,36 @@ def typed_frame(table: RawTable, settings: ReadSettings) -> pd.DataFrame:
     notes += [f"{quoted(columns, 6)}: {note}" for note, columns in columns_by_note.items()]
     labels = {name: raw.label for name, (raw, _) in zip(names, kept, strict=True) if raw.label}
     frame.attrs = {"labels": labels, "notes": notes, "footnotes": table.footnotes}
+    if units := {name: column.unit for name, (_, column) in zip(names, kept, strict=True) if column.unit}:
+        frame.attrs["units"] = units
+    if renamed := _earlier_names([raw for raw, _ in kept], names):
+        frame.attrs["earlier_names"] = renamed
     return frame
+
+
+def _earlier_names(raws: list[RawColumn], names: list[str]) -> dict[str, list[str]]:
+    """For studies that version 0.1.0 saved: each name that it gave otherwise, and the columns that it stood for."""
+    if all(raw.earlier_name in (None, raw.name) for raw in raws):
+        return {}
+    typed = [raw.name if raw.earlier_name is None else raw.earlier_name for raw in raws if not raw.part]
+    earlier = unique_names(typed)[0]
+    became = defaultdict(list)
+    for place, name in zip(accumulate(not raw.part for raw in raws), names, strict=True):
+        became[earlier[place - 1]].append(name)
+    return {old: new for old, new in became.items() if new != [old]}
+
+
+def _with_pairs_split(raws: list[RawColumn], parsed: list[_Parsed | Pair]) -> tuple[list[RawColumn], list[_Parsed]]:
+    split: list[tuple[RawColumn, _Parsed]] = []
+    for raw, column in zip(raws, parsed, strict=True):
+        if not isinstance(column, Pair):
+            split.append((raw, column))
+            continue
+        earlier = raw.name if raw.earlier_name is None else raw.earlier_name
+        for place, (suffix, part) in enumerate(column.parts.items()):
+            label = raw.label and f"{raw.label} ({suffix})"
+            split.append((RawColumn(f"{raw.name} ({suffix})", raw.content, label, raw.notes, earlier, place), part))
+    return [raw for raw, _ in split], [column for _, column in split]
 
 
 def unique_names(typed: list[str]) -> tuple[list[str], list[str]]:
@@ -89,7 +125,8 @@ def unique_names(typed: list[str]) -> tuple[list[str], list[str]]:
     return names, notes + ([f"Columns without a name were called {quoted(blanks, 4)}."] if blanks else [])
 
 
-def _parse(_: None, content: Text | pd.Series) -> NumberColumn | Dates | _Typed:
+def _parse(revised: bool, raw: RawColumn) -> _Parsed | Pair:
+    content = raw.content
     if isinstance(content, pd.Series):
         return _Typed(content, {}, [])
     if plain := content.plain:
@@ -103,8 +140,20 @@ def _parse(_: None, content: Text | pd.Series) -> NumberColumn | Dates | _Typed:
         return _as_text(column, [])
     numbers = parse_numbers(column)
     if isinstance(numbers, NumberColumn):
-        return numbers
-    return parse_dates(column) or _as_text(column, [numbers] if numbers else [])
+        return _as_codes(column) if revised and are_codes(raw.name, column) else numbers
+    if dates := parse_dates(column):
+        return dates
+    other = revised and (parse_pairs(raw.name, column) or parse_durations(raw.name, column, content.is_elapsed))
+    if isinstance(other, NumberColumn | Pair):
+        return other
+    return _as_text(column, [why] if (why := other or numbers) else [])
+
+
+def _as_codes(column: Distinct) -> _Typed:
+    example = quoted(column.spellings(matches(column.texts, LEADING_ZERO))[:1])
+    note = f"kept as text, since {example} seems to be a code whose leading zeros count."
+    values, spelling_notes = unified_text(column, ~column.is_value)
+    return _Typed(values, column.missing_counts(~column.is_value), [note, *spelling_notes])
 
 
 def _as_text(column: Distinct, notes: list[str]) -> _Typed:

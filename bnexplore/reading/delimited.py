@@ -15,9 +15,11 @@ from bnexplore.core.wording import counted
 from bnexplore.reading import limits
 from bnexplore.reading.blocks import SEPARATORS, Block, File, count_byte, find_separator, read_columns, records
 from bnexplore.reading.formats import SAVE_AS
-from bnexplore.reading.layout import HEAD_ROWS, as_grid, find_header, table_below
+from bnexplore.reading.header import find_header
+from bnexplore.reading.layout import as_grid, table_below
 from bnexplore.reading.numbers import Plan, plan_from
 from bnexplore.reading.raw import RawTable, Text
+from bnexplore.reading.rows import HEAD_ROWS
 from bnexplore.reading.settings import ReadSettings
 
 _USUAL_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
@@ -27,7 +29,7 @@ LONG_FILE_LINES = 2_000
 
 
 def read_delimited(data: bytes, settings: ReadSettings) -> RawTable:
-    content, notes = _as_utf8(data, settings.encoding)
+    content, notes = as_utf8(data, settings.encoding)
     content = _without_empty_end(content)
     n_lines = count_byte(content, "\n")
     separator = find_separator(content)
@@ -40,21 +42,20 @@ def read_delimited(data: bytes, settings: ReadSettings) -> RawTable:
         rows[0].insert(0, "")
     head = Block.of(rows)
     grid = as_grid(rows, len(head.columns))
-    header_row = find_header(grid, settings.header_row)
+    header_row = (header := find_header(grid, settings)).row
     width = mode(map(len, filter(None, rows)))
     is_long = n_lines > LONG_FILE_LINES
-    plan = (
-        plan_from([head.column(place)[header_row:] for place in range(width)], settings.decimal) if is_long else Plan()
-    )
+    first_cells = [head.column(place)[header_row:] for place in range(width)] if is_long else []
+    plan = plan_from(header.names, first_cells, settings.decimal) if is_long else Plan()
     file = File(content, separator, n_lines, width, plan, is_long)
     columns, widths = read_columns(file, head, source.tell(), header_row)
-    table = table_below(columns, as_grid(rows, len(columns)), header_row)
+    table = table_below(columns, as_grid(rows, len(columns)), header, settings)
     table.notes[:0] = notes + _check_widths(columns, widths, header_row, ends_in_newline=content.endswith(b"\n"))
     table.usual_decimal = "." if separator == "," else None
     return table
 
 
-def _as_utf8(data: bytes, chosen: str | None) -> tuple[bytes, list[str]]:
+def as_utf8(data: bytes, chosen: str | None) -> tuple[bytes, list[str]]:
     encoding = chosen or chardet.detect(data, include_encodings=_USUAL_ENCODINGS, max_bytes=_EXAMINED_BYTES)["encoding"]
     if encoding is None:
         raise InputError(f"The file is not a table in a known format, or is damaged. {SAVE_AS}")

@@ -5,7 +5,7 @@ from typing import Literal
 
 from bnexplore.core.errors import InputError
 
-Format = Literal["text", "workbook", "sav", "por", "dta", "sas7bdat", "xport", "parquet"]
+Format = Literal["text", "workbook", "sav", "por", "dta", "sas7bdat", "xport", "parquet", "arff"]
 
 
 SAVE_AS = "Save the table as CSV, Excel, ODS, SPSS, Stata, SAS or Parquet."
@@ -21,6 +21,7 @@ _SIGNATURES: dict[Format, bytes] = {
     "xport": rb"HEADER RECORD\*{7}LIB",
     "parquet": rb"PAR1[\x00-\x08\x15]",
 }
+_ARFF = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|%[^\r\n]*+)*+@relation\s", re.IGNORECASE)  # Long comments may come first.
 _ENCRYPTED = rb".{8}ENCRYPTEDSAV|PARE\x00|PARE.*[\x00-\x08]"
 _OTHER_FILES = {
     rb"%PDF-": "a PDF document",
@@ -41,6 +42,8 @@ def format_of(data: bytes) -> Format:
     for name, signature in _SIGNATURES.items():
         if re.match(signature, start, re.DOTALL):
             return name
+    if _ARFF.match(data):
+        return "arff"
     if re.match(_ENCRYPTED, start, re.DOTALL):
         raise InputError(PASSWORD)
     for signature, kind in _OTHER_FILES.items():

@@ -16,6 +16,7 @@ from bnexplore.reading.formats import Format, damaged
 from bnexplore.reading.parquet import stored_column
 from bnexplore.reading.raw import RawColumn, RawTable
 from bnexplore.reading.settings import ReadSettings
+from bnexplore.reading.stored_times import stored_times
 from bnexplore.reading.texts import is_missing_word
 
 _PROGRAMS = {"sav": "SPSS", "por": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "xport": "SAS"}
@@ -33,7 +34,8 @@ def read_labelled(data: bytes, kind: Format, settings: ReadSettings, catalog: by
     limits.check_shape(about.number_rows or 0, n_columns)
     # Some files don't state their rows, so reading stops one past the limit.
     most_rows = min(limits.MAX_ROWS, limits.MAX_CELLS // n_columns) + 1
-    frame, about = _read(data, kind, settings.encoding, row_limit=most_rows, dates_as_pandas_datetime=True)
+    dates = {"disable_datetime_conversion" if settings.revised else "dates_as_pandas_datetime": True}
+    frame, about = _read(data, kind, settings.encoding, row_limit=most_rows, **dates)
     limits.check_shape(*frame.shape)
     value_labels = dict(about.variable_value_labels)
     if catalog is not None:
@@ -41,16 +43,17 @@ def read_labelled(data: bytes, kind: Format, settings: ReadSettings, catalog: by
         value_labels |= {name: formats[key] for name, key in about.variable_to_label.items() if key in formats}
     columns = []
     for name, values in frame.items():
+        shown_as = about.original_variable_types.get(name) or ""
+        times = stored_times(values, _PROGRAMS[kind], shown_as) if settings.revised else None
         if about.readstat_variable_types[name] == "float" and values.dtype == "float64":
             values = values.astype("float32")
-        content = stored_column(pa.chunked_array([pa.array(values, from_pandas=True)]))
-        notes: list[str] = []
-        if labels := value_labels.get(name):
+        content, notes = times or (stored_column(pa.chunked_array([pa.array(values, from_pandas=True)])), [])
+        if not times and (labels := value_labels.get(name)):
             is_ordinal = about.variable_measure.get(name) == "ordinal"
             content, notes = _with_labels(content if isinstance(content, pd.Series) else values, labels, is_ordinal)
         if name in has_missing_codes:
             notes.append("the codes that the file declares as missing were read as missing.")
-        elif catalog is None and kind == "sas7bdat" and _has_own_format(about.original_variable_types.get(name)):
+        elif catalog is None and kind == "sas7bdat" and not times and _has_own_format(shown_as):
             notes.append("the value labels are in a SAS catalog (.sas7bcat). Give that file too, to see them.")
         label = " ".join((about.column_names_to_labels.get(name) or "").split())
         columns.append(RawColumn(str(name), content, label, tuple(notes)))
@@ -68,9 +71,9 @@ def _read(data: bytes, kind: str, encoding: str | None, **options: Any) -> tuple
         raise damaged(f"{_PROGRAMS[kind]} file" if kind in _PROGRAMS else "SAS catalog") from None
 
 
-def _has_own_format(sas_format: str | None) -> bool:
+def _has_own_format(sas_format: str) -> bool:
     """A format of the user's making has a name and no width, unlike BEST12 or DATE9."""
-    name = (sas_format or "").strip("$.")
+    name = sas_format.strip("$.")
     return bool(name) and not name[-1].isdigit() and not name.startswith(("BEST", "DATE", "TIME", "MMDD", "DDMM", "YY"))
 
 

@@ -38,8 +38,12 @@ def check_shape(n_rows: int, n_columns: int, spare_rows: int = 0) -> None:
         )
 
 
+def sheet_fits(n_rows: int, n_columns: int) -> bool:
+    return n_rows * n_columns <= MAX_SHEET_CELLS and n_columns <= MAX_COLUMNS
+
+
 def check_sheet_shape(name: str, n_rows: int, n_columns: int) -> None:
-    if n_rows * n_columns > MAX_SHEET_CELLS or n_columns > MAX_COLUMNS:
+    if not sheet_fits(n_rows, n_columns):
         raise InputError(
             f"The sheet “{name}” reaches row {n_rows:,} and column {n_columns:,}, and the limits for a sheet are "
             f"{MAX_SHEET_CELLS:,} cells and {MAX_COLUMNS:,} columns. Delete any stray cells far below or beside the "

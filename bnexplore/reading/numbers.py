@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from bnexplore.core.arrays import Bools, Floats
 from bnexplore.core.errors import InputError
 from bnexplore.core.wording import quoted
+from bnexplore.reading.padded import are_scattered, is_named_as_code
 from bnexplore.reading.raw import TEXT, Text
 from bnexplore.reading.texts import Distinct, among, as_numpy, matches
 
@@ -47,6 +48,7 @@ class NumberColumn:
     notes: list[str] = field(default_factory=list)
     doubtful: dict[str, tuple[str, Bools]] = field(default_factory=dict)  # by mark: an example, and the rows
     as_lists: Distinct | None = None  # the cells, if 1,3 could as well mean "answers 1 and 3"
+    unit: str = ""
 
     def settled(self, name: str, chosen: str | None, marks_in_file: set[str], usual: str | None) -> Floats:
         """The column's own values speak first, then the user, the other columns and the format."""
@@ -182,7 +184,7 @@ class Plan:
     proving: frozenset[int] = frozenset()  # the columns that prove the mark
 
 
-def plan_from(first_cells: list[pa.Array], chosen_decimal: str | None) -> Plan:
+def plan_from(names: list[str], first_cells: list[pa.Array], chosen_decimal: str | None) -> Plan:
     columns = (Text(pa.chunked_array([cells])) for cells in first_cells)
     parsed = [usual_numbers(column) or parse_numbers(Distinct.of(column)) for column in columns]
     numeric = {place: it for place, it in enumerate(parsed) if isinstance(it, NumberColumn) and not it.as_lists}
@@ -193,9 +195,15 @@ def plan_from(first_cells: list[pa.Array], chosen_decimal: str | None) -> Plan:
         place: marker
         for place, marker in markers.items()
         if cast_plain(first_cells[place], marker, decimal) is not None
+        and not _may_be_codes(names[place], numeric[place].values)
         and not (marker and pc.any(pc.equal(first_cells[place], "")).as_py())
     }
     return Plan(decimal, markers, frozenset(place for place in markers if numeric[place].marks))
+
+
+def _may_be_codes(name: str, first_values: Floats) -> bool:
+    """Their leading zeros, which pandas would drop, may first appear far down the file."""
+    return is_named_as_code(name) or (len(np.unique(first_values)) < len(first_values) and are_scattered(first_values))
 
 
 def usual_numbers(column: Text) -> NumberColumn | None:
@@ -214,10 +222,10 @@ def usual_numbers(column: Text) -> NumberColumn | None:
 
 
 def cast_plain(cells: pa.Array, marker: str, decimal: str | None) -> np.ndarray | None:
-    """The numbers, or None if some cell is neither a plain number nor missing."""
+    """The numbers, or None if some cell is neither a plain number nor missing. A leading zero is not plain."""
     filled = pc.if_else(pc.is_in(cells, pa.array(["", marker], cells.type)), _NO_CELL, cells)
     fraction = rf"(?:[{decimal}]\d+)?(?:[eE][-+]?\d{{1,3}})?" if decimal else ""
-    if not matches(filled.drop_null(), rf"-?\d+{fraction}").all():
+    if not matches(filled.drop_null(), rf"(?:-\d+|0|[1-9]\d*){fraction}").all():
         return None
     values = as_numpy((pc.replace_substring(filled, ",", ".") if decimal == "," else filled).cast(pa.float64()))
     if not are_exact(values):

@@ -33,6 +33,7 @@ class Text:
     cells: pa.ChunkedArray
     stored_numbers: pa.Array | None = None
     plain: PlainNumbers | None = None
+    is_elapsed: bool = False  # The file says that its times are lengths of time.
 
     def __getitem__(self, rows: slice | Bools) -> "Text":
         cells = self.cells[rows] if isinstance(rows, slice) else self.cells.filter(rows)
@@ -45,6 +46,8 @@ class RawColumn:
     content: Text | pd.Series
     label: str = ""
     notes: tuple[str, ...] = ()  # each follows the column's name
+    earlier_name: str | None = None  # as version 0.1.0 had it
+    part: int = 0  # of a column that was split
 
 
 @dataclass
@@ -53,6 +56,7 @@ class RawTable:
     notes: list[str] = field(default_factory=list)
     usual_decimal: str | None = None  # what the format implies when no value shows the mark
     footnotes: list[str] = field(default_factory=list)  # the text of each row above and below the table
+    sheet: str | None = None
 
 
 def columns_of(rows: Sequence[Sequence[str]]) -> list[pa.Array]:

@@ -16,7 +16,7 @@ Source = str | os.PathLike[str] | IO[bytes] | bytes
 
 
 def read_table(source: Source, *, catalog: Source | None = None, **settings: Any) -> pd.DataFrame:
-    """Read delimited text, Excel, ODS, SPSS, Stata, SAS or Parquet, from a path, a binary file or bytes.
+    """Read delimited text, Excel, ODS, SPSS, Stata, SAS, Parquet or ARFF, from a path, a binary file or bytes.
 
     Numbers come out numeric, dates as datetimes, labelled values as categories and the rest as text, missing as NA.
     `frame.attrs["labels"]` has the variable labels, and `frame.attrs["notes"]` a sentence on each rule applied.
@@ -32,10 +32,10 @@ def read_table(source: Source, *, catalog: Source | None = None, **settings: Any
     from bnexplore.reading.columns import typed_frame
 
     chosen = ReadSettings(**settings)
-    return typed_frame(_raw_table(_bytes_of(source), chosen, None if catalog is None else _bytes_of(catalog)), chosen)
+    return typed_frame(raw_table(bytes_of(source), chosen, None if catalog is None else bytes_of(catalog)), chosen)
 
 
-def _raw_table(data: bytes, settings: ReadSettings, catalog: bytes | None) -> RawTable:
+def raw_table(data: bytes, settings: ReadSettings, catalog: bytes | None) -> RawTable:
     """Each format's library is imported only when a file needs it."""
     kind = format_of(data)
     if kind == "text":
@@ -50,18 +50,22 @@ def _raw_table(data: bytes, settings: ReadSettings, catalog: bytes | None) -> Ra
         from bnexplore.reading.parquet import read_parquet
 
         return read_parquet(data)
+    if kind == "arff":
+        from bnexplore.reading.arff import read_arff
+
+        return read_arff(data, settings)
     from bnexplore.reading.labelled import read_labelled
 
     return read_labelled(data, kind, settings, catalog)
 
 
-def _bytes_of(source: Source) -> bytes:
+def bytes_of(source: Source) -> bytes:
     if isinstance(source, str | os.PathLike):
         path = Path(source).expanduser()
         try:
             limits.check_size(path.stat().st_size)
             with path.open("rb") as file:
-                return _bytes_of(file)
+                return bytes_of(file)
         except OSError as error:
             raise InputError(f"“{path}” can't be opened: {error.strerror}. Check the path.") from None
     data: object = source

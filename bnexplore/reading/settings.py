@@ -1,6 +1,6 @@
 """What the user can say about a file when the reader can't tell, or tells wrongly."""
 
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from pydantic import Field
 
@@ -39,6 +39,8 @@ ENCODINGS = {
 class ReadSettings(Settings):
     """Whatever is None is worked out from the file."""
 
+    revised: ClassVar[bool] = True
+
     sheet: str | int | None = Field(
         default=None, title="Sheet", description="The sheet of the workbook that holds the table."
     )
@@ -57,3 +59,12 @@ class ReadSettings(Settings):
     date_order: Annotated[str, OneOf("date order", DATE_ORDERS)] | None = Field(
         default=None, title="Date order", description="Settles dates such as 01/02/2024 that can be read in two ways."
     )
+
+
+class FirstReading(ReadSettings):
+    """Reads a file as version 0.1.0 did, only to tell whether it is the one that a study of that version was made from.
+
+    So a rule that changes which rows, names or values a file gives must apply only if `revised`.
+    """
+
+    revised: ClassVar[bool] = False

@@ -17,7 +17,10 @@ from bnexplore.core.arrays import Bools, Ints
 from bnexplore.core.wording import counted, listed, quoted
 from bnexplore.reading.raw import TEXT, Text
 
-_SPREADSHEET_ERRORS = ("#n/a", "#na", "#nv", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#wert!")
+_SPREADSHEET_ERRORS = (
+    *("#n/a", "#na", "#nv", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#wert!", "#spill!", "#calc!"),
+    *("#getting_data", "#field!", "#blocked!", "#connect!", "#busy!", "#unknown!", "#python!"),
+)
 
 # In lower case. These mean missing in any column.
 MISSING_MARKERS = ("", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", r"\n", "?", "??", ".", *_SPREADSHEET_ERRORS)

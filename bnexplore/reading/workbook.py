@@ -1,98 +1,109 @@
-"""Excel and OpenDocument spreadsheets.
-
-The parser holds a sheet as a full rectangle and a text once for each cell, so a file of a few kilobytes with one stray
-cell far from its table could take gigabytes. A zipped workbook's extent is therefore checked before it is parsed.
-"""
+"""Excel and OpenDocument spreadsheets: which sheet holds the table, and its cells as text."""
 
 import datetime
 import io
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from itertools import islice
-from xml.etree import ElementTree
+from typing import Any
 from xml.etree.ElementTree import ParseError
-from xml.parsers import expat
 from xml.parsers.expat import ExpatError
-from zipfile import BadZipFile, ZipFile
+from zipfile import BadZipFile
 from zlib import error as ZlibError
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from python_calamine import (
     CalamineError,
     CalamineSheet,
     CalamineWorkbook,
+    CellError,
     PasswordError,
     SheetTypeEnum,
     SheetVisibleEnum,
+    WorksheetNotFound,
 )
 
 from bnexplore.core.errors import InputError, unknown_name
-from bnexplore.core.wording import quoted
+from bnexplore.core.wording import counted, quoted, words_of
 from bnexplore.reading import limits
-from bnexplore.reading.formats import PASSWORD, SAVE_AS, damaged
-from bnexplore.reading.layout import find_header, first_rows, table_below
+from bnexplore.reading.archive import Archive, Formatting, Place
+from bnexplore.reading.durations import clock_text
+from bnexplore.reading.formats import PASSWORD, damaged
+from bnexplore.reading.header import find_header
+from bnexplore.reading.layout import first_rows, table_below
 from bnexplore.reading.raw import RawTable, Text
+from bnexplore.reading.rows import Row, is_number
 from bnexplore.reading.settings import ReadSettings
 
 _BATCH_CELLS = 200_000
 _SIGNS_OF_DAMAGE = (
     *(CalamineError, BadZipFile, ZlibError, ParseError, ExpatError),
-    *(EOFError, LookupError, OSError, NotImplementedError, ValueError),
+    *(EOFError, LookupError, OSError, NotImplementedError, OverflowError, ValueError),
 )
+_PATIENT_KEY = re.compile(r"(patient|pat|pt|subject|u?subj|participant|record|study|case|p)?(id|no|nr|number)?|mrn")
+_FEWEST_PATIENTS = 10
+_DAY_ZERO = datetime.datetime(1899, 12, 31)  # Past 24 hours, a time in the format h:mm comes as a day of early 1900.
+_LONGEST_COVER, _WIDEST_COVER = 40, 3
 
-_XLSX, _ODS = "xl/workbook.xml", "content.xml"
-_FILLED_CELL = re.compile(rb""" r=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>""")
-_SHARED_TEXT = re.compile(rb"<(?:\w+:)?si\b(?:/>|.*?</(?:\w+:)?si>)", re.DOTALL)
-_USE_OF_SHARED_TEXT = re.compile(rb""" t=["']s["'][^>]*>\s*<(?:\w+:)?v>(\d+)<""")
-# The workbook's opening record, perhaps a WriteProtect record, and then FilePass.
-_XLS_WITH_PASSWORD = re.compile(rb"\x09\x08\x10\x00\x00\x06\x05\x00.{12}(?:\x86\x00{3})?\x2f\x00", re.DOTALL)
-_PIECE_BYTES = 8 * limits.MEGABYTE
+
+class _CoverError(InputError):
+    pass
+
+
+class _Book:
+    def __init__(self, archive: Archive, parser: CalamineWorkbook) -> None:
+        self.archive, self.parser = archive, parser
+        sheets = [sheet for sheet in parser.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        self.names = [sheet.name for sheet in sheets]
+        self.visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible] or self.names
+        if not sheets:
+            raise InputError("The workbook has no sheet of cells. Choose another file.")
+
+    def sheet(self, name: str) -> tuple[CalamineSheet, Formatting]:
+        formatting = self.archive.check_sheet(name)
+        return self.parser.get_sheet_by_name(name, load_merged_cells=formatting.merged is None), formatting
 
 
 def sheet_names(data: bytes) -> list[str]:
     with _opened(data) as book:
-        return _worksheets(book)
+        return book.names
 
 
 def read_workbook(data: bytes, settings: ReadSettings) -> RawTable:
     with _opened(data) as book:
-        names = _worksheets(book)
-        name = _likeliest_sheet(data, book, names) if settings.sheet is None else _named(settings.sheet, names)
-        columns = _cells(_sheet(data, book, name))
-    if not columns:
-        raise InputError(f"The sheet “{name}” is empty. Choose another sheet or file.")
-    head = first_rows([column.cells for column in columns])
-    table = table_below(columns, head, find_header(head, settings.header_row))
-    if len(names) > 1:
-        others = quoted(other for other in names if other != name)
-        table.notes.insert(0, f"The sheet “{name}” was read. The workbook also has {others}.")
+        if settings.sheet is None:
+            name, table = _likeliest_table(book, settings)
+        else:
+            table = _table(book, name := _named(settings.sheet, book.names), settings)
+    if others := [other for other in book.names if other != name]:
+        table.notes.insert(0, f"The sheet “{name}” was read. The workbook also has {quoted(others)}.")
+    table.sheet = name
     return table
 
 
 @contextmanager
-def _opened(data: bytes) -> Iterator[CalamineWorkbook]:
+def _opened(data: bytes) -> Iterator[_Book]:
     try:
-        check_archive(data)
-        with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
-            yield book
+        archive = Archive(data)
+        with CalamineWorkbook.from_filelike(io.BytesIO(data)) as parser:
+            yield _Book(archive, parser)
     except PasswordError:
         raise InputError(PASSWORD) from None
     except InputError:
         raise
+    except WorksheetNotFound:  # It is there, or `Archive` would have missed it.
+        raise InputError("The workbook links to its sheets in an unusual way. Open it and save it again.") from None
     except _SIGNS_OF_DAMAGE:
         raise damaged("workbook") from None
     except BaseException as error:
         if type(error).__name__ == "PanicException":  # Rust's, which can't be imported and is no Exception
             raise damaged("workbook") from None
         raise
-
-
-def _worksheets(book: CalamineWorkbook) -> list[str]:
-    names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-    if not names:
-        raise InputError("The workbook has no sheet of cells. Choose another file.")
-    return names
 
 
 def _named(sheet: str | int, names: list[str]) -> str:
@@ -103,38 +114,117 @@ def _named(sheet: str | int, names: list[str]) -> str:
     raise unknown_name("sheet", sheet, names)
 
 
-def _likeliest_sheet(data: bytes, book: CalamineWorkbook, names: list[str]) -> str:
-    """The first visible sheet at least half the size of the largest, which passes over a cover or a codebook."""
-    visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-    candidates = [name for name in names if name in visible] or names
-    if len(candidates) == 1:
-        return candidates[0]
-    sheets = (_sheet(data, book, name) for name in candidates)
+def _likeliest_table(book: _Book, settings: ReadSettings) -> tuple[str, RawTable]:
+    """The first visible sheet at least half the size of the largest, which passes over a cover or a codebook.
+
+    If that has several rows a patient, the widest sheet that has one row for each of them takes its place.
+    """
+    if len(book.visible) == 1:
+        return book.visible[0], _table(book, book.visible[0], settings)
+    sheets = (book.sheet(name)[0] for name in book.visible)
     sizes = {sheet.name: sheet.height * sheet.width for sheet in sheets}
-    return next(name for name, size in sizes.items() if 2 * size >= max(sizes.values()))
+    while True:
+        name = next(name for name, size in sizes.items() if 2 * size >= max(sizes.values()))
+        try:
+            table = _table(book, name, settings)
+            break
+        except _CoverError:
+            del sizes[name]
+            if not any(sizes.values()):
+                raise
+    patients = _patients(table)
+    if not settings.revised or len(patients) < _FEWEST_PATIENTS or _has_one_row_each(patients):
+        return name, table
+    found = []
+    for other in filter(name.__ne__, book.visible):
+        with suppress(InputError):
+            listed = _patients(candidate := _table(book, other, settings))
+            shared = len(listed.keys() & patients.keys())
+            if _has_one_row_each(listed) and 2 * shared > len(patients) and len(candidate.columns) > 2:
+                found.append((other, candidate))
+    return max(found, key=lambda pair: len(pair[1].columns), default=(name, table))
 
 
-def _sheet(data: bytes, book: CalamineWorkbook, name: str) -> CalamineSheet:
-    check_xlsx_sheet(data, name)
-    return book.get_sheet_by_name(name, load_merged_cells=False)
+def _patients(table: RawTable) -> Counter[str]:
+    """The rows of each, by the first column that is named as a patient's number. A bare "ID" may be the row's own."""
+    keys = [("".join(words_of(column.name)), column.content) for column in table.columns]
+    for key, content in sorted(keys, key=lambda pair: pair[0] in ("id", "no", "nr", "number")):
+        if key and _PATIENT_KEY.fullmatch(key) and isinstance(content, Text):
+            return Counter(filter(None, content.cells.to_pylist()))
+    return Counter()
 
 
-def _cells(sheet: CalamineSheet) -> list[Text]:
-    if sheet.end is None:
-        return []
-    limits.check_sheet_shape(sheet.name, sheet.end[0] + 1, sheet.end[1] + 1)
+def _has_one_row_each(patients: Counter[str]) -> bool:
+    return patients.total() <= 1.1 * len(patients)
+
+
+def _table(book: _Book, name: str, settings: ReadSettings) -> RawTable:
+    sheet, formatting = book.sheet(name)
+    others = [other for other in book.names if other != name]
+    remedy = f"Choose another sheet: {quoted(others, 6, 'or')}." if others else "Choose another file."
+    if sheet.start is None or sheet.end is None:
+        raise InputError(f"The sheet “{name}” is empty. {remedy}")
+    limits.check_sheet_shape(name, sheet.end[0] + 1, sheet.end[1] + 1)
+    columns, last_merged = _cells(sheet, settings.revised), 0
+    if settings.revised:
+        merged = sheet.merged_cell_ranges if formatting.merged is None else formatting.merged
+        columns, last_merged = _unmerged(columns, merged, sheet.start[1])
+    head = first_rows([column.cells for column in columns])
+    if others and settings.revised and settings.header_row is None and _is_cover(head):
+        raise _CoverError(f"The sheet “{name}” seems to be a cover or notes, and holds no table. {remedy}")
+    try:
+        table = table_below(columns, head, header := find_header(head, settings), settings)
+    except InputError as error:
+        raise InputError(f"The sheet “{name}” can't be read. {error} Or c{remedy[1:]}") if others else error from None
+    if last_merged >= max(header.row, 1):
+        table.notes.append("A cell that is merged over several rows was read as the value of each.")
+    if n_hidden := sum(len(rows) for rows in formatting.hidden_rows if rows.start >= header.row):
+        table.notes.append(
+            f"{counted(n_hidden, 'row is', 'rows are')} hidden in the sheet, by hand or by a filter. Hidden rows are "
+            "read like the others: to leave them out, delete them or set a condition on the variable sheet."
+        )
+    return table
+
+
+def _is_cover(head: list[Row]) -> bool:
+    """Lines of text, or of a key and its value: no column holds numbers, or answers that repeat."""
+    rows = [row for row in head if sum(map(bool, row)) > 1]
+    if len(rows) < 2:
+        return True
+    if len(rows) > _LONGEST_COVER or max(sum(map(bool, row)) for row in rows) > _WIDEST_COVER:
+        return False
+    columns = (list(filter(None, cells)) for cells in zip(*rows[1:], strict=True))
+    return not any(3 * sum(map(is_number, it)) > 2 * len(it) or 3 * len(set(it)) <= 2 * len(it) for it in columns if it)
+
+
+def _cells(sheet: CalamineSheet, revised: bool) -> list[Text]:
     chunks: list[list[pa.Array]] = [[] for _ in range(sheet.width)]
     stored: list[set[str]] = [set() for _ in range(sheet.width)]
-    rows = sheet.iter_rows()
+    elapsed = set()
+    rows = sheet.iter_rows(preserve_errors=revised)
     while batch := list(islice(rows, _BATCH_CELLS // sheet.width)):
         for place, cells in enumerate(zip(*(row[-sheet.width :] for row in batch), strict=True)):
+            kinds = set(map(type, cells))
+            if revised and datetime.time in kinds and kinds & {datetime.date, datetime.datetime}:
+                cells = _with_days(cells)
             texts = [cell if type(cell) is str else _as_text(cell) for cell in cells]
             chunks[place].append(pa.array(texts, pa.string()))
-            stored[place].update(text for cell, text in zip(cells, texts, strict=True) if type(cell) is float)
+            if float in kinds:
+                stored[place].update(text for cell, text in zip(cells, texts, strict=True) if type(cell) is float)
+            if datetime.timedelta in kinds:
+                elapsed.add(place)
     return [
-        Text(pa.chunked_array(column), pa.array(list(numbers), pa.string()))
-        for column, numbers in zip(chunks, stored, strict=True)
+        Text(pa.chunked_array(column), pa.array(list(numbers), pa.string()), is_elapsed=place in elapsed)
+        for place, (column, numbers) in enumerate(zip(chunks, stored, strict=True))
     ]
+
+
+def _with_days(cells: Sequence[Any]) -> Sequence[Any]:
+    days = {cell for cell in cells if isinstance(cell, datetime.date)}
+    if any(day.year > 1900 for day in days):
+        return cells
+    durations = {day: datetime.datetime.fromisoformat(day.isoformat()) - _DAY_ZERO for day in days}
+    return [durations[cell] if isinstance(cell, datetime.date) else cell for cell in cells]
 
 
 def _as_text(cell: object) -> str:
@@ -143,104 +233,24 @@ def _as_text(cell: object) -> str:
     if isinstance(cell, bool):
         return str(cell).upper()
     if isinstance(cell, datetime.timedelta):
-        minutes, seconds = divmod(round(cell.total_seconds()), 60)
-        return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
-    return str(cell)
+        return clock_text(round(cell.total_seconds()))
+    return cell.value if isinstance(cell, CellError) else str(cell)
 
 
-def check_archive(data: bytes) -> None:
-    """An ODS file is parsed whole when it is opened, so all its sheets are checked here."""
-    if not data.startswith(b"PK"):
-        _check_old_office_file(data)
-        return
-    archive = ZipFile(io.BytesIO(data))
-    members = archive.namelist()
-    if any(member.flag_bits & 1 for member in archive.infolist()) or "encrypted-package" in members:
-        raise InputError(PASSWORD)
-    limits.check_unpacked_size(sum(member.file_size for member in archive.infolist()))
-    if _XLSX in members:
-        return
-    if "xl/workbook.bin" in members:
-        raise InputError("The file is a binary workbook (.xlsb). Save it as .xlsx.")
-    if _ODS not in members or "mimetype" not in members or b"spreadsheet" not in archive.read("mimetype"):
-        raise InputError(f"The file is a zip archive or a document, not a table. Unpack it if it holds one. {SAVE_AS}")
-    if b"encryption-data" in archive.read("META-INF/manifest.xml"):
-        raise InputError(PASSWORD)
-    _OdsExtent().check(archive)
+def _unmerged(columns: list[Text], merged: list[tuple[Place, Place]], first_column: int) -> tuple[list[Text], int]:
+    """With the value that is merged over several rows in each of them; and the last such row.
 
-
-def check_xlsx_sheet(data: bytes, name: str) -> None:
-    if not data.startswith(b"PK") or _XLSX not in (archive := ZipFile(io.BytesIO(data))).namelist():
-        return
-    shared = b"".join(archive.read(member) for member in archive.namelist() if member.endswith("/sharedStrings.xml"))
-    text_sizes = {b"%d" % place: text.end() - text.start() for place, text in enumerate(_SHARED_TEXT.finditer(shared))}
-    n_rows = n_columns = n_bytes = 0
-    for piece in _pieces(archive, _member_of(archive, name)):
-        if cells := _FILLED_CELL.findall(piece):
-            n_rows = max(n_rows, *map(int, {row for _, row in cells}))
-            n_columns = max(n_columns, *map(_column_number, {column for column, _ in cells}))
-        n_bytes += sum(text_sizes.get(place, 0) for place in _USE_OF_SHARED_TEXT.findall(piece))
-        limits.check_sheet_shape(name, n_rows, n_columns)
-        limits.check_unpacked_size(n_bytes)
-
-
-def _check_old_office_file(data: bytes) -> None:
-    """Given bytes rather than a path, the parser reports a password as an unknown format."""
-    if "EncryptedPackage".encode("utf-16-le") in data or _XLS_WITH_PASSWORD.search(data):
-        raise InputError(PASSWORD)
-    if "WordDocument".encode("utf-16-le") in data and "Workbook".encode("utf-16-le") not in data:
-        raise InputError(f"The file is a Word document, not a table. {SAVE_AS}")
-
-
-def _member_of(archive: ZipFile, name: str) -> str:
-    sheets = ElementTree.fromstring(archive.read(_XLSX)).iterfind(".//{*}sheet")
-    links = {sheet.get("name"): link for sheet in sheets for key, link in sheet.items() if key.endswith("}id")}
-    relations = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    target = {relation.get("Id"): relation.get("Target", "") for relation in relations}[links[name]]
-    return target[1:] if target.startswith("/") else f"xl/{target}"
-
-
-def _pieces(archive: ZipFile, member: str) -> Iterator[bytes]:
-    """The member in pieces that end between tags."""
-    with archive.open(member) as file:
-        rest = b""
-        while more := file.read(_PIECE_BYTES):
-            piece, _, tail = (rest + more).rpartition(b"<")
-            rest = b"<" + tail
-            yield piece
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))
-
-
-class _OdsExtent:
-    """Follows the repeat counts by which ODS writes runs of equal rows and cells."""
-
-    def __init__(self) -> None:
-        self.name = ""
-        self.row = self.column = self.row_repeats = self.cell_repeats = self.widest = self.n_bytes = 0
-
-    def check(self, archive: ZipFile) -> None:
-        parser = expat.ParserCreate()
-        parser.StartElementHandler, parser.CharacterDataHandler = self._start, self._text
-        with archive.open(_ODS) as file:
-            parser.ParseFile(file)
-
-    def _start(self, tag: str, attributes: dict[str, str]) -> None:
-        if tag in ("table:table-cell", "table:covered-table-cell"):
-            self.cell_repeats = int(attributes.get("table:number-columns-repeated", 1))
-            self.column += self.cell_repeats
-            if "office:value-type" in attributes:
-                self.widest = max(self.widest, self.column)
-                limits.check_sheet_shape(self.name, self.row, self.widest)
-        elif tag == "table:table-row":
-            self.row_repeats = int(attributes.get("table:number-rows-repeated", 1))
-            self.row, self.column = self.row + self.row_repeats, 0
-        elif tag == "table:table":
-            self.name, self.row, self.widest = attributes.get("table:name", ""), 0, 0
-
-    def _text(self, text: str) -> None:
-        if not text.isspace():
-            self.n_bytes += len(text) * self.row_repeats * self.cell_repeats
-            limits.check_unpacked_size(self.n_bytes)
+    Text that is merged over several columns is a heading or a remark, and stays in one cell.
+    """
+    sources: dict[int, np.ndarray] = {}
+    n_rows = len(columns[0].cells)
+    for (top, left), (bottom, right) in merged:
+        if left == right and top < min(bottom, n_rows) and 0 <= (place := left - first_column) < len(columns):
+            if place not in sources:
+                sources[place] = np.arange(n_rows)
+            sources[place][top : bottom + 1] = top
+    lengths = (pc.binary_length(columns[place].cells).take(rows) for place, rows in sources.items())
+    limits.check_unpacked_size(sum(pc.sum(sizes).as_py() for sizes in lengths))
+    filled = {place: replace(columns[place], cells=columns[place].cells.take(rows)) for place, rows in sources.items()}
+    last = max((np.flatnonzero(rows != np.arange(n_rows)).max(initial=0) for rows in sources.values()), default=0)
+    return [filled.get(place, column) for place, column in enumerate(columns)], int(last)

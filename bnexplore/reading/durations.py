@@ -1,0 +1,50 @@
+"""Lengths of time that are written like a clock's time, such as 2:30. A time of day is no measurement."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bnexplore.core.wording import words_of
+from bnexplore.reading.numbers import NumberColumn
+from bnexplore.reading.texts import Distinct, as_numpy, matches
+
+_CLOCK = r"(?P<sign>-?)(?P<first>\d{1,5}):(?P<second>[0-5]\d)(?::(?P<third>[0-5]\d(?:\.\d+)?))?"
+_LENGTH_WORDS = {"duration", "dur", "length", "elapsed", "interval", "delay", "wait", "waiting", "stay", "los"}
+_LENGTH_WORDS |= {"to", "since", "until", "total", "hours", "minutes", "dauer", "duree", "durée", "duracion"}
+_CLOCK_WORDS = {"start", "end", "onset", "at", "clock", "day", "wake", "waking", "bedtime", "arrival", "uhrzeit"}
+_MINUTE_WORDS = {"min", "mins", "minutes", "ss", "sec"}
+_MORNING = 8  # A column of clock times has some that are later.
+_MOST_STRAYS = 0.1
+
+
+def clock_text(seconds: float) -> str:
+    minutes, rest = divmod(round(abs(seconds)), 60)
+    return f"{'-' * (seconds < 0)}{minutes // 60:02}:{minutes % 60:02}:{rest:02}"
+
+
+def parse_durations(name: str, column: Distinct, is_elapsed: bool) -> NumberColumn | str | None:
+    """The durations; or why they stay text; or None for a column of another kind."""
+    is_time = matches(column.texts, _CLOCK)
+    is_stray = column.is_value & ~is_time
+    if not is_time.any() or column.n_cells(is_stray) > _MOST_STRAYS * column.n_cells(column.is_value):
+        return None
+    parts = pc.extract_regex(column.texts.filter(is_time), f"^{_CLOCK}$")
+    first, second, third = (
+        as_numpy(pc.utf8_lpad(parts.field(part), 1, "0").cast(pa.float64())) for part in ("first", "second", "third")
+    )
+    has_seconds = pc.any(pc.not_equal(parts.field("third"), "")).as_py()
+    words = set(words_of(name))
+    is_ratio = not has_seconds and (first == 1).all()  # such as the titres 1:20 and 1:40
+    if is_ratio and not words & (_LENGTH_WORDS - {"to"}):
+        return None
+    is_named = bool(words & _LENGTH_WORDS)
+    is_short = np.quantile(first, 0.9) < _MORNING and not words & _CLOCK_WORDS
+    if not (is_elapsed or is_named or is_short or first.max() > 24):
+        return "kept as text, since it seems to hold times of day. If they are lengths of time, write them as numbers."
+    values = np.full(len(is_time), np.nan)
+    values[is_time] = np.where(as_numpy(parts.field("sign")) == "-", -1, 1) * (first + second / 60 + third / 3600)
+    unit = "minutes" if not has_seconds and words & _MINUTE_WORDS and not words & {"h", "hh", "hours"} else "hours"
+    notes = [f"read as a length of time in {unit}, in which 1:30 is 1.5."]
+    if is_stray.any():
+        notes.append(f"{column.describe(is_stray)} read as missing, being no length of time.")
+    return NumberColumn(values[column.codes], set(), column.missing_counts(~column.is_value), notes, unit=unit)
