@@ -75,20 +75,18 @@ def warm_up_posterior() -> None:
 
 
 def compile_everything() -> None:
-    """What the first page needs comes late, since the process that shows it is compiling that already."""
+    """The verdicts' kernels come first, while the dashboard compiles those of its first network. Then page by page."""
     wide = _random_table("abcdefghijklmnopqrstuvwxyz")
-    for algorithm in reversed(ALGORITHMS):
-        learn(wide.keep("abc"), algorithm=algorithm)
-    for score in SCORES:
+    for score in reversed(SCORES):
         learn(wide, algorithm="hc", score=score)
-    warm_up_posterior()
-    learn(wide)  # Too many variables for the exact search.
-    learn(wide, score="gaussian")
-    learn(prepare(example("heart")), algorithm="hc", score="regression")  # It has missing values.
     data, *_ = (prepare(example(name), card.outcome) for name, card in cards().items())
-    predictor(data).query({}).table  # noqa: B018
-    bootstrap(data, algorithm="hc", resamples=2).consensus()
     network_sheet(findings_figure(assess(data)))
+    learn(wide)  # Too many variables for the exact search.
+    for algorithm in ALGORITHMS:
+        learn(wide.keep("abc"), algorithm=algorithm)
+    bootstrap(data, algorithm="hc", resamples=2).consensus()
+    warm_up_posterior()
+    predictor(data).query({}).table  # noqa: B018
     sample_untempered(new_problem(wide.keep("abc"), PosteriorSettings(method="random", steps=100), NO_KNOWLEDGE), 1)
 
 

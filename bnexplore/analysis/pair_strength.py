@@ -48,9 +48,9 @@ def pair_strengths(data: Dataset, settings: SearchSettings) -> PairStrengths:
 
 def _deltas(data: Dataset, settings: ScoreSettings) -> Floats:
     """[parent, child]: what the arc adds to the score of the empty graph."""
-    scorer, n = estimating(new_scorer(data, settings, 1), 0.0), len(data.columns)
+    scorer, n = estimating(new_scorer(data, settings, 1), -np.inf if settings.binned else 0.0), len(data.columns)
     deltas, others = np.zeros((n, n)), np.arange(n - 1) + (np.arange(n - 1) >= np.arange(n)[:, None])
-    _fill_deltas(scorer, others, np.empty(1, np.int64), deltas)
+    _fill_deltas(scorer, others, deltas)
     deltas = in_data_order(scorer, deltas.T)
     if data.follow_up and data.outcome and not settings.binned:
         deltas[data.position(data.outcome)] = deltas[:, data.position(data.outcome)]
@@ -58,8 +58,8 @@ def _deltas(data: Dataset, settings: ScoreSettings) -> Floats:
 
 
 @kernel
-def _fill_deltas(scorer: Scorer, others: Ints, family: Ints, deltas: Floats) -> None:
+def _fill_deltas(scorer: Scorer, others: Ints, deltas: Floats) -> None:
     for child in range(len(deltas)):
-        alone = score_additions(scorer, child, family, others[child], deltas[child])
+        alone = score_additions(scorer, child, others[child, :0], others[child], deltas[child])
         for parent in others[child]:
             deltas[child, parent] -= alone

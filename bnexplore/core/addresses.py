@@ -6,6 +6,7 @@ The callee sees a reference to it: Numba would copy every field of a tuple at ea
 
 import weakref
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from bnexplore.core.jit import callback, kernel
 
 _WORDS = 512
 _compiled: dict[Callable[..., float], Any] = {}
+_states: dict[int, tuple[Any, object]] = {}  # keeps the arrays for as long as the buffer that refers to them
 
 
 class Bound(NamedTuple):
@@ -33,8 +35,12 @@ def bind(function: Callable[..., float], state: tuple[Any, ...], arguments: tupl
         _compiled[function] = callback(function, types.float64(_Reference(typeof(state)), *arguments))
     pinned = np.empty(_WORDS)
     _pin(state, pinned)
-    weakref.finalize(pinned, len, state)  # Keeps the arrays for as long as the buffer.
+    _states[id(pinned)] = state, weakref.ref(pinned, partial(_states.pop, id(pinned)))
     return Bound(_compiled[function].address, pinned)
+
+
+def state_of(pinned: Floats) -> Any:
+    return _states[id(pinned)][0]
 
 
 @intrinsic

@@ -49,7 +49,7 @@ class PosteriorProblem(NamedTuple):
 
 def new_problem(data: Dataset, settings: PosteriorSettings, knowledge: Knowledge) -> PosteriorProblem:
     constraints = knowledge.constraints(data.variables, settings.parent_limit(len(data.columns)))
-    order = new_scorer(data, settings, 0).data.column
+    order = new_scorer(data, settings, 0).column
     before = knowledge.precedence(data.variables)[np.ix_(order, order)]
     if settings.method == "random":
         before[:] = 0.5

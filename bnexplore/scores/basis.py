@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import types
 from numpy.typing import NDArray
 
 from bnexplore.core.arrays import Ints
@@ -14,10 +13,6 @@ from bnexplore.data.column import Column
 from bnexplore.data.values import Values, embedding_of
 
 MAX_NUMBERS = 500_000_000
-
-# What a kernel may ask of such a score: see `ModelScore`.
-ADDITIONS, REMOVAL, JOINT, TESTS = range(4)
-ARGUMENTS = (types.int64, types.int64, types.int64[::1], types.int64[::1], types.float64[::1], types.float64)
 
 
 class Basis(NamedTuple):
@@ -34,14 +29,7 @@ class Basis(NamedTuple):
 class ModelScore:
     """A score without bins. `prepare(values, basis)` is computed once for a data set, and `new_state` for each thread.
 
-    Kernels call `answer(state, task, child, parents, others, results, threshold)`:
-
-    - `ADDITIONS` returns the family's score, and sets `results[x]` to its score with x added, for x in `others`. Where
-      that would gain no more than `threshold`, an estimate will do.
-    - `REMOVAL` returns its score without the one parent in `others`, or NaN if it has no shortcut to that. Unless
-      `threshold` is −∞, an estimate will do.
-    - `JOINT` returns the joint score of `parents`, if the score is `equivalent`.
-    - `TESTS` sets `results[x]` to the p-value of x and the child given `parents`. Below `threshold`, any will do.
+    `answer` takes the tasks of `bnexplore.scores.questions`.
     """
 
     label: str

@@ -19,8 +19,9 @@ import numpy as np
 from bnexplore.core.arrays import Floats, Ints
 from bnexplore.core.jit import inlined
 from bnexplore.data.values import Values, embedding_of
-from bnexplore.scores.basis import ADDITIONS, JOINT, REMOVAL, Basis
+from bnexplore.scores.basis import Basis
 from bnexplore.scores.numerics import chi_square_tail, extend_cholesky
+from bnexplore.scores.questions import ADDITIONS, JOINT, REMOVAL
 
 _RIDGE = 1e-4  # keeps the score of a variable that copies others finite, and its rounding errors within the tolerance
 _ROWS_AT_ONCE = 4096

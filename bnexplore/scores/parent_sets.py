@@ -24,7 +24,7 @@ class ParentSets(NamedTuple):
 def score_parent_sets(scorer: Scorer, constraints: Constraints) -> ParentSets:
     n, limit = len(constraints.allowed), constraints.max_parents
     masks = subset_masks(n, limit)
-    scores = _from_joint_scores(scorer, n, limit) if scorer.formula.equivalent else _tabulate(scorer, masks, n)
+    scores = _from_joint_scores(scorer, n, limit) if scorer.equivalent else _tabulate(scorer, masks, n)
     bits = 1 << np.arange(n)
     barred, needed = (bits @ ~constraints.allowed)[:, None], (bits @ constraints.required)[:, None]
     scores[(masks & (barred | needed)) != needed] = -np.inf
@@ -42,7 +42,7 @@ def _tabulate(scorer: Scorer, masks: Ints, n_children: int) -> Floats:
     """Each child's score given each set or, with no children, each set's joint score."""
     scores = np.zeros((max(n_children, 1), len(masks)))
     members = np.empty(64, np.int64)
-    step = max(1, _CELLS_BETWEEN_REPORTS // (int(scorer.formula.cost) * len(scores)))
+    step = max(1, _CELLS_BETWEEN_REPORTS // (int(scorer.cost) * len(scores)))
     for start in range(0, len(masks), step):
         report(start, len(masks), "parent sets")
         _score_sets(scorer, masks, (start, min(start + step, len(masks))), n_children, members, scores)

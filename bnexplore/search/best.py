@@ -22,23 +22,23 @@ def best(problem: Problem) -> Found:
     if _exact_is_quick(problem):
         return exact(problem)
     problem = problem._replace(deltas=new_delta_scores(len(problem.names)))
-    searches = (tabu_search, ges) if problem.scorer.formula.equivalent else (tabu_search,)
+    searches = (tabu_search, ges) if problem.scorer.equivalent else (tabu_search,)
     starts = [search(problem).dag for search in searches]
-    tolerance = problem.scorer.formula.tolerance
+    tolerance = problem.scorer.tolerance
     if total_score(problem.scorer, starts[-1]) > total_score(problem.scorer, starts[0]) + tolerance:
         starts.reverse()
     restarts = problem.settings.restarts * max(len(problem.names), _FEWEST_VARIABLES_COUNTED)
-    if problem.scorer.formula.binned:
+    if problem.scorer.binned:
         return Found(order_search(problem, starts, restarts))
-    most = np.inf if problem.scorer.formula.equivalent else _REGRESSIONS_A_RESTART * restarts
+    most = np.inf if problem.scorer.equivalent else _REGRESSIONS_A_RESTART * restarts
     return Found(Reinsertion(problem.scorer, problem.constraints, starts[0], problem.settings.seed).run(restarts, most))
 
 
 def _exact_is_quick(problem: Problem) -> bool:
-    n, limit, formula = len(problem.names), problem.constraints.max_parents, problem.scorer.formula
-    tables = count_sets(n, limit + 1) if formula.equivalent else n * count_sets(n - 1, limit)
-    most = _QUICK_VARIABLES if formula.binned else _QUICK_GAUSSIAN if formula.equivalent else _QUICK_REGRESSIONS
-    return n <= most and tables * max(formula.cost, 1000) <= _QUICK_ROW_VISITS
+    n, limit, scorer = len(problem.names), problem.constraints.max_parents, problem.scorer
+    tables = count_sets(n, limit + 1) if scorer.equivalent else n * count_sets(n - 1, limit)
+    most = _QUICK_VARIABLES if scorer.binned else _QUICK_GAUSSIAN if scorer.equivalent else _QUICK_REGRESSIONS
+    return n <= most and tables * max(scorer.cost, 1000) <= _QUICK_ROW_VISITS
 
 
 ALGORITHM = Algorithm(

@@ -53,7 +53,7 @@ def new_delta_scores(n: int, rows_per_variable: int = 32) -> DeltaScores:
 def run_stoppably(deltas: DeltaScores, scorer: Scorer, search: Callable[..., None], *arguments: Any) -> None:
     """Call a kernel that uses `deltas`. On a large table it gets a thread, so this one can report and be stopped."""
     n = len(deltas.candidates)
-    if n * n * max(scorer.formula.cost, 1000) < _QUICK_PAIR_ROWS:
+    if n * n * max(scorer.cost, 1000) < _QUICK_PAIR_ROWS:
         search(*arguments)
         return
 
@@ -92,7 +92,7 @@ def exact_delta(deltas: DeltaScores, scorer: Scorer, row: int, child: int, paren
     for parent in parents:
         family[size] = parent
         size += parent != other
-    if size < len(parents) and scorer.formula.equivalent:
+    if size < len(parents) and scorer.equivalent:
         return deltas.rows[row, other]
     family[size] = other
     delta = family_score(scorer, child, family[: size + (size == len(parents))]) - deltas.local_score[row]
@@ -123,12 +123,12 @@ def _fill_additions(
     entries, waiting = deltas.rows[row], 0
     for other in range(len(entries)):
         entries[other] = np.nan if constraints.allowed[other, child] else -np.inf
-    for place in range(len(parents)):
-        deltas.family[place], entries[parents[place]] = parents[place], -np.inf
+    for parent in parents:
+        entries[parent] = -np.inf
     for other in range(len(entries)):
         if len(parents) >= constraints.max_parents or deltas.halted[0]:
             entries[other] = -np.inf
-        elif np.isnan(entries[other]) and len(parents) == 0 and scorer.formula.equivalent:
+        elif np.isnan(entries[other]) and len(parents) == 0 and scorer.equivalent:
             # Between two variables without parents, an equivalent score gains the same either way.
             slot = _find_slot(deltas.keys, _family_key(other, parents))
             if deltas.keys[slot] and constraints.allowed[child, other]:
@@ -137,7 +137,7 @@ def _fill_additions(
             deltas.candidates[waiting] = other
             waiting += 1
     candidates = deltas.candidates[:waiting]
-    deltas.local_score[row] = score_additions(scorer, child, deltas.family[: len(parents) + 1], candidates, entries)
+    deltas.local_score[row] = score_additions(scorer, child, parents, candidates, entries)
     for other in candidates:
         entries[other] -= deltas.local_score[row]
 
@@ -154,5 +154,5 @@ def _fill_removals(
             else:
                 for place in range(len(parents)):
                     deltas.family[place] = parents[place]
-                without = score_removal(scorer, child, deltas.family[: len(parents) + 1], removed)
+                without = score_removal(scorer, child, deltas.family[: len(parents)], removed)
             deltas.rows[row, parents[removed]] = without - deltas.local_score[row]

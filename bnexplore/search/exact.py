@@ -30,7 +30,7 @@ class Ranked(NamedTuple):
 
 
 def exact(problem: Problem) -> Found:
-    n, tolerance = len(problem.names), problem.scorer.formula.tolerance
+    n, tolerance = len(problem.names), problem.scorer.tolerance
     _refuse_if_too_large(n, problem.constraints.max_parents)
     ranked = _rank(score_parent_sets(problem.scorer, problem.constraints), tolerance)
     best = np.zeros(1 << n)

@@ -55,7 +55,7 @@ def add_family_of(
 ) -> None:
     size = list_column(dag, child, pool.entry)
     row = delta_row(deltas, scorer, constraints, child, pool.entry[:size])
-    _add(pool, child, pool.entry[:size], deltas.local_score[row], scorer.formula.tolerance)
+    _add(pool, child, pool.entry[:size], deltas.local_score[row], scorer.tolerance)
 
 
 @inlined
@@ -89,7 +89,7 @@ def explore(pool: Pool, deltas: DeltaScores, scorer: Scorer, constraints: Constr
 def explore_near_misses(pool: Pool, deltas: DeltaScores, scorer: Scorer, constraints: Constraints, child: int) -> None:
     """Two parents may help only together, so those that come closest to helping alone are tried with a second."""
     required = pool.required[: list_column(constraints.required, child, pool.required)]
-    below, tolerance = 0.0, scorer.formula.tolerance
+    below, tolerance = 0.0, scorer.tolerance
     for _ in range(_NEAR_MISSES):
         row = deltas.rows[delta_row(deltas, scorer, constraints, child, required)]
         nearest, best_delta = -1, -np.inf
@@ -106,7 +106,7 @@ def explore_near_misses(pool: Pool, deltas: DeltaScores, scorer: Scorer, constra
 def _add_changes(
     pool: Pool, deltas: DeltaScores, scorer: Scorer, constraints: Constraints, child: int, parents: Ints
 ) -> None:
-    row, tolerance = delta_row(deltas, scorer, constraints, child, parents), scorer.formula.tolerance
+    row, tolerance = delta_row(deltas, scorer, constraints, child, parents), scorer.tolerance
     for other in range(len(pool.size)):
         delta = deltas.rows[row, other]
         if delta > tolerance or (delta > -np.inf and _holds(parents, other)):

@@ -26,7 +26,7 @@ from bnexplore.graphs.pdag import (
     pdag_from,
     set_arc,
 )
-from bnexplore.scores.scorer import Scorer
+from bnexplore.scores.scorer import Scorer, estimating
 from bnexplore.search.delta_scores import DeltaScores, delta_row, new_delta_scores, run_stoppably
 from bnexplore.search.problem import Algorithm, Found, Problem
 
@@ -54,9 +54,10 @@ def ges(problem: Problem) -> Found:
     constrained = bool(np.count_nonzero(constraints.allowed) < n * (n - 1))
     graph, trial, deltas = pdag_from(constraints.required), empty_pdag(n), problem.deltas or new_delta_scores(n)
     complete(graph)
+    scorer = estimating(problem.scorer, 0.0)
     for forward in (True, False):
         phase = Phase(forward, constrained, np.full(n, np.inf), *np.zeros((5, n), np.int64))
-        run_stoppably(deltas, problem.scorer, _run_phase, phase, graph, trial, deltas, problem.scorer, constraints)
+        run_stoppably(deltas, scorer, _run_phase, phase, graph, trial, deltas, scorer, constraints)
     impose(graph, constraints.allowed)
     extend(graph)
     return Found(graph.arcs)
@@ -66,7 +67,7 @@ def ges(problem: Problem) -> Found:
 def _run_phase(
     phase: Phase, graph: Pdag, trial: Pdag, deltas: DeltaScores, scorer: Scorer, constraints: Constraints
 ) -> None:
-    tolerance = scorer.formula.tolerance
+    tolerance = scorer.tolerance
     while True:
         best = Operator(0.0, -1, -1, 0)
         for y in range(len(phase.ceiling)):

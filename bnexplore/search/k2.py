@@ -53,7 +53,7 @@ def _add_parents(dag: Bools, deltas: DeltaScores, scorer: Scorer, constraints: C
             row = deltas.rows[delta_row(deltas, scorer, constraints, child, parents[:size])]
             best, best_delta = -1, 0.0
             for other in range(len(dag)):
-                if row[other] > best_delta + scorer.formula.tolerance and not dag[other, child]:
+                if row[other] > best_delta + scorer.tolerance and not dag[other, child]:
                     best, best_delta = other, row[other]
             if best < 0:
                 break

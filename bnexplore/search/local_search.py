@@ -20,6 +20,7 @@ from bnexplore.graphs.pdag import (
     pdag_from,
     set_arc,
 )
+from bnexplore.scores.questions import HOPELESS
 from bnexplore.scores.scorer import Scorer, estimating
 from bnexplore.search.delta_scores import DeltaScores, delta_row, exact_delta, new_delta_scores, run_stoppably
 
@@ -56,7 +57,7 @@ def local_search(
 def _search(
     walk: Walk, best: Pdag, deltas: DeltaScores, scorer: Scorer, constraints: Constraints, patience: int
 ) -> None:
-    tolerance = scorer.formula.tolerance
+    tolerance = scorer.tolerance
     for child in range(len(walk.ceiling)):
         _rescore(walk, deltas, scorer, constraints, child)
     below_best, failures, step = 0.0, 0, 0
@@ -66,7 +67,8 @@ def _search(
         if move.child < 0:
             return
         parent, child = move.parent, move.child
-        if not scorer.formula.binned and _revise(walk, deltas, scorer, constraints, move):
+        estimated = not scorer.binned or walk.delta[child, parent] < HOPELESS
+        if estimated and _revise(walk, deltas, scorer, constraints, move):
             continue
         if len(walk.recent):
             walk.recent[step % len(walk.recent)] = _current_connection(walk.graph.arcs, parent, child)
@@ -93,7 +95,7 @@ def _revise(walk: Walk, deltas: DeltaScores, scorer: Scorer, constraints: Constr
         )
         estimate, walk.delta[child, other] = walk.delta[child, other], delta
         walk.ceiling[child] = max(walk.ceiling[child], delta)
-        if abs(delta - estimate) > scorer.formula.tolerance:
+        if abs(delta - estimate) > scorer.tolerance:
             return True
         child, other = other, child
     return False

@@ -46,7 +46,7 @@ def learn_network(data: Dataset, settings: SearchSettings, knowledge: Knowledge 
     knowledge, limit = data.constrained(knowledge), settings.parent_limit(len(data.columns))
     constraints = knowledge.constraints(data.variables, limit)
     scorer = new_scorer(data, settings, constraints.max_parents, settings.seed if settings.ties == "random" else None)
-    order = scorer.data.column
+    order = scorer.column
     algorithm, tuning = ALGORITHMS[settings.algorithm], Tuning(*(getattr(settings, name) for name in Tuning._fields))
     problem = Problem(scorer, constraints.reordered(order), [data.variables[i] for i in order.tolist()], tuning)
     if data.follow_up and data.outcome:
@@ -80,7 +80,7 @@ def _found_anyway(algorithm: Algorithm, problem: Problem, unforced: Constraints)
     free = algorithm.search(problem._replace(constraints=unforced))
     if _holds(free.dag, problem.constraints.required):
         return free
-    if algorithm.uses_score and not problem.scorer.formula.equivalent:
+    if algorithm.uses_score and not problem.scorer.equivalent:
         return None
     turned = cpdag_to_dag(dag_to_cpdag(free.dag), problem.constraints.allowed)
     return free._replace(dag=turned) if turned is not None and _holds(turned, problem.constraints.required) else None

@@ -13,7 +13,7 @@ from bnexplore.core.arrays import Bools, Ints
 from bnexplore.core.jit import inlined, inner, kernel
 from bnexplore.core.tasks import report
 from bnexplore.graphs.knowledge import Constraints
-from bnexplore.scores.scorer import Scorer
+from bnexplore.scores.scorer import Scorer, estimating
 from bnexplore.search.delta_scores import DeltaScores, new_delta_scores, run_stoppably
 from bnexplore.search.family_pool import Pool, add_family_of, best_before, explore, explore_near_misses, new_pool
 from bnexplore.search.orders import (
@@ -45,13 +45,14 @@ class Context(NamedTuple):
 def order_search(problem: Problem, starts: list[Bools], restarts: int) -> Bools:
     """A DAG at least as good as `starts[0]`. The families of the other starts are known from the outset."""
     n, limit = len(problem.names), problem.constraints.max_parents
-    context = Context(new_pool(n, limit), problem.deltas or new_delta_scores(n), problem.scorer, problem.constraints)
+    deltas = problem.deltas or new_delta_scores(n)
+    context = Context(new_pool(n, limit), deltas, estimating(problem.scorer, 0.0), problem.constraints)
     best, agenda = new_ordering(starts[0], limit), new_agenda(n, problem.settings.seed)
     current = deepcopy(best)
     seeds = np.array([problem.constraints.required, *starts])
     for done in range(0, restarts + 1, RESTARTS_BETWEEN_REPORTS):
         report(done, restarts, "restarts")
-        if context.pool.explorations[0] * n * problem.scorer.formula.n_rows > _MOST_CELL_VISITS:
+        if context.pool.explorations[0] * n * problem.scorer.n_rows > _MOST_CELL_VISITS:
             break
         count = min(RESTARTS_BETWEEN_REPORTS, restarts + 1 - done)
         run_stoppably(context.deltas, problem.scorer, _restart, context, current, best, agenda, seeds, count)
@@ -77,7 +78,7 @@ def _restart(context: Context, current: Ordering, best: Ordering, agenda: Agenda
         change = 0.0
         for child in range(n):
             change += current.scores[child] - best.scores[child]
-        source, target = (current, best) if change > -context.scorer.formula.tolerance else (best, current)
+        source, target = (current, best) if change > -context.scorer.tolerance else (best, current)
         copy_ordering(target, source)
 
 
@@ -102,7 +103,7 @@ def _descend(context: Context, current: Ordering, agenda: Agenda) -> None:
 @inlined
 def _best_place(context: Context, current: Ordering, node: int) -> int:
     """Slides the node to each end, adding up what it and each variable that it passes gain or lose."""
-    pool, order, position, tolerance = context.pool, current.order, current.position, context.scorer.formula.tolerance
+    pool, order, position, tolerance = context.pool, current.order, current.position, context.scorer.tolerance
     origin = best_place = position[node]
     best_delta = 0.0
     for step, end in ((-1, -1), (1, len(order))):
@@ -153,7 +154,7 @@ def _update(context: Context, current: Ordering, agenda: Agenda, child: int) -> 
     pool, n = context.pool, len(current.order)
     rank = _choose(context, child, current.position, current.position[child], -np.inf)
     score = _score(pool, child, rank)
-    changed = abs(score - current.scores[child]) > context.scorer.formula.tolerance
+    changed = abs(score - current.scores[child]) > context.scorer.tolerance
     for place in range(current.parents.shape[1]):
         new = pool.parents[child, rank if rank >= 0 else pool.size[child] - 1, place]
         for parent in (np.int64(new), current.parents[child, place]):

@@ -11,14 +11,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from bnexplore.core.addresses import state_of
 from bnexplore.core.arrays import Bools, Floats, Ints
 from bnexplore.core.jit import inlined, inner, kernel
 from bnexplore.core.tasks import report
 from bnexplore.graphs.pdag import list_column, pdag_from
-from bnexplore.scores.scorer import Scorer, model_p_values
-from bnexplore.scores.tables.batched_counts import count_in_turn
-from bnexplore.scores.tables.counting import split
-from bnexplore.scores.tables.independence import GTest, dependence, least_dependence, new_g_test, set_key
+from bnexplore.scores.scorer import Scorer, run_tests
+from bnexplore.scores.tables.independence import bind_g_test
 from bnexplore.search.nearest_dag import nearest_dag
 from bnexplore.search.problem import Algorithm, Found, Problem
 
@@ -27,11 +26,11 @@ _MOST_GIVEN_WITHOUT_BINS = 6
 
 
 class Skeleton(NamedTuple):
-    strength: Floats  # the least `dependence` of each pair; at most 1 once the pair is separated
+    strength: Floats  # the least dependence found for each pair; at most 1 once the pair is separated
     separator: NDArray[np.int16]  # [x, y, place], padded with −1
     alpha: float
     childless: int
-    p_values: Floats  # scratch, like the rest
+    results: Floats  # scratch, like the rest
     neighbours: Ints
     picks: Ints
     given: Ints
@@ -40,18 +39,19 @@ class Skeleton(NamedTuple):
 
 def pc(problem: Problem) -> Found:
     n, (allowed, required, limit), scorer = len(problem.names), problem.constraints, problem.scorer
-    alpha, limit = problem.settings.alpha, limit if scorer.formula.binned else min(limit, _MOST_GIVEN_WITHOUT_BINS)
-    test = new_g_test(alpha, int(scorer.formula.n_rows), n)
+    alpha, limit = problem.settings.alpha, limit if scorer.binned else min(limit, _MOST_GIVEN_WITHOUT_BINS)
+    if scorer.binned:
+        scorer = scorer._replace(**bind_g_test(state_of(scorer.pinned), alpha)._asdict())
     strength, separator = np.full((n, n), np.inf), np.full((n, n, limit), -1, np.int16)
     skeleton = Skeleton(strength, separator, alpha, problem.childless, np.empty(n), *np.empty((4, n), np.int64))
     np.fill_diagonal(skeleton.strength, 0)
-    kept, step = required | required.T, 1 + _CELLS_BETWEEN_REPORTS // (n * int(scorer.formula.cost))
+    kept, step = required | required.T, 1 + _CELLS_BETWEEN_REPORTS // (n * int(scorer.cost))
     for size in range(limit + 1):
         linked = skeleton.strength > 1
         for first in range(0, n, step):
             report(size * n + first, (limit + 1) * n, "rounds of tests")
             span = first, min(first + step, n)
-            _separate(skeleton, test, scorer, linked, kept, size, span)
+            _separate(skeleton, scorer, linked, kept, size, span)
     separated = skeleton.strength <= 1
     graph = pdag_from(~separated & allowed)
     _orient_colliders(graph.arcs, graph.adjacent, graph.degree, separated, skeleton.separator)
@@ -59,15 +59,7 @@ def pc(problem: Problem) -> Found:
 
 
 @kernel
-def _separate(
-    skeleton: Skeleton,
-    test: GTest,
-    scorer: Scorer,
-    linked: Bools,
-    kept: Bools,
-    size: int,
-    span: tuple[int, int],
-) -> None:
+def _separate(skeleton: Skeleton, scorer: Scorer, linked: Bools, kept: Bools, size: int, span: tuple[int, int]) -> None:
     """Test each y against its neighbours, given each set of `size` of them. `linked` stays fixed for a whole size."""
     given, picks = skeleton.given, skeleton.picks[:size]
     for y in range(span[0], span[1]):
@@ -78,36 +70,25 @@ def _separate(
         while more:
             for place in range(size):
                 given[place] = neighbours[picks[place]]
-            given[size] = y
-            _test_given(skeleton, test, scorer, linked, kept, neighbours, given[: size + 1])
+            _test_given(skeleton, scorer, linked, kept, neighbours, y, given[:size])
             more = _next_combination(picks, len(neighbours))
 
 
 @inlined
 def _test_given(
-    skeleton: Skeleton, test: GTest, scorer: Scorer, linked: Bools, kept: Bools, neighbours: Ints, given_and_y: Ints
+    skeleton: Skeleton, scorer: Scorer, linked: Bools, kept: Bools, neighbours: Ints, y: int, given: Ints
 ) -> None:
-    """Counts only for the tests that may lower a pair's strength."""
-    strength, depth, waiting = skeleton.strength, len(given_and_y), 0
-    given, y = given_and_y[: depth - 1], given_and_y[depth - 1]
-    key, binned = set_key(given), scorer.formula.binned
+    strength, results, waiting = skeleton.strength, skeleton.results, 0
     for other in given:
         if other == skeleton.childless:
             return
     for x in neighbours:
         if strength[y, x] > 1 and not kept[y, x] and _is_new_test(linked, x, y, given):
-            skeleton.tested[waiting] = x
-            waiting += depth == 1 or not binned or least_dependence(test, scorer.data.arity, x, y, key) < strength[y, x]
-    if waiting and binned:
-        split(scorer.data, scorer.cells, given_and_y)
-    elif waiting:
-        model_p_values(scorer, y, given, skeleton.tested[:waiting], skeleton.p_values, skeleton.alpha)
-    for turn, x in enumerate(skeleton.tested[:waiting]):
-        if binned:
-            count_in_turn(scorer.data, scorer.cells, scorer.batch, depth, skeleton.tested[:waiting], turn)
-            found = dependence(test, scorer.data, scorer.cells, depth, x, key)
-        else:
-            found = math.log(max(skeleton.p_values[x], 1e-300)) / math.log(skeleton.alpha)
+            skeleton.tested[waiting], results[x], waiting = x, strength[y, x], waiting + 1
+    if waiting:
+        run_tests(scorer, y, given, skeleton.tested[:waiting], results, skeleton.alpha)
+    for x in skeleton.tested[:waiting]:
+        found = results[x] if scorer.binned else math.log(max(results[x], 1e-300)) / math.log(skeleton.alpha)
         strength[x, y] = strength[y, x] = min(strength[y, x], found)
         for place in range(len(given) if found <= 1 else 0):
             skeleton.separator[x, y, place] = skeleton.separator[y, x, place] = given[place]

@@ -59,7 +59,7 @@ class Reinsertion:
             new_delta_scores(n, _ROWS_A_VARIABLE),
             estimating(scorer, np.inf),
             constraints,
-            _MARGIN * math.log(scorer.formula.n_rows) / 2,
+            _MARGIN * math.log(scorer.n_rows) / 2,
             np.full(2, -1),
             np.zeros((n, n), np.bool_),
             np.zeros(n, np.bool_),
@@ -112,7 +112,7 @@ def _restart(context: GrowShrink, current: Ordering, best: Ordering, agenda: Age
         change = 0.0
         for child in range(n):
             change += current.scores[child] - best.scores[child]
-        kept = change > -context.scorer.formula.tolerance
+        kept = change > -context.scorer.tolerance
         for child in range(n):
             context.stale[child] = not kept and current.scores[child] != best.scores[child]
         source, target = (current, best) if kept else (best, current)
@@ -142,7 +142,7 @@ def _descend(context: GrowShrink, current: Ordering, agenda: Agenda) -> None:
 @inlined
 def _best_place(context: GrowShrink, current: Ordering, node: int) -> int:
     """Slides the node to each end, adding up what it and each variable that it passes gain or lose."""
-    order, position, own, tolerance = current.order, current.position, context.own, context.scorer.formula.tolerance
+    order, position, own, tolerance = current.order, current.position, context.own, context.scorer.tolerance
     origin = best_place = position[node]
     best_delta = 0.0
     for step, end in ((-1, -1), (1, len(order))):
@@ -173,7 +173,7 @@ def _update(context: GrowShrink, current: Ordering, agenda: Agenda, child: int) 
     n, parents = len(current.order), context.other
     _load(parents, current.parents[child])
     score, row = _grow_shrink(context, child, parents, current.position, current.position[child])
-    changed = abs(score - current.scores[child]) > context.scorer.formula.tolerance
+    changed = abs(score - current.scores[child]) > context.scorer.tolerance
     for place in range(current.parents.shape[1]):
         for parent in (parents[place], current.parents[child, place]):
             if changed and parent < n:
@@ -208,11 +208,11 @@ def _grow_shrink(context: GrowShrink, child: int, parents: Ints, position: Ints,
         row = delta_row(deltas, scorer, constraints, child, parents[:size])
         entries, best, best_delta = deltas.rows[row], -1, 0.0
         for other in range(n):
-            if entries[other] > best_delta + scorer.formula.tolerance and position[other] < limit and other != barred:
+            if entries[other] > best_delta + scorer.tolerance and position[other] < limit and other != barred:
                 best, best_delta = other, entries[other]
         if best < 0:
             return deltas.local_score[row] - BROKEN_ORDER * broken, row
-        if exact_delta(deltas, scorer, row, child, parents[:size], best) <= scorer.formula.tolerance:
+        if exact_delta(deltas, scorer, row, child, parents[:size], best) <= scorer.tolerance:
             continue
         if _holds(parents, best):
             size -= 1

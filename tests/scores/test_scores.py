@@ -52,9 +52,9 @@ def test_a_complete_dag_scores_as_the_literal_formula(score, seed, n_rows, level
 def test_the_table_of_parent_sets_holds_every_permitted_family(score):
     data = bx.prepare(random_frame(3, 6, 150, 5))
     scorer = new_scorer(data, ScoreSettings(score=score), 3)
-    column = scorer.data.column.tolist()
+    column = scorer.column.tolist()
     rules = Knowledge(required=[("v0", "v1")], forbidden=[("v2", "v3")]).constraints(data.variables, 3)
-    sets = score_parent_sets(scorer, rules.reordered(scorer.data.column))
+    sets = score_parent_sets(scorer, rules.reordered(scorer.column))
     assert len(set(sets.masks.tolist())) == 1 + 6 + 15 + 20
     for place, mask in enumerate(sets.masks):
         parents = [column[i] for i in range(6) if mask >> i & 1]

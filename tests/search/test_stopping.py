@@ -32,7 +32,7 @@ def test_an_abandoned_kernel_is_told_to_halt(as_if_large):
     def abandon(*_):
         raise KeyboardInterrupt
 
-    scorer = type("Scorer", (), {"formula": type("Formula", (), {"cost": 1})})
+    scorer = type("Scorer", (), {"cost": 1})
     with pytest.raises(KeyboardInterrupt), watching(abandon):
         delta_scores.run_stoppably(memory, scorer, endless)
     assert memory.halted[0]

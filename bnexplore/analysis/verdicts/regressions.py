@@ -17,7 +17,6 @@ from typing import NamedTuple
 import numpy as np
 
 from bnexplore.analysis.verdicts.plan import WIDE
-from bnexplore.core.addresses import call
 from bnexplore.core.arrays import Bools, Floats, Ints
 from bnexplore.core.jit import kernel
 from bnexplore.core.tasks import report
@@ -26,10 +25,10 @@ from bnexplore.data.dataset import Dataset
 from bnexplore.data.values import COX, MULTINOMIAL, embedding_of
 from bnexplore.graphs.dag import topological_order
 from bnexplore.graphs.knowledge import Constraints
-from bnexplore.scores.basis import ADDITIONS, ModelScore, basis_of
+from bnexplore.scores.basis import ModelScore, basis_of
 from bnexplore.scores.catalogue import SCORES
 from bnexplore.scores.gaussian import moments_of
-from bnexplore.scores.scorer import Scorer, in_data_order, model_scorer, new_scorer
+from bnexplore.scores.scorer import Scorer, family_score, in_data_order, model_scorer, new_scorer
 from bnexplore.scores.settings import MOST_PARENTS, ScoreSettings
 from bnexplore.search.local_search import local_search
 from bnexplore.search.reinsertion import Reinsertion
@@ -61,7 +60,7 @@ class RegressionNetwork(NamedTuple):
 
 def best_unbinned(scorer: Scorer, constraints: Constraints, seed: int = 0) -> Reinsertion:
     """A search that starts from the result of tabu search. `constraints` follow the data set's order."""
-    constraints = constraints.reordered(scorer.data.column)
+    constraints = constraints.reordered(scorer.column)
     return Reinsertion(scorer, constraints, local_search(scorer, constraints, _TABU, _TABU), seed)
 
 
@@ -80,7 +79,7 @@ def learn_regressions(
 ) -> RegressionNetwork:
     scorer = new_scorer(data, score, MOST_PARENTS)
     search = best_unbinned(scorer, constraints._replace(allowed=constraints.allowed & tried), seed)
-    dag, column, without = search.run(_RESTARTS, _FAMILIES_A_VARIABLE * len(tried)), scorer.data.column, {}
+    dag, column, without = search.run(_RESTARTS, _FAMILIES_A_VARIABLE * len(tried)), scorer.column, {}
     for done, (a, b) in enumerate(arcs := np.argwhere(dag).tolist()):
         report(done, len(arcs), "links")
         lost, other = search.without(a, b)
@@ -99,12 +98,12 @@ class PairTests:
         self._regression, self._gaussian = (new_scorer(data, it, MOST_PARENTS) for it in (REGRESSION, GAUSSIAN))
         self._own = self._regression if network.score == REGRESSION else self._gaussian
         self._outcome = data.position(data.outcome) if data.outcome else -1
-        self._place = self._regression.data.column.argsort()
+        self._place = self._regression.column.argsort()
         self._embeddings = [embedding_of(column) for column in data.unbinned.columns]
         self._observed = ~data.filled if data.imputation else None
         self._events = int(np.count_nonzero(data.follow_up.status == EVENT)) if data.follow_up else 0
         self._leads = network.dag.copy()  # [ancestor, descendant]
-        for variable in self._regression.data.column[topological_order(self._in_scorer_order(network.dag))][::-1]:
+        for variable in self._regression.column[topological_order(self._in_scorer_order(network.dag))][::-1]:
             self._leads[variable] |= self._leads[network.dag[variable]].any(axis=0)
 
     def link(self, a: int, b: int) -> LinkTest:
@@ -157,8 +156,7 @@ class PairTests:
         return gain, self._p(scorer, gain, x, y)
 
     def _gain(self, scorer: Scorer, x: int, y: int, given: list[int]) -> float:
-        formula = scorer.formula
-        return _gain(formula.address, formula.lookup, self._place[y], self._place[[*given, x]])
+        return _gain(scorer, self._place[y], self._place[[*given, x]])
 
     def _p(self, scorer: Scorer, gain: float, x: int, y: int) -> float:
         from scipy.special import chdtrc  # Slow to import.
@@ -171,14 +169,13 @@ class PairTests:
         return float(chdtrc(freedom, round(max(2 * (gain + price * freedom), 0) * share, 4)))
 
     def _in_scorer_order(self, matrix: Bools) -> Bools:
-        return matrix[np.ix_(self._regression.data.column, self._regression.data.column)]
+        return matrix[np.ix_(self._regression.column, self._regression.column)]
 
 
 @kernel
-def _gain(address: int, pinned: Floats, child: int, parents: Ints) -> float:
+def _gain(scorer: Scorer, child: int, parents: Ints) -> float:
     """Of the last of `parents`."""
-    with_it = call(address, pinned, (ADDITIONS + 0, child, parents, parents[:0], pinned[:0], -np.inf))
-    return with_it - call(address, pinned, (ADDITIONS + 0, child, parents[:-1], parents[:0], pinned[:0], -np.inf))
+    return family_score(scorer, child, parents) - family_score(scorer, child, parents[:-1])
 
 
 def corrected(p_values: Floats, family: Floats, n_pairs: int) -> Floats:

@@ -99,7 +99,7 @@ class CandidateParents:
             deltas = np.where(available, [self._added(child, base)[1] for base in bases], -np.inf) - current
             deltas[:, list(family)] = -np.inf
             base, added = np.unravel_index(deltas.argmax(), deltas.shape)
-            if deltas[base, added] <= self._scorer.formula.tolerance:
+            if deltas[base, added] <= self._scorer.tolerance:
                 odds = np.exp(deltas).sum(axis=0)
                 rated = odds / (1 + odds)
                 rated[list(family)] = 1
@@ -112,7 +112,7 @@ class CandidateParents:
             others = self.problem.constraints.allowed[:, child].copy()
             others[list(family)] = False
             scores = np.full(len(others), -np.inf)
-            current = _score_additions(self._scorer, child, np.array([*family, 0]), np.flatnonzero(others), scores)
+            current = _score_additions(self._scorer, child, np.array(family, np.int64), np.flatnonzero(others), scores)
             self._additions[child, family] = current, scores
         return self._additions[child, family]
 
@@ -138,5 +138,5 @@ def _score_masks(scorer: Scorer, child: int, candidates: Ints, masks: Ints, pare
 
 
 @kernel
-def _score_additions(scorer: Scorer, child: int, family: Ints, candidates: Ints, scores: Floats) -> float:
-    return score_additions(scorer, child, family, candidates, scores)
+def _score_additions(scorer: Scorer, child: int, parents: Ints, candidates: Ints, scores: Floats) -> float:
+    return score_additions(scorer, child, parents, candidates, scores)

@@ -203,7 +203,7 @@ def _line(slots: Ints, context: SlotContext, child: int) -> int:
             logs[variable] = -np.inf
             if context.allowed[variable, child] and variable != child and not _has_parent(slots, variable, child):
                 context.others[count], count = variable, count + 1
-        alone = score_additions(context.scorer, child, context.family[: size + 1], context.others[:count], logs)
+        alone = score_additions(context.scorer, child, context.family[:size], context.others[:count], logs)
         empty = math.log(slots.shape[1] - size)
         for variable in range(n):
             logs[variable] -= empty

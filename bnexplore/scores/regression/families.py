@@ -9,7 +9,7 @@ from bnexplore.core.addresses import bind, call
 from bnexplore.core.arrays import Floats, Ints
 from bnexplore.core.jit import kernel
 from bnexplore.data.values import COX, LINEAR, MULTINOMIAL, ORDINAL
-from bnexplore.scores.basis import ARGUMENTS
+from bnexplore.scores.questions import ARGUMENTS
 from bnexplore.scores.regression.fitter import Fit, fit_model
 from bnexplore.scores.regression.likelihoods import LEAST_VARIANCE, n_coefficients
 from bnexplore.scores.regression.score import TERMS, Responses, answer, new_state

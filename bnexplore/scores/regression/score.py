@@ -29,8 +29,9 @@ from bnexplore.core.jit import inlined, inner
 from bnexplore.data.codes import level_sizes, recode
 from bnexplore.data.column import EVENT
 from bnexplore.data.values import COX, LINEAR, MULTINOMIAL, ORDINAL, Values
-from bnexplore.scores.basis import REMOVAL, TESTS, Basis
+from bnexplore.scores.basis import Basis
 from bnexplore.scores.numerics import AT_ONCE, Singles, chi_square_tail, dot, extend_cholesky, term_dots
+from bnexplore.scores.questions import REMOVAL, TESTS
 from bnexplore.scores.regression.fitter import bind_fitter, maximise, new_workspace, risk_sets
 from bnexplore.scores.regression.likelihoods import Workspace, n_coefficients, n_equations
 

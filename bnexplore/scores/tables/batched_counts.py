@@ -71,13 +71,13 @@ def count_in_turn(data: Packed, cells: Strata, batch: Batch, depth: int, candida
         count(data, cells, depth, variable)
         return
     arity, first = np.uint64(data.arity[variable]), np.uint64(batch.first_lane[variable])
-    last = arity - np.uint64(1)
+    last, sizes, table, counts = arity - np.uint64(1), cells.sizes[depth], cells.table, batch.counts
     for cell in range(np.uint64(cells.n_cells[depth])):
-        rest = cells.sizes[depth, cell]
+        rest = sizes[cell]
         for level in range(last):
-            cells.table[cell * arity + level] = batch.counts[cell, first + level]
-            rest -= batch.counts[cell, first + level]
-        cells.table[cell * arity + last] = rest
+            table[cell * arity + level] = counts[cell, first + level]
+            rest -= counts[cell, first + level]
+        table[cell * arity + last] = rest
 
 
 @inner
@@ -106,7 +106,7 @@ def _count_run(data: Packed, cells: Strata, batch: Batch, depth: int, candidates
 @inlined
 def _intersect(data: Packed, cells: Strata, batch: Batch, depth: int, lanes: int) -> None:
     need_bitsets(data, cells, depth - 1)
-    wanted, counts, n_words = batch.wanted, batch.counts, data.bitsets.shape[1]
+    wanted, counts, bitsets, n_words = batch.wanted, batch.counts, data.bitsets, data.bitsets.shape[1]
     for spare in range(lanes, lanes + -lanes % TILE):
         wanted[spare] = 0
     for start in range(0, n_words, _STRETCH_WORDS):
@@ -115,7 +115,7 @@ def _intersect(data: Packed, cells: Strata, batch: Batch, depth: int, lanes: int
             tile = wanted[first:]
             for cell in range(np.uint64(cells.n_cells[depth])):
                 above, level = halves_of(data, cells, depth, cell)
-                shared = count_tile(above, level, data.bitsets, tile, stretch)
+                shared = count_tile(above, level, bitsets, tile, stretch)
                 for member in range(TILE):
                     lane = np.uint64(first + member)
                     counts[cell, lane] = (counts[cell, lane] if start else 0) + (shared >> 16 * member & MOST_TALLIED)
@@ -128,16 +128,16 @@ def _tally_rows(data: Packed, cells: Strata, batch: Batch, depth: int, group: in
     if not batch.state[_WORDS_READY + group]:
         batch.state[_WORDS_READY + group] = True
         _fill_words(data, batch.place, group, words)
-    n_cells = np.uint64(cells.n_cells[depth])
+    n_cells, tallies, counts = np.uint64(cells.n_cells[depth]), batch.tallies, batch.counts
     for start in range(0, len(words), MOST_TALLIED):
         for cell in range(n_cells):
             for lane in range(LANES):
-                batch.tallies[cell, lane] = 0
+                tallies[cell, lane] = 0
         for row in range(np.uint64(start), np.uint64(min(start + MOST_TALLIED, len(words)))):
-            tally(batch.tallies, of_row[row], words[row])
+            tally(tallies, of_row[row], words[row])
         for cell in range(n_cells):
             for lane in range(LANES):
-                batch.counts[cell, lane] = (batch.counts[cell, lane] if start else 0) + batch.tallies[cell, lane]
+                counts[cell, lane] = (counts[cell, lane] if start else 0) + tallies[cell, lane]
 
 
 @inner

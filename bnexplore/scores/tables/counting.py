@@ -62,12 +62,12 @@ def split(data: Packed, cells: Strata, variables: Ints) -> None:
 @inlined
 def keep_counted(cells: Strata, depth: int, variable: int, arity: int) -> None:
     """Make the non-empty cells of the table just counted the next depth."""
-    sizes, origins = cells.sizes[depth + 1], cells.origins[depth + 1]
+    sizes, origins, table = cells.sizes[depth + 1], cells.origins[depth + 1], cells.table
     found = slot = np.uint64(0)
     for above in range(cells.n_cells[depth]):
         for level in range(arity):
-            if cells.table[slot]:
-                sizes[found], origins[found, 0], origins[found, 1] = cells.table[slot], above, level
+            if table[slot]:
+                sizes[found], origins[found, 0], origins[found, 1] = table[slot], above, level
                 found += np.uint64(1)
             slot += np.uint64(1)
     cells.n_cells[depth + 1] = found
@@ -83,12 +83,12 @@ def count(data: Packed, cells: Strata, depth: int, variable: int) -> None:
     arity, n_cells, table = data.arity[variable], cells.n_cells[depth], cells.table
     if n_cells * max(arity - 1, 1) <= BITSET_LIMIT:
         need_bitsets(data, cells, depth - 1)
-        first = data.first_bitset[variable]
+        first, bitsets, sizes = data.first_bitset[variable], data.bitsets, cells.sizes[depth]
         for cell in range(n_cells):
             above, last = halves_of(data, cells, depth, cell)
-            rest = np.int64(cells.sizes[depth, cell])
+            rest = np.int64(sizes[cell])
             for level in range(arity - 1):
-                shared = count_shared(above, last, data.bitsets[np.uint64(first + level)])
+                shared = count_shared(above, last, bitsets[np.uint64(first + level)])
                 table[cell * arity + level] = shared
                 rest -= shared
             table[cell * arity + arity - 1] = rest

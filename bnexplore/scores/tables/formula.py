@@ -1,6 +1,6 @@
 """What a score is: a formula over one family's counts.
 
-Kernels call the formula through its address, so each search is compiled once and serves every score.
+The formula is called through its address, so the counting is compiled once and serves every score.
 """
 
 from collections.abc import Callable
@@ -35,7 +35,8 @@ _SIGNATURE = types.float64(types.uint32[:, ::1], types.NamedUniTuple(types.float
 class TableScore:
     """`formula(counts, family, lookup)` gets counts as [parent configuration, child level].
 
-    Unseen configurations may be absent or all zero. `lookup` is `tabulate(n_rows)`, for values worth precomputing.
+    Unseen configurations may be absent or all zero, and a table
+    with no rows scores at least as high as any other. `lookup` is `tabulate(n_rows)`, for values worth precomputing.
     An `equivalent` score gives all DAGs of a class the same total. Its formula is also asked for the joint score of
     a set of variables: one row of counts, from which empty cells may be absent.
     """

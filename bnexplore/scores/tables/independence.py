@@ -9,13 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bnexplore.core.addresses import Bound, bind
 from bnexplore.core.arrays import Floats, Ints
 from bnexplore.core.bits import scramble
 from bnexplore.core.jit import inlined, inner
 from bnexplore.data.codes import MAX_LEVELS
 from bnexplore.data.independence import add_stratum, no_strata, statistic, wilson_hilferty
-from bnexplore.scores.tables.counting import Strata
+from bnexplore.scores.questions import ARGUMENTS
+from bnexplore.scores.tables.batched_counts import count_in_turn
+from bnexplore.scores.tables.counting import Strata, split
 from bnexplore.scores.tables.packing import Packed
+from bnexplore.scores.tables.score import TableState, list_family
 from bnexplore.scores.tables.terms import n_log_n
 
 _TABULATED_FREEDOM = 2048
@@ -23,6 +27,7 @@ _MOST_REMEMBERED = 1 << 18
 
 
 class GTest(NamedTuple):
+    tables: TableState
     critical: Floats  # by degrees of freedom
     normal_quantile: float
     n_log_n: Floats
@@ -31,10 +36,10 @@ class GTest(NamedTuple):
     sums: Floats  # [slot]: L, and the number of non-empty cells
 
 
-def new_g_test(alpha: float, n_rows: int, n_variables: int) -> GTest:
-    slots = min(1 << (n_variables**3 // 4).bit_length(), _MOST_REMEMBERED)
-    margin = np.empty(MAX_LEVELS + 1, np.int64)
-    return GTest(*_quantiles(alpha), n_log_n(n_rows), margin, np.zeros(slots, np.int64), np.empty((slots, 2)))
+def bind_g_test(tables: TableState, alpha: float) -> Bound:
+    slots = min(1 << (len(tables.data.arity) ** 3 // 4).bit_length(), _MOST_REMEMBERED)
+    scratch = np.empty(MAX_LEVELS + 1, np.int64), np.zeros(slots, np.int64), np.empty((slots, 2))
+    return bind(_answer, GTest(tables, *_quantiles(alpha), n_log_n(int(tables.n_rows)), *scratch), ARGUMENTS)
 
 
 @lru_cache(maxsize=8)
@@ -44,16 +49,25 @@ def _quantiles(alpha: float) -> tuple[Floats, float]:
     return np.append(np.inf, chdtri(np.arange(1, _TABULATED_FREEDOM), alpha)), float(-ndtri(alpha))
 
 
-@inner
-def set_key(variables: Ints) -> int:
-    key = scramble(-1)
-    for variable in variables:
+def _answer(test: GTest, task: int, y: int, given: Ints, others: Ints, results: Floats, alpha: float) -> float:
+    """Set `results[x]` to the `_dependence` of x and y, unless that is sure to be no less than it is already."""
+    data, cells, tested, key = test.tables.data, test.tables.cells, test.tables.promising, scramble(-1)
+    for variable in given:
         key ^= scramble(variable)
-    return key
+    waiting, depth = 0, len(given) + 1
+    for x in others:
+        tested[waiting] = x
+        waiting += depth == 1 or _least_dependence(test, data.arity, x, y, key) < results[x]
+    if waiting:
+        split(data, cells, test.tables.family[: list_family(test.tables, given, y)])
+    for turn in range(waiting):
+        count_in_turn(data, cells, test.tables.batch, depth, tested[:waiting], turn)
+        results[tested[turn]] = _dependence(test, data, cells, depth, tested[turn], key)
+    return 0.0
 
 
 @inlined
-def dependence(test: GTest, data: Packed, cells: Strata, depth: int, x: int, given_key: int) -> float:
+def _dependence(test: GTest, data: Packed, cells: Strata, depth: int, x: int, given_key: int) -> float:
     """G² over its critical value: above 1, x depends on the last variable split by, given those before it.
 
     `cells.table` holds the counts of x.
@@ -74,8 +88,8 @@ def dependence(test: GTest, data: Packed, cells: Strata, depth: int, x: int, giv
 
 
 @inlined
-def least_dependence(test: GTest, arity: Ints, x: int, y: int, given_key: int) -> float:
-    """A lower bound on `dependence` from remembered sums, since they bound the degrees of freedom, or else 0."""
+def _least_dependence(test: GTest, arity: Ints, x: int, y: int, given_key: int) -> float:
+    """A lower bound on `_dependence` from remembered sums, since they bound the degrees of freedom, or else 0."""
     with_both, _ = _recall(test, given_key ^ scramble(x) ^ scramble(y))
     with_x, cells_with_x = _recall(test, given_key ^ scramble(x))
     with_y, cells_with_y = _recall(test, given_key ^ scramble(y))
