@@ -21,7 +21,8 @@ from bnexplore.data.codes import GAP, level_sizes
 from bnexplore.data.column import EVENT, Column, frequency_ranks
 from bnexplore.data.survival import estimate_curves
 
-LINEAR, MULTINOMIAL, ORDINAL, COX = range(4)  # the regression that suits a variable
+# The regression that suits a variable. Kernels compile these in: naming bnexplore.core.jit keys their cache on them.
+LINEAR, MULTINOMIAL, ORDINAL, COX = range(4)
 N_IMPUTATIONS = 10
 
 

@@ -14,7 +14,7 @@ _FEWEST_DRAWS = 5  # An order or DAG drawn less often has a share too small to e
 
 
 @dataclass(frozen=True, eq=False)
-class Draws:
+class DagDraws:
     members: Ints  # of `Families`
     orders: Ints  # [draw, place]: an order that the DAG fits
     parents: Ints  # [draw, child]: a mask of bits
@@ -76,7 +76,7 @@ class Draws:
         return np.array([self._unpacked(bitsets[:, variable]).mean(axis=0) for variable in range(len(self.members))])
 
 
-class SlotDraws(Draws):
+class SlotDraws(DagDraws):
     """Here a row of `parents` is [slot, child] flattened, with the child itself in an empty slot."""
 
     def matrices(self, parents: Ints) -> Bools:

@@ -85,7 +85,8 @@ def test_a_level_of_one_patient_a_copy_and_separation_get_sensible_scores(score)
     frame["one"], frame["two"] = np.arange(n) < 1, np.arange(n) < 2
     data = bx.prepare(frame)
     assert gain(data, "y", ["x", "twice"], score) == pytest.approx(
-        gain(data, "y", ["x"], score) - np.log(n) / 2, abs=0.01
+        gain(data, "y", ["x"], score) - np.log(n) / 2,
+        abs=0.05,  # Two copies halve the ridge.
     )
     assert 100 < gain(data, "high", ["x"], score) <= n * np.log(2)
     assert gain(data, "y", ["x"], score) < gain(data, "twice", ["x"], score) < 20 * n

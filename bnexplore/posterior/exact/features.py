@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from bnexplore.core.arrays import Bools, Floats, Ints
-from bnexplore.posterior.draws import Draws, count_rows
+from bnexplore.posterior.draws import DagDraws, count_rows
 from bnexplore.posterior.exact.relatives import blanket_distribution, descendant_distribution
 from bnexplore.posterior.exact.sampling import draw_exactly
 from bnexplore.posterior.exact.sums import Sums, sum_backward, sum_forward
@@ -44,7 +44,7 @@ class Exact:
         self.arcs, self.positions = self._marginals.arcs.clip(0, 1), self._marginals.positions.clip(0, 1)
 
     @cached_property
-    def draws(self) -> Draws:
+    def draws(self) -> DagDraws:
         return draw_exactly(self._families, self._own_sums(), DRAWS, self._seed)
 
     @cached_property

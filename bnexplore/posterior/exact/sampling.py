@@ -12,7 +12,7 @@ import numpy as np
 from bnexplore.core.arrays import Floats, Ints
 from bnexplore.core.bits import lowest_bit, popcount
 from bnexplore.core.jit import inner, kernel
-from bnexplore.posterior.draws import Draws
+from bnexplore.posterior.draws import DagDraws
 from bnexplore.posterior.exact.sums import Sums, bits_of, list_steps
 from bnexplore.posterior.families import NEGLIGIBLE, Families, draw_family, share_touching
 from bnexplore.posterior.random_numbers import new_stream, uniform
@@ -28,7 +28,7 @@ class PartialDraws(NamedTuple):
     stream: Ints
 
 
-def draw_exactly(families: Families, sums: Sums, count: int, seed: int) -> Draws:
+def draw_exactly(families: Families, sums: Sums, count: int, seed: int) -> DagDraws:
     """`sums` has been through both passes."""
     first, (orders, parents) = np.full(len(sums.mass), -1), np.zeros((2, count, len(families.members)), np.int64)
     first[0] = count - 1
@@ -38,7 +38,7 @@ def draw_exactly(families: Families, sums: Sums, count: int, seed: int) -> Draws
         sums,
         PartialDraws(first, following, layer, orders, parents, np.zeros(len(first) + 1), new_stream(seed)),
     )
-    return Draws(families.members, orders, parents)
+    return DagDraws(families.members, orders, parents)
 
 
 @kernel

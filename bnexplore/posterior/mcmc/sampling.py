@@ -13,7 +13,7 @@ import numpy as np
 
 from bnexplore.core.arrays import Floats, Ints
 from bnexplore.core.tasks import distribute, one_job, report, watching
-from bnexplore.posterior.draws import Draws, SlotDraws
+from bnexplore.posterior.draws import DagDraws, SlotDraws
 from bnexplore.posterior.families import MAX_PARENT_SETS, Families, PosteriorProblem, all_families
 from bnexplore.posterior.mcmc.candidates import CandidateParents
 from bnexplore.posterior.mcmc.diagnostics import Diagnostics
@@ -47,7 +47,7 @@ class Pruning:
 
 
 @dataclass(frozen=True, eq=False)
-class Sampled(Draws):
+class Sampled(DagDraws):
     diagnostics: Diagnostics
     pruning: Pruning | None = None
 
@@ -93,7 +93,7 @@ def sample(problem: PosteriorProblem) -> Sampled:
     return replace(sampled, pruning=pruning)
 
 
-def _review(selection: CandidateParents, draws: Draws) -> float:
+def _review(selection: CandidateParents, draws: DagDraws) -> float:
     chosen = evenly(len(draws.orders), _REVIEWED_DRAWS)
     return selection.review(draws.orders[chosen].argsort(axis=1), draws.matrices(draws.parents[chosen]))
 
