@@ -1,6 +1,7 @@
 """The patients behind a link: a cross-tabulation and which way it runs, or the curves of a time to event.
 
-The trend is Goodman and Kruskal's (1954) γ = (C − D) / (C + D), for C concordant and D discordant pairs of patients.
+The trend is Goodman and Kruskal's (1954) γ = (C − D) / (C + D), for C concordant and D discordant pairs of patients. It
+is called steady only if no group goes against it.
 """
 
 from dataclasses import dataclass
@@ -8,13 +9,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from bnexplore.analysis.survival import FEWEST_TO_QUOTE, GroupedSurvival
-from bnexplore.core.arrays import Floats
+from bnexplore.analysis.survival import FEWEST_TO_QUOTE, MOST_OF_A_LINK, GroupedSurvival
+from bnexplore.core.arrays import Floats, Ints
+from bnexplore.data.account import usual_event
 from bnexplore.data.codes import GAP, cross_tabulate
 from bnexplore.data.column import Variable
 from bnexplore.data.dataset import Dataset
 
 _CLEAR_TREND = 0.15  # of Goodman and Kruskal's gamma
+_CLEAR_Z = 2.0
+_TURNS = ("It is higher at both ends. ", "It is highest in the middle. ")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,6 +28,7 @@ class Association:
     across: Variable
     within: Variable
     counts: Floats
+    level: int | None = None  # of `within`, to speak of; if None, the one that differs most
     survival: GroupedSurvival | None = None  # if `within` is a time to event, of which `counts` knows only the horizon
 
     @property
@@ -53,24 +58,68 @@ class Association:
         if len(groups) < 2:
             return f"{across.label} doesn't vary among the patients who have both recorded."
         spread = np.ptp(self.shares[groups], axis=0).round(9)
-        level = len(spread) - 1 - int(spread[::-1].argmax())
-        low, high = groups[self.shares[groups, level].argsort(kind="stable")[[0, -1]]]
+        level = len(spread) - 1 - int(spread[::-1].argmax()) if self.level is None else self.level
+        shares, trend = self.shares[:, level], self._trend(groups, level)
+        low, high = groups[shares[groups].argsort(kind="stable")[[0, -1]]]
+        quoted = [high, low]
+        if trend in _TURNS:
+            middle = groups[1:-1][(shares[groups[1:-1]] * (1 if trend == _TURNS[0] else -1)).argmin()]
+            quoted = [groups[0], middle, groups[-1]]
+        first, *others = ((f"{shares[it]:.0%}", across.levels[it]) for it in quoted)
+        against = " and ".join(f"{share} of those with “{name}”" for share, name in others)
+        text = (
+            f"{within.label} is “{within.levels[level]}” in {first[0]} of patients whose {across.label} is “{first[1]}”"
+        )
+        return f"{self._small_group(groups)}{trend}{text}, against {against}."
+
+    def _small_group(self, groups: Ints) -> str:
+        """A group that is too small for a percentage, and yet gives most of the table's χ²."""
+        sizes = self.counts.sum(axis=1)
+        expected = np.outer(sizes, self.counts.sum(axis=0)) / sizes.sum()
+        excess = (self.counts - expected) / np.sqrt(expected.clip(1e-9))
+        parts = (excess**2).sum(axis=1)
+        small = np.setdiff1d(np.flatnonzero(sizes), groups)
+        if not len(small) or parts[small].sum() < max(MOST_OF_A_LINK * parts.sum(), _CLEAR_Z**2):
+            return ""
+        group = small[parts[small].argmax()]
+        level, size = excess[group].argmax(), int(sizes[group])
+        count = int(self.counts[group, level])
+        some = (
+            f"{count} of the {size} patients" if count < size else f"all {size} patients" if size > 1 else "1 patient"
+        )
         return (
-            f"{self._trend}{within.label} is “{within.levels[level]}” in {self.shares[high, level]:.0%} of patients "
-            f"whose {across.label} is “{across.levels[high]}”, against {self.shares[low, level]:.0%} "
-            f"of those with “{across.levels[low]}”."
+            f"A small group stands out: {self.within.label} is “{self.within.levels[level]}” in {some} whose "
+            f"{self.across.label} is “{self.across.levels[group]}”. "
         )
 
-    @property
-    def _trend(self) -> str:
-        if not all(variable.ordered and not variable.missing_level for variable in (self.across, self.within)):
+    def _trend(self, groups: Ints, level: int) -> str:
+        """Which way the quoted level's share runs and, if `within` is ordered, its mean rank."""
+        across, within, counts = self.across, self.within, self.counts[groups]
+        if not across.ordered or across.missing_level:
             return ""
-        if abs(self.gamma) < _CLEAR_TREND:
+        is_level = 1.0 * (np.arange(counts.shape[1]) == level)
+        z = _differences(counts, is_level)
+        for side, turn in zip((1, -1), _TURNS, strict=True):
+            if ((side * z[0] < -_CLEAR_Z) & (side * z[:, -1] > _CLEAR_Z)).any():
+                return turn
+        if not within.ordered or within.missing_level:
+            return ""
+        totals = counts.sum(axis=0)
+        along = np.sign(self.gamma) * np.triu(_differences(counts, totals.cumsum() - totals / 2))
+        if abs(self.gamma) < _CLEAR_TREND or along.min() < -_CLEAR_Z:
             return "There is no steady trend. "
-        return "They rise together. " if self.gamma > 0 else "As one rises, the other falls. "
+        trend = "they rise together. " if self.gamma > 0 else "as one rises, the other falls. "
+        return trend.capitalize() if along.min() >= 0 else f"On the whole, {trend}"
 
     def __repr__(self) -> str:
         return self.summary
+
+
+def _differences(counts: Floats, scores: Floats) -> Floats:
+    """[i, j]: by how many standard errors group j's mean score is above group i's."""
+    sizes, totals = counts.sum(axis=1), counts.sum(axis=0)
+    means, variance = counts @ scores / sizes, np.cov(scores, fweights=totals.astype(np.int64), ddof=0)
+    return (means - means[:, None]).round(12) / np.sqrt(max(float(variance), 1e-12) * (1 / sizes + 1 / sizes[:, None]))
 
 
 def associate(data: Dataset, a: str, b: str) -> Association:
@@ -82,4 +131,7 @@ def associate(data: Dataset, a: str, b: str) -> Association:
     if data.follow_up and within.name == data.outcome:
         rows = np.flatnonzero(codes[first] != GAP)
         survival = GroupedSurvival(across, within.label, codes[first][rows], data.follow_up.take(rows))
-    return Association(across, within, counts.astype(np.float64), survival)
+    chosen = data.source and within.name == data.outcome and data.source.column(within.name).event
+    speaks_of_event = chosen or len(within.levels) - within.missing_level == 2
+    level = usual_event(within, codes[second], data.source) if speaks_of_event else None
+    return Association(across, within, counts.astype(np.float64), level, survival)

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bnexplore.core.arrays import Bools, Codes, Floats, Ints
-from bnexplore.core.wording import p_value_text
+from bnexplore.core.wording import counted, p_value_text
 from bnexplore.data.codes import level_sizes
 from bnexplore.data.column import COMPETING, EVENT, FollowUp, Variable
 from bnexplore.data.survival import Curves, estimate_curves
@@ -23,6 +23,7 @@ from bnexplore.data.values import COX
 from bnexplore.scores.regression.fitter import fit_model
 
 FEWEST_TO_QUOTE = 10  # patients behind a percentage
+MOST_OF_A_LINK = 0.5  # of its χ²
 _FEWEST_EVENTS = 5  # in a group, or its residuals are far from normal
 _CLEAR_P, _CLEAR_DRIFT = 0.01, 1.5
 
@@ -91,7 +92,23 @@ class GroupedSurvival:
             " The hazards are not proportional: the groups differ more at some times than at others, so a single "
             f"hazard ratio is only an average (Grambsch–Therneau {p_value_text(self.proportionality.p_value)})."
         )
-        return f"{self._contrast} ({test})." + breach * self.proportionality.is_breached
+        return f"{self._small_group}{self._contrast} ({test})." + breach * self.proportionality.is_breached
+
+    @property
+    def _small_group(self) -> str:
+        """A group that is too small for a percentage, and yet gives most of the log-rank's Σ (O − E)² / E."""
+        at_risk, events = _risk_sets(self.groups, self.follow_up.time, self.follow_up.status == EVENT)
+        observed, expected = events.sum(axis=0), events.sum(axis=1) / at_risk.sum(axis=1) @ at_risk
+        parts, sizes = (observed - expected) ** 2 / expected.clip(1e-9), [it.at_risk[0] for it in self.curves.values()]
+        small = parts * np.less(sizes, FEWEST_TO_QUOTE)
+        if small.sum() < max(MOST_OF_A_LINK * parts.sum(), 4):
+            return ""
+        place = int(small.argmax())
+        level = self.predictor.levels[list(self.curves)[place]]
+        return (
+            f"A small group stands out: of {counted(sizes[place], 'patient')} whose {self.predictor.label} is "
+            f"“{level}”, {observed[place]} had the event, where {expected[place]:.1f} would be expected. "
+        )
 
     @property
     def _contrast(self) -> str:

@@ -71,6 +71,7 @@ class Column:
     always_keep: bool = False
     asked_for: bool = False  # The user ticked it, so no rule leaves it out.
     reference: str | None = None  # the level that the user wants the others set against
+    per: float | None = None  # the amount that the user wants a measurement's size for
     follow_up: FollowUp | None = None  # of a time-to-event outcome, whose `cells` are the event by the horizon
     event: str | None = None  # of an outcome with no follow-up time, if the user chose it
     exposure: Literal["observed", "randomised"] | None = None

@@ -100,7 +100,7 @@ def _read_column(series: pd.Series, heading: Heading) -> tuple[Entry, Column | N
     wishes = (edit.cuts, edit.cuts_start_bins, edit.always_keep, bool(edit.use or edit.always_keep))
     if edit.reference is not None and edit.reference not in (levels or ()):
         raise InputError(f"Its reference level “{edit.reference}” is not one of its levels. Choose another, or none.")
-    return entry, Column(name, label, values, unit, levels, ordered, *wishes, edit.reference)
+    return entry, Column(name, label, values, unit, levels, ordered, *wishes, edit.reference, edit.per)
 
 
 def _decide(found: Reason | None, obstacle: Reason | None, edit: Edit) -> Reason | None:

@@ -84,6 +84,9 @@ class Edit(Settings):
     reference: Annotated[str, BeforeValidator(as_text)] | None = Field(
         default=None, title="Reference level", description="The level that sizes set the other levels against."
     )
+    per: float | None = Field(
+        default=None, gt=0, title="Size for each", description="The amount of a measurement that sizes are given for."
+    )
 
     def may_be_code(self, value: str) -> bool:
         """Whether the data are left to decide that a value is a missing code. One that was merged is a level."""

@@ -24,7 +24,7 @@ FORMAT, VERSION = "bnexplore study", 2
 _ADDED: dict[int, Values] = {
     2: dict.fromkeys(("time", "event", "censored", "horizon", "exposure")) | {"randomised": False}
 }
-_ADDED_TO_EDITS: dict[int, Values] = {2: {"real_values": (), "reference": None}}
+_ADDED_TO_EDITS: dict[int, Values] = {2: {"real_values": (), "reference": None, "per": None}}
 MAX_BYTES = 20_000_000
 
 _PARTS = ("format", "version", "bnexplore", "origin", "table", "settings", "variables", "knowledge")

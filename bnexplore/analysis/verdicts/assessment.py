@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from bnexplore.analysis.association import associate
+from bnexplore.analysis.sizes.links import LinkSizes
+from bnexplore.analysis.sizes.size import Size
 from bnexplore.analysis.sweeps.grid import Grid
 from bnexplore.analysis.verdicts import prose
 from bnexplore.analysis.verdicts.evidence import Evidence, Pairs, gather_evidence
@@ -29,9 +31,12 @@ _OTHERS = [
     "interval",
     "in_network",
     "required",
+    "planned",
     "n_found",
     "n_settings",
 ]
+_SIZES = {"sign": "str", "measure": "str", "effect": "float64", "low": "float64", "high": "float64"}
+_SIZES |= {"response": "str", "contrast": "str", "adjusted_for": "object"}
 _SHARES = ["resamples_linear", "resamples_tables", "resamples_forward"]
 
 
@@ -40,6 +45,7 @@ class Verdicts(NamedTuple):
 
     evidence: Evidence
     table: pd.DataFrame  # of the evidence's candidates
+    sizes: LinkSizes
 
     def of_others(self, pairs: Pairs) -> pd.DataFrame:
         """Rows for pairs that are no candidates, and so are unsupported."""
@@ -48,7 +54,8 @@ class Verdicts(NamedTuple):
 
 def gather_verdicts(data: Dataset, settings: EvidenceSettings, knowledge: Knowledge) -> Verdicts:
     evidence = gather_evidence(data, settings, knowledge)
-    return Verdicts(evidence, _judged(evidence, evidence.candidates, None))
+    table = _judged(evidence, evidence.candidates, None)
+    return Verdicts(evidence, table, LinkSizes(evidence.data, table, knowledge))
 
 
 def _judged(evidence: Evidence, pairs: Pairs, candidates: pd.DataFrame | None) -> pd.DataFrame:
@@ -60,6 +67,11 @@ def _judged(evidence: Evidence, pairs: Pairs, candidates: pd.DataFrame | None) -
         [explain_pair(it, evidence, tests) for it in table.itertuples()], columns=Explanation._fields
     )
     return table.join(reasons.astype(dict.fromkeys(Explanation._fields, "str") | {"by_rival": bool}))
+
+
+def _size_row(size: Size) -> tuple[object, ...]:
+    it = size.leading
+    return size.sign, size.measure, it.estimate, it.low, it.high, size.target.column.name, it.text, size.adjusted_for
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -87,6 +99,9 @@ class Assessment:
         `interval`, it `depends_on` a "choice", or there are "too few patients". `direction` is the verdict on a → b,
         or "knowledge". `settings` (`n_found` of `n_settings`) and `resamples` are the shares that find the link, and
         `support` their weighted mean. `p_value` is adjusted for the other variables and corrected for the search.
+
+        `effect`, from `low` to `high`, is the `measure` of the `response` for the other variable's `contrast`, with
+        `adjusted_for` held equal. `sign` is "+", "−", "U" or "∩", or "±" where it differs from level to level.
         """
         table, position = self.verdicts.table, self.evidence.data.position
         shown = {(min(pair), max(pair)) for pair in ([*map(position, arc)] for arc in self._arcs_to_judge)}
@@ -105,12 +120,22 @@ class Assessment:
         for column, arcs in (("in_network", self.network.arcs), ("required", self.knowledge.required)):
             members = set(map(frozenset, arcs))
             table[column] = pd.Series([pair in members for pair in pairs], dtype=bool)
-        return table[[*_LEADING, *_OTHERS, *_SHARES]]
+        sizes = [_size_row(self.verdicts.sizes.of(a, b)) for a, b in zip(table["a"], table["b"], strict=True)]
+        table = table.join(pd.DataFrame(sizes, columns=list(_SIZES)).astype(_SIZES))
+        return table[[*_LEADING, *_SIZES, *_OTHERS, *_SHARES]]
+
+    def size(self, a: str, b: str) -> Size:
+        """Of any pair. Its `table` has every contrast, `crude` the unadjusted size and `curve` the shape of a curve."""
+        self._check_pair(a, b)
+        return self.verdicts.sizes.of(a, b)
+
+    def _check_pair(self, a: str, b: str) -> None:
+        if self.data.position(a) == self.data.position(b):
+            raise InputError("A link joins two different variables. Name another.")
 
     def link(self, a: str, b: str) -> prose.Row | None:
         """The pair's row of `links`, named in either order, if it has one."""
-        if self.data.position(a) == self.data.position(b):
-            raise InputError("A link joins two different variables. Name another.")
+        self._check_pair(a, b)
         return next((row for row in self.links.itertuples(index=False) if {row.a, row.b} == {a, b}), None)
 
     def explain(self, a: str, b: str) -> tuple[str, ...]:
@@ -121,8 +146,8 @@ class Assessment:
             return ("Not judged. Your knowledge forbids this link, so no network could have it.", patients)
         link = link or next(self._marked(self.verdicts.of_others([(low, high)])).itertuples(index=False))
         verdict = f"{link.verdict.capitalize()}. {prose.why(link, self.grid)}"
-        evidence = f"{prose.on_evidence(link)} {prose.on_choices(link, self.grid)}"
-        return verdict, evidence, prose.on_direction(link, self.data), patients
+        evidence = f"{prose.on_evidence(link, self.data)} {prose.on_choices(link, self.grid)}"
+        return verdict, evidence, prose.on_direction(link, self.data), self.size(a, b).summary, patients
 
     @property
     def summary(self) -> str:
@@ -159,5 +184,5 @@ class Assessment:
 
     def _repr_html_(self) -> str:
         cautions = (caution.text for caution in self.data.cautions)
-        shown = self.links[_LEADING].fillna({"reason": "", "depends_on": ""})
+        shown = self.links[[*_LEADING, *_SIZES]].fillna({"reason": "", "depends_on": ""})
         return results_html(self, shown, (*self.sentences, *cautions))

@@ -66,12 +66,19 @@ class Evidence:
     def measure(self, pairs: Pairs, tests: PairTests, candidates: pd.DataFrame | None = None) -> pd.DataFrame:
         """One row a pair. Columns that end in `forward` or `backward` are shares of the resamples that link it.
 
-        p-values are corrected among those of `candidates`, an earlier result, or else among these.
+        p-values are corrected among those of `candidates`, an earlier result, or else among these. The pair
+        of the exposure and the outcome was `planned`, so it isn't corrected, nor adjusted if it was randomised.
         """
         names, (a, b) = np.array(self.data.variables, dtype=object), np.array(pairs, np.int64).reshape(-1, 2).T
         by_setting = _connections(self.grid.networks, pairs)[self.grid.ran]
         kinds = [_connections(ensemble, pairs) for ensemble in (self.linear, self.tables)]
         shares, found = np.array([(it > 0).mean(axis=0) for it in kinds]), [tests.link(*pair) for pair in pairs]
+        planned = np.array([{*names[[*pair]]} == {self.data.exposure, self.data.outcome} for pair in pairs], np.bool_)
+        for place in np.flatnonzero(planned & self.data.randomised):
+            p_value = tests.p_value(
+                *(self.data.position(it or "") for it in (self.data.exposure, self.data.outcome)), []
+            )
+            found[place] = found[place]._replace(p_value=p_value, p_in_network=p_value, rivals=())
         gains, gains_in_network, p_values, p_in_network = np.array([test[:4] for test in found]).reshape(-1, 4).T
         family = (
             (p_values, p_in_network)
@@ -94,8 +101,9 @@ class Evidence:
             "gain_in_network": gains_in_network.round(4),
             "raw_p_value": p_values,
             "raw_p_in_network": p_in_network,
-            "p_value": corrected(p_values, family[0], self.n_pairs),
-            "p_in_network": corrected(p_in_network, family[1], self.n_pairs),
+            "p_value": np.where(planned, p_values, corrected(p_values, family[0], self.n_pairs)),
+            "p_in_network": np.where(planned, p_in_network, corrected(p_in_network, family[1], self.n_pairs)),
+            "planned": planned,
             "tabular": self._tabular[a, b],
             "rivals": pd.Series([test.rivals for test in found], dtype=object),
         }

@@ -126,6 +126,10 @@ def on_follow_up(data: Dataset) -> Iterator[str]:
 
 def why(link: Row, grid: Grid) -> str:
     """The reason for the verdict."""
+    if link.planned and link.verdict == "robust":
+        return "It is the question that you asked, so it is tested by itself, and it is beyond chance."
+    if link.planned and link.reason == TOO_FEW:
+        return "It is the question that you asked, so it is tested by itself. It would take more patients to be sure."
     if link.verdict == "robust":
         recurs = "and comes back in most resamples" if link.resamples > 0.5 else "though many resamples miss it"
         return f"It is beyond chance after allowing for the other variables, {recurs}."
@@ -164,10 +168,14 @@ def on_choices(link: Row, grid: Grid) -> str:
     return lost + f", most often those with {listed(named)}" * bool(worst) + "."
 
 
-def on_evidence(link: Row) -> str:
+def p_value_kind(link: Row, data: Dataset) -> str:
+    return "adjusted and corrected" if not link.planned else "unadjusted" if data.randomised else "adjusted"
+
+
+def on_evidence(link: Row, data: Dataset) -> str:
     return (
         f"It is found in {link.resamples:.0%} of resamples. Its probability is {percent(link.probability)}, and its "
-        f"adjusted and corrected p-value {p_value_text(link.p_value)}."
+        f"{p_value_kind(link, data)} p-value {p_value_text(link.p_value)}."
     )
 
 
@@ -177,6 +185,8 @@ def on_direction(link: Row, data: Dataset) -> str:
         return f"You required {arrow}. That is not evidence, so the verdict is from the data alone."
     if data.follow_up and link.b == data.outcome:
         return "The outcome is a time to event, so a link can only point to it."
+    if data.randomised and link.a == data.exposure:
+        return f"{data.labels[link.a]} was randomised, so a link can only point away from it."
     return {
         "knowledge": f"The direction {arrow} comes from your knowledge, not from the data.",
         "robust": f"The direction {arrow} is robust.",
@@ -231,6 +241,15 @@ def method_in_brief(evidence: Evidence, on_settings: str = "", on_resamples: str
     )
 
 
+def _on_exposure(data: Dataset) -> str:
+    if not (data.exposure and data.outcome):
+        return ""
+    return (
+        f"The link of the exposure ({data.labels[data.exposure]}) to the outcome was tested without correction"
+        f"{' or adjustment' * data.randomised}, and called robust if p < {RULE.p_value:g}."
+    )
+
+
 def method_paragraph(evidence: Evidence, has_required: bool) -> str:
     data, grid = evidence.data, evidence.grid
     varied = listed(
@@ -257,6 +276,10 @@ def method_paragraph(evidence: Evidence, has_required: bool) -> str:
         "of the resampled equivalence classes with the link, in all and on probability tables alone, and (2r + s) / 3 "
         "was above that share. A robust or sensitive link's was otherwise called sensitive if more than "
         f"{RULE.sensitive_direction:.0%} had it.",
+        _on_exposure(data),
+        "Each link's size is its coefficient in a linear, logistic, proportional-odds or Cox regression on the other "
+        "direct links of the response, among the patients with both variables recorded, with a Wald "
+        "interval. A restricted cubic spline was drawn where it fitted better than a straight line (p < 0.01).",
         "Required arcs fixed a direction, but did not count as evidence for a link." * has_required,
     ]
     return " ".join(filter(None, sentences))

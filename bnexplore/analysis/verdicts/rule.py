@@ -3,7 +3,8 @@
 A link's support is s = (2 × its share of resamples + its share of settings) / 3. It is robust if its corrected p-value
 is below 10^(3s − c), so that a link which comes back less often needs a smaller one, and below a ceiling. It must also
 come back in some resamples: a misfitting regression can give a tiny p-value to a link that no other model sees.
-Among categories with many levels, where that happens most, probability tables must find it in most resamples.
+Among categories with many levels, where that happens most, probability tables must find it in most resamples. The
+link of a named exposure to the outcome was not searched for, so its p-value need only be below the ceiling.
 
 A direction is robust only if every kind of model has it. One kind alone prefers directions for reasons of its own, as
 where linear and logistic regressions meet.
@@ -47,8 +48,11 @@ def link_verdicts(evidence: pd.DataFrame, rule: VerdictRule = RULE) -> np.ndarra
     p_value, recurs = evidence["p_value"].to_numpy(), evidence["resamples"].to_numpy() > rule.resamples
     robust = recurs & (p_value < rule.needed(evidence["support"].to_numpy()))
     robust &= ~evidence["tabular"].to_numpy() | (evidence["resamples_tables"].to_numpy() > rule.tables)
-    robust &= p_value[robust].min(initial=1) < rule.first_p_value
-    sensitive = (recurs | (evidence["gain_in_network"] > 0)) & (evidence["p_in_network"] < rule.sensitive_p_value)
+    planned = evidence["planned"].to_numpy()
+    robust &= p_value[robust & ~planned].min(initial=1) < rule.first_p_value
+    robust |= planned & (p_value < rule.p_value)
+    sensitive = recurs | planned | (evidence["gain_in_network"] > 0)
+    sensitive &= evidence["p_in_network"] < rule.sensitive_p_value
     return np.select([robust, sensitive], VERDICTS[:2], VERDICTS[2])
 
 

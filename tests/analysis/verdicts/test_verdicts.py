@@ -131,7 +131,7 @@ def test_what_is_not_robust_has_a_reason_and_its_particulars():
 )
 def test_robust_needs_each_kind_of_evidence(weakness):
     shares = {"support": 1.0, "resamples": 1.0, "resamples_tables": 0.5, "tabular": False}
-    strong = shares | {"p_value": 0.0, "p_in_network": 0.0, "gain_in_network": 9.0}
+    strong = shares | {"p_value": 0.0, "p_in_network": 0.0, "gain_in_network": 9.0, "planned": False}
     assert link_verdicts(pd.DataFrame([strong, strong | weakness])).tolist() == ["robust", "sensitive"]
     assert link_verdicts(pd.DataFrame([strong | {"p_value": 0.01}])).tolist() == ["sensitive"]
 

@@ -1,0 +1,106 @@
+"""The size of each link: its coefficient in one end's regression on that end's direct links.
+
+Those are its robust links, and the sensitive ones that the best network of regressions has. Any other link is added to
+that regression by itself, with the variables that explain it.
+
+A size describes the link. It is not the effect of a treatment, since the other terms may be mediators (Westreich and
+Greenland, 2013).
+"""
+
+from collections import defaultdict
+from typing import Any
+
+import pandas as pd
+
+from bnexplore.analysis.sizes.regression import Regression
+from bnexplore.analysis.sizes.size import Size, size_of
+from bnexplore.analysis.sizes.terms import Patients, Target, Term
+from bnexplore.data.dataset import Dataset
+from bnexplore.graphs.knowledge import Knowledge
+
+_EVENTS_A_COEFFICIENT = 4
+_SETTLED = ("robust", "knowledge")
+
+
+class LinkSizes:
+    """`links` is a table of verdicts. Each size is computed when it is first asked for."""
+
+    def __init__(self, data: Dataset, links: pd.DataFrame, knowledge: Knowledge) -> None:
+        self._data, self._patients, self._knowledge = data, Patients(data), knowledge
+        self._sizes: dict[frozenset[str], Size] = {}
+        self._rows: dict[frozenset[str], Any] = {}
+        self._neighbours: dict[str, list[str]] = defaultdict(list)
+        for link in links.sort_values(["p_value", "a", "b"]).itertuples():
+            a, b = str(link.a), str(link.b)
+            self._rows[frozenset((a, b))] = link
+            fitted = link.verdict == "sensitive" and (link.regression_forward or link.regression_backward)
+            for one, other in ((a, b), (b, a)) if link.verdict == "robust" or fitted else ():
+                self._neighbours[one].append(other)
+
+    def of(self, a: str, b: str) -> Size:
+        if (pair := frozenset((a, b))) not in self._sizes:
+            self._sizes[pair] = self._sized(*self._ends(a, b))
+        return self._sizes[pair]
+
+    def _sized(self, predictor: str, response: str) -> Size:
+        """If the covariates repeat the predictor or separate the results, the weakest go until they don't."""
+        data, patients = self._data, self._patients
+        target, term = patients.target(response, predictor), patients.term(predictor)
+        link = self._rows.get(frozenset((predictor, response)))
+        names = [it for it in self._neighbours[response] if it != predictor and self._may_adjust(it, response)]
+        if link and isinstance(link.explained_by, str) and not link.by_rival:
+            named = [it for it in data.variables if f", {it}, " in f", {link.explained_by}, "]
+            names = list(dict.fromkeys([*named, *names]))
+        covariates = affordable(target, term, [*map(patients.term, names)])
+        if data.randomised and predictor == data.exposure:
+            covariates = []
+        while covariates and not _is_sound(Regression(patients, target, term, covariates, quick=True)):
+            covariates.pop()
+        curves = response == data.outcome or link is None or link.verdict != "unsupported"
+        return size_of(patients, target, term, covariates, curves)
+
+    def _ends(self, a: str, b: str) -> tuple[str, str]:
+        """The predictor and the response. With no direction, the response is the end that reads best as one."""
+        if self._data.outcome in (a, b):
+            other, outcome = (a, b) if b == self._data.outcome else (b, a)
+            later = self._knowledge.puts_first(outcome, other) and not self._data.follow_up
+            return (outcome, other) if later else (other, outcome)
+        for first, second in ((a, b), (b, a)):
+            if self._leads(first, second):
+                return first, second
+
+        def fitness(name: str) -> tuple[int, bool, str]:
+            term, link = self._patients.term(name), self._rows.get(frozenset((a, b)))
+            kind = 3 if not term.levels else 1 if len(term.levels) < 3 else 2 if term.column.ordered else 0
+            return kind, bool(link and link.b == name), name
+
+        predictor, response = sorted((a, b), key=fitness)
+        return predictor, response
+
+    def _may_adjust(self, name: str, response: str) -> bool:
+        if self._data.outcome in (name, response):
+            return self._ends(name, response)[1] == response
+        return not self._leads(response, name)
+
+    def _leads(self, first: str, second: str) -> bool:
+        if self._data.randomised and self._data.exposure in (first, second):
+            return first == self._data.exposure
+        link = self._rows.get(frozenset((first, second)))
+        return link.a == first and link.direction in _SETTLED if link else self._knowledge.puts_first(first, second)
+
+
+def _is_sound(regression: Regression) -> bool:
+    width = regression.predictor.width
+    estimable = bool(regression.fits) and bool(regression.fits[0].fit.estimable[-width:].all())
+    return estimable and not regression.nearly_separates
+
+
+def affordable(target: Target, predictor: Term, covariates: list[Term]) -> list[Term]:
+    """As many of them, in their order, as there are events to estimate."""
+    rows = pd.notna(target.values + predictor.recorded)
+    left, kept = target.information(rows) // _EVENTS_A_COEFFICIENT - predictor.width, []
+    for term in covariates:
+        if 0 < term.width <= left:
+            left -= term.width
+            kept.append(term)
+    return kept
