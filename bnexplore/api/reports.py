@@ -16,6 +16,7 @@ from bnexplore.data.examples import cards, example
 from bnexplore.data.sheet import EMPTY_SHEET, Sheet, as_sheet
 from bnexplore.graphs.knowledge import Knowledge, as_knowledge
 from bnexplore.reading import ReadSettings, read_table
+from bnexplore.reading.reader import bytes_of
 from bnexplore.report.assembly import build_report
 from bnexplore.report.bundle import report_zip
 from bnexplore.report.pdf import report_pdf
@@ -91,7 +92,11 @@ def open_quietly(path: FilePath, table: pd.DataFrame | FilePath | None, changes:
         table = path.parent / Path(saved.origin.file or "").name
         if not os.path.isfile(table):  # noqa: PTH113 (`Path.is_file` raises on a name that is too long)
             raise InputError(f"{saved.needs} Name it: with --data on the command line, or as `table` in Python.")
-    return saved.applied_to(*_load(table, saved.origin.reading.replace(**reading)), values)
+    settings = saved.origin.reading.replace(**reading)
+    if not (isinstance(table, str | os.PathLike) and (file := Path(table).expanduser()).is_file()):
+        return saved.applied_to(*_load(table, settings), values)
+    saved, frame, settings = saved.read(bytes_of(file), settings)
+    return saved.applied_to(frame, Origin(file=file.name, reading=settings), values)
 
 
 def is_study_file(path: Path) -> bool:

@@ -34,7 +34,7 @@ def find_header(head: list[Row], settings: ReadSettings) -> Header:
         raise InputError(f"The header can't be row {row:,}. Choose one of the first {len(head)} rows.")
     if row == 0:
         return Header(0, [""] * len(head[0]), 0)
-    likeliest = row or _likeliest_row(head)
+    likeliest = row or likeliest_row(head)
     for lower in (likeliest,) if row else (likeliest + 1, likeliest, likeliest - 1):
         if not (settings.revised and 1 < lower < len(head)):
             continue
@@ -63,7 +63,7 @@ def n_further_rows(rows: list[Row], revised: bool) -> int:
     return n_rows
 
 
-def _likeliest_row(head: list[Row]) -> int:
+def likeliest_row(head: list[Row]) -> int:
     filled = [sum(map(bool, row)) for row in head]
     if not any(filled):
         raise InputError(f"The file has no values in its first {HEAD_ROWS} rows. Move the table to the top.")

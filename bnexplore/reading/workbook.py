@@ -34,7 +34,7 @@ from bnexplore.reading import limits
 from bnexplore.reading.archive import Archive, Formatting, Place
 from bnexplore.reading.durations import clock_text
 from bnexplore.reading.formats import PASSWORD, damaged
-from bnexplore.reading.header import find_header
+from bnexplore.reading.header import find_header, likeliest_row
 from bnexplore.reading.layout import first_rows, table_below
 from bnexplore.reading.raw import RawTable, Text
 from bnexplore.reading.rows import Row, is_number
@@ -166,14 +166,18 @@ def _table(book: _Book, name: str, settings: ReadSettings) -> RawTable:
         raise InputError(f"The sheet “{name}” is empty. {remedy}")
     limits.check_sheet_shape(name, sheet.end[0] + 1, sheet.end[1] + 1)
     columns, last_merged = _cells(sheet, settings.revised), 0
+    as_typed = first_rows([column.cells for column in columns])
     if settings.revised:
         merged = sheet.merged_cell_ranges if formatting.merged is None else formatting.merged
         columns, last_merged = _unmerged(columns, merged, sheet.start[1])
-    head = first_rows([column.cells for column in columns])
+    head = first_rows([column.cells for column in columns]) if last_merged else as_typed
     if others and settings.revised and settings.header_row is None and _is_cover(head):
         raise _CoverError(f"The sheet “{name}” seems to be a cover or notes, and holds no table. {remedy}")
     try:
-        table = table_below(columns, head, header := find_header(head, settings), settings)
+        header = find_header(head, settings)
+        if last_merged and header.row:
+            header = header._replace(earlier_names=as_typed[(settings.header_row or likeliest_row(as_typed)) - 1])
+        table = table_below(columns, head, header, settings)
     except InputError as error:
         raise InputError(f"The sheet “{name}” can't be read. {error} Or c{remedy[1:]}") if others else error from None
     if last_merged >= max(header.row, 1):

@@ -14,7 +14,8 @@ import pandas as pd
 from bnexplore.core.errors import InputError
 from bnexplore.data.sheet import Edit, Sheet
 from bnexplore.graphs.knowledge import Knowledge
-from bnexplore.reading import ReadSettings
+from bnexplore.reading import ReadSettings, read_table
+from bnexplore.study import upgrade
 from bnexplore.study.fingerprint import Fingerprint, difference, fingerprint
 from bnexplore.study.settings import DEFAULTS, Values, completed
 from bnexplore.study.study import Origin, Study, new_study
@@ -28,6 +29,7 @@ _ADDED_TO_EDITS: dict[int, Values] = {2: {"real_values": (), "reference": None, 
 MAX_BYTES = 20_000_000
 
 _PARTS = ("format", "version", "bnexplore", "origin", "table", "settings", "variables", "knowledge")
+_GIVE_THE_PATH = "If the file is the same, it may be read better now. Give its path as `table` to have that checked."
 _REMEDY = "Open an undamaged copy, such as the one in a report's ZIP file."
 
 
@@ -38,6 +40,8 @@ class SavedStudy(NamedTuple):
     settings: Values
     sheet: Sheet
     knowledge: Knowledge
+    file_version: int = VERSION
+    notes: tuple[str, ...] = ()  # on what was carried over from an earlier version
 
     @property
     def needs(self) -> str:
@@ -49,24 +53,55 @@ class SavedStudy(NamedTuple):
     def difference(self, frame: pd.DataFrame) -> str:
         return difference(self.table, fingerprint(frame))
 
+    def read(
+        self, content: bytes, settings: ReadSettings, catalog: bytes | None = None
+    ) -> tuple["SavedStudy", pd.DataFrame, ReadSettings]:
+        """A file's table, the settings that read it, and this study, updated if its own file is now read better."""
+        frame = read_table(content, catalog=catalog, **dict(settings))
+        if self.file_version > 1 or not self.difference(frame):
+            return self, frame, settings
+        if (earlier := upgrade.read_as_then(self.table, content, settings, catalog)) is None:
+            return self, frame, settings
+        then, sheet = earlier
+        if settings.sheet is None and sheet is not None:  # Another sheet may now be the likeliest.
+            chosen = read_table(content, sheet=sheet, **{name: it for name, it in settings if name != "sheet"})
+            if not chosen.equals(frame):
+                return self.read(content, settings.replace(sheet=sheet))
+        study = self._carried_over(frame)
+        notes = (upgrade.improvement(then, frame), *study.notes)
+        return study._replace(table=fingerprint(frame), notes=notes), frame, settings
+
+    def _carried_over(self, frame: pd.DataFrame) -> "SavedStudy":
+        renamed = upgrade.renamed_columns(self.table, frame)
+        sheet, notes = upgrade.sheet_for(self.sheet, self.table, frame, renamed)
+        settings, known = upgrade.settings_for(self.settings, renamed), upgrade.knowledge_for(self.knowledge, renamed)
+        return self._replace(settings=settings, sheet=sheet, knowledge=known, notes=tuple(notes))
+
     def applied_to(self, frame: pd.DataFrame, origin: Origin, changes: Values | None = None) -> Study:
         """The result's `notes` say whether the table or the program is another than it was saved with."""
         if not isinstance(frame, pd.DataFrame):
             raise InputError(f"Expected a pandas DataFrame or a path, not {type(frame).__name__}.")
         notes = list(filter(None, [self.difference(frame)]))
         other_table = bool(notes)
+        saved = self._carried_over(frame) if other_table and self.file_version == 1 else self
+        hint = [_GIVE_THE_PATH] * (saved is not self and origin.file is None and "footnotes" in frame.attrs)
+        notes += [*hint, *saved.notes]
         if self.written_by != (now := version("bnexplore")):
             notes.append(
                 f"The study was saved by bnexplore {self.written_by}, and this is {now}. The settings are the same, "
                 "but a method that has been revised since can give another result."
             )
         try:
-            return new_study(frame, origin, {**self.settings, **(changes or {})}, self.sheet, self.knowledge, notes)
+            sheet, kept = (
+                (saved.sheet, []) if self.file_version > 1 else upgrade.with_listed_codes_only(saved.sheet, frame)
+            )
+            values = {**saved.settings, **(changes or {})}
+            return new_study(frame, origin, values, sheet, saved.knowledge, [*notes, *kept])
         except InputError as error:
             if not other_table:
                 raise
             cause = notes[0].removesuffix(" Results may differ.")
-            raise InputError(f"{cause} The study doesn't fit it. {error}") from None
+            raise InputError(" ".join([f"{cause} The study doesn't fit it. {error}", *hint])) from None
 
 
 def study_bytes(study: Study) -> bytes:
@@ -132,6 +167,7 @@ def _saved_study(document: dict[str, Any]) -> SavedStudy:
         completed(settings),
         Sheet(variables=tuple(edits)),
         Knowledge(**_whole(document["knowledge"], "“knowledge”", Knowledge.model_fields)),
+        document["version"],
     )
 
 

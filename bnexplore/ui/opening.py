@@ -96,8 +96,8 @@ class Opening:
         self.offered, refusal = None, None
         for settings in dict.fromkeys([saved.origin.reading, file.settings]):  # It may be in another format by now.
             try:
-                file = _identified(replace(file, settings=settings))
-                frame = _read(file)
+                saved, frame, used = saved.read(file.content, settings, file.catalog)
+                file = _identified(replace(file, settings=used))
                 break
             except InputError as error:
                 refusal = error
