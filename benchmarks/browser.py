@@ -118,26 +118,27 @@ def sliders(browser: Any, folder: Path) -> None:
                 tab.close()
 
 
-def time_to_show(browser: Any, folder: Path, command: list[str], selector: str, **environment: str) -> float:
-    started = time.perf_counter()
+def times_to_show(browser: Any, folder: Path, command: list[str], *selectors: str, **environment: str) -> list[float]:
+    started, seconds = time.perf_counter(), []
     with serve(folder, command, **environment) as server:
         tab = Tab(browser, server.url)
         tab.page.goto(server.url, wait_until="commit")
-        tab.page.wait_for_function(SHOWS, arg=selector, timeout=PATIENCE)
-        seconds = time.perf_counter() - started
+        for selector in selectors:
+            tab.page.wait_for_function(SHOWS, arg=selector, timeout=PATIENCE)
+            seconds.append(time.perf_counter() - started)
         tab.close()
     return seconds
 
 
 def start(browser: Any, folder: Path) -> None:
-    bare = min(time_to_show(browser, folder, bare_command(folder), ".bx-finding") for _ in range(3))
-    ours = min(time_to_show(browser, folder, OURS, ".node") for _ in range(3))
+    bare = min(times_to_show(browser, folder, bare_command(folder), ".bx-finding")[0] for _ in range(3))
+    ours = min(times_to_show(browser, folder, OURS, ".node")[0] for _ in range(3))
     print(f"\nCommand to first network: {duration(ours)}, {ours / bare:.2f}× a bare page's {duration(bare)}")
 
 
 def compile_(browser: Any, folder: Path) -> None:
-    seconds = time_to_show(browser, folder, OURS, ".node", NUMBA_CACHE_DIR=str(folder / "cache"))
-    print(f"\nFirst start, with nothing compiled, to first network: {duration(seconds)}")
+    network, verdicts = times_to_show(browser, folder, OURS, ".node", ".bx-card", NUMBA_CACHE_DIR=str(folder / "cache"))
+    print(f"\nFirst start, with nothing compiled: {duration(network)} to a network, {duration(verdicts)} to verdicts")
 
 
 def as_csv(spec: str, folder: Path) -> Path:
