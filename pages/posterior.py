@@ -14,7 +14,7 @@ from bnexplore.study.settings import CUTS, DEFAULT_CUT
 from bnexplore.ui.controls import choose_view, control, inside, page_link, remembered
 from bnexplore.ui.figures import show_network
 from bnexplore.ui.links import association_dialog, stop_if_nothing_to_link
-from bnexplore.ui.posterior_sections import SECTIONS, show_chains, show_disagreement
+from bnexplore.ui.posterior_sections import sections_for, show_chains, show_disagreement
 from bnexplore.ui.session import session
 from bnexplore.ui.text import aside, bullets, finding, say
 
@@ -76,5 +76,5 @@ if len(trusted) < len(results):
 if trusted:
     st.header("A closer look")
     sampled = len(trusted) == len(results) and any(result.diagnostics for result in results)
-    sections = SECTIONS | ({"Did the sampling settle?": show_chains} if sampled else {})
+    sections = sections_for(trusted[0]) | ({"Did the sampling settle?": show_chains} if sampled else {})
     sections[choose_view("Topic", sections, PREFIX + "section")](study, trusted)

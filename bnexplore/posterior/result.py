@@ -25,6 +25,8 @@ from bnexplore.posterior.mcmc.sampling import MAX_VARIABLES, MOST_TEMPERED, Prun
 from bnexplore.posterior.settings import METHODS, WEIGHTINGS, PosteriorSettings
 from bnexplore.scores.catalogue import SCORES
 
+_TELLING = 0.02
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Posterior:
@@ -37,6 +39,7 @@ class Posterior:
     _source: Exact | Sampled
     _column: Ints  # of each of the source's variables
     _data: Dataset
+    _linear: "Posterior | None"  # under the `gaussian` score, if this one's `favours_directions`
     _reweighted: dict[str, "Posterior"] = field(default_factory=dict)
     _guarded: bool = True
 
@@ -69,10 +72,10 @@ class Posterior:
             notes.append("The Random sampler ignores beliefs about order.")
         if isinstance(self._source, SampledInSlots) and self.method in ("preprior", "partition"):
             notes.append(f"Above {MOST_TEMPERED} variables, all the samplers make the same moves.")
-        if not (self.settings.binned or SCORES[self.settings.score].equivalent):
+        if self.favours_directions:
             notes.append(
-                "This score can favour a direction because one variable's model fits its distribution better than the "
-                "other's. That is no evidence of direction, so read the probabilities of links rather than of arrows."
+                "This score can favour a direction only because one regression fits better than its reverse. So a "
+                "direction counts only as far as the linear score, which has no such preference, agrees."
             )
         if pruning := self.pruning:
             counts = f"{pruning.fewest} to {pruning.most}" if pruning.fewest < pruning.most else pruning.most
@@ -88,9 +91,29 @@ class Posterior:
         return self._square(self._trusted.arcs)
 
     @property
+    def favours_directions(self) -> bool:
+        """Whether the score tells equivalent DAGs apart by the form of their models, which is no evidence."""
+        return self._linear is not None
+
+    @property
+    def arrows(self) -> pd.DataFrame:
+        """`arcs`. If the score `favours_directions`, a link leans no further than under the `gaussian` score too.
+
+        Equivalence classes would be no cure: such a score also prefers colliders that the data don't have.
+        """
+        arcs = self.arcs
+        if self._linear is None:
+            return arcs
+        allowed = self.knowledge.constraints(self.variables, len(arcs)).allowed
+        known = (1.0 * allowed - allowed.T) / 2
+        own = _lean(arcs.to_numpy(), known)
+        linear = _lean(self._linear.arcs.to_numpy(), known) if self._linear.converged else known
+        return (arcs + arcs.T) * (0.5 + np.median([own, linear, np.zeros_like(own)], axis=0))
+
+    @property
     def links(self) -> pd.DataFrame:
         """One row a pair, likeliest first: the `probability` of a link, which is `forward` (a → b) plus `backward`."""
-        arcs, names = self.arcs.to_numpy(), np.array(self.variables, dtype=object)
+        arcs, names = self.arrows.to_numpy(), np.array(self.variables, dtype=object)
         first, second = self._column[np.array(np.triu_indices(len(arcs), 1))]
         turned = arcs[second, first] > arcs[first, second] + 1e-9
         a, b = np.where(turned, second, first), np.where(turned, first, second)
@@ -194,7 +217,15 @@ def compute_posterior(data: Dataset, settings: PosteriorSettings, knowledge: Kno
     method = settings.method if settings.method != "auto" else "prior" if too_large else "exact"
     problem = new_problem(data, settings, knowledge)
     source = Exact(problem) if method == "exact" else sample(problem)
-    return Posterior(data.variables, settings, knowledge, method, source, problem.order, data)
+    neutral = settings.binned or SCORES[settings.score].equivalent
+    linear = None if neutral else compute_posterior(data, settings.replace(score="gaussian"), knowledge)
+    return Posterior(data.variables, settings, knowledge, method, source, problem.order, data, linear)
+
+
+def _lean(arcs: Floats, known: Floats) -> Floats:
+    """[a, b]: a → b's share of its link, less a half. A link too improbable to tell leans as the knowledge does."""
+    linked = arcs + arcs.T
+    return ((arcs - arcs.T) / 2 + (_TELLING - linked).clip(0) * known) / linked.clip(_TELLING)
 
 
 def _checked(count: int) -> int:

@@ -36,7 +36,7 @@ def describe(result: Posterior, labels: Mapping[str, str], outcome: str | None) 
 
 def differences(first: Posterior, second: Posterior, least: float = DISAGREEMENT) -> pd.DataFrame:
     """The pairs with an arrow whose probability differs by at least `least`, the largest `difference` first."""
-    links, arcs = first.links, second.arcs
+    links, arcs = first.links, second.arrows
     a, b = arcs.index.get_indexer(pd.Index(links["a"])), arcs.index.get_indexer(pd.Index(links["b"]))
     table = links.drop(columns="probability")
     table = table.assign(other_forward=arcs.to_numpy()[a, b], other_backward=arcs.to_numpy()[b, a])

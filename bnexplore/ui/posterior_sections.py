@@ -147,7 +147,7 @@ def _choose_variable(study: Study, label: str, default: str, name: str) -> str:
     return st.selectbox(label, width=300, **synced_choice(key, texts, chosen, lambda it: values.update({key: it})))
 
 
-SECTIONS: dict[str, Callable[[Study, Sequence[Posterior]], None]] = {
+_SECTIONS: dict[str, Callable[[Study, Sequence[Posterior]], None]] = {
     "What bears on a variable": _blanket,
     "Against resampling": _bootstrap,
     "Try a belief": _belief,
@@ -155,3 +155,9 @@ SECTIONS: dict[str, Callable[[Study, Sequence[Posterior]], None]] = {
     "What comes first": _orders,
     "Likeliest networks": _networks,
 }
+
+
+def sections_for(result: Posterior) -> dict[str, Callable[[Study, Sequence[Posterior]], None]]:
+    """Paths, orders and whole networks rest on every arrow, even those that only the form of a model favours."""
+    left_out = (_ancestors, _orders, _networks) if result.favours_directions else ()
+    return {title: show for title, show in _SECTIONS.items() if show not in left_out}

@@ -12,6 +12,7 @@ from scipy.stats import chi2, norm
 
 import bnexplore as bx
 from bnexplore.data.values import embedding_of
+from bnexplore.figures.results.posterior import links_figure
 from bnexplore.search.algorithms import ALGORITHMS
 from tests import naive
 from tests.posterior.enumeration import EVERYTHING, enumerate_posterior, largest_gap
@@ -253,3 +254,22 @@ def test_pairings_that_make_no_sense_are_refused():
         bx.learn(mixed_data(0), algorithm="ges", score="regression")
     with pytest.raises(bx.InputError, match="no level to hold its missing values"):
         bx.learn(bx.prepare(bx.example("pima"), missing="level"), score="gaussian")
+
+
+def test_the_form_of_a_regression_earns_no_arrowhead_but_a_collider_and_knowledge_do():
+    rng = np.random.default_rng(0)
+    a, b, x = rng.normal(size=(3, 1500))
+    frame = pd.DataFrame({"a": a, "b": b, "both": a + b + rng.normal(size=1500), "x": x})
+    data = bx.prepare(frame.assign(high=x + rng.normal(0, 0.4, 1500) > 0.5))
+    result = bx.posterior(data, score="regression")
+    assert max(result.arcs.loc["x", "high"], result.arcs.loc["high", "x"]) > 0.99
+    assert result.arrows.loc["x", "high"] == pytest.approx(0.5, abs=0.1)
+    assert np.allclose(result.arrows + result.arrows.T, result.arcs + result.arcs.T)
+
+    def heads(posterior):
+        return {(it.a, it.b, it.head) for it in links_figure(data, posterior, 0.5).panels[0].edges if it.head != "none"}
+
+    collider = {("a", "both", "data"), ("b", "both", "data")}
+    assert heads(result) == collider
+    known = bx.posterior(data, score="regression", knowledge=bx.Knowledge(forbidden=[("x", "high")]))
+    assert heads(known) == collider | {("high", "x", "knowledge")}

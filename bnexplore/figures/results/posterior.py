@@ -57,7 +57,7 @@ def links_figure(data: Dataset, result: Posterior, cut: float = DEFAULT_CUT) -> 
         keys=[_LINKED],
         caption="A number is the probability that the two variables are linked, given these data (the posterior "
         f"probability, scored with {SCORES[result.settings.score].label}). It is not a p-value. {_HEADS}"
-        + _form_caveat(result),
+        + _on_agreement(result),
     )
 
 
@@ -79,7 +79,7 @@ def weightings_figure(data: Dataset, results: Sequence[Posterior], cut: float = 
         lambda: _link_table(data, named, "Weighting"),
         keys=keys,
         caption=f"Scored with {SCORES[results[0].settings.score].label}. {_LABELS}"
-        + _form_caveat(results[0])
+        + _on_agreement(results[0])
         + f" {_WEIGHTINGS}" * (len(named) > 1),
         columns=len(panels),
         aspect=2.0 if len(panels) == 1 else 1.15,
@@ -103,20 +103,16 @@ def belief_figure(data: Dataset, a: str, b: str, results: Mapping[float, Posteri
         panels,
         lambda: _link_table(data, named, "Belief"),
         keys=[Key(f"The belief moves an arrow by {100 * _CHANGED:.0f} points or more", _stroke(0.9, True))],
-        caption=_LABELS,
+        caption=_LABELS + _on_agreement(results[0.5]),
     )
 
 
-def _form_caveat(result: Posterior) -> str:
-    score = SCORES[result.settings.score]
-    caveat = (
-        " This score can favour a direction because one regression fits better than its reverse, whatever the cause."
-    )
-    return caveat * (not score.binned and not score.equivalent)
+def _on_agreement(result: Posterior) -> str:
+    return " A direction counts only as far as the linear score agrees." * result.favours_directions
 
 
 def _settled(result: Posterior) -> Bools:
-    arcs = result.arcs.to_numpy()
+    arcs = result.arrows.to_numpy()
     return arcs > SETTLED * (arcs + arcs.T)
 
 
@@ -130,7 +126,7 @@ def _reversible(result: Posterior) -> Bools:
 def _panel(
     title: str, data: Dataset, result: Posterior, cut: float, marked: set[frozenset[str]], heads: Bools, by_data: Bools
 ) -> Panel:
-    arcs, labels, edges = result.arcs.to_numpy(), data.labels, []
+    arcs, labels, edges = result.arrows.to_numpy(), data.labels, []
     links = consensus_links(data.variables, np.minimum(arcs + arcs.T, 1), heads, cut)
     for first, second, probability, directed in links[: max(_MOST_LINKS, _MOST_LINKS_A_VARIABLE * len(labels))]:
         i, j = data.position(first), data.position(second)

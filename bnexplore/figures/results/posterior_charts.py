@@ -93,6 +93,7 @@ def ancestor_chart(data: Dataset, result: Posterior) -> Chart:
     table = ancestors.loc[ranked, ranked].mask(np.eye(len(ranked), dtype=bool))
     table = table.rename(index=data.labels, columns=data.labels)
     caption = "The probability that a path of arrows leads from the row's variable to the column's."
+    caption += " Under this score, arrows also reflect the form of the regressions." * result.favours_directions
     involved = table.sum(axis=0).to_numpy() + table.sum(axis=1).to_numpy()
     involved[ranked == data.outcome] = np.inf
     places = np.sort(np.argsort(-involved, kind="stable")[:_MOST_ROWS])
