@@ -87,7 +87,8 @@ def _stacked_names(rows: list[Row], lower_has_names: bool) -> Row | None:
         up == low != "" and not _n_recurring([up], [row[place : place + 1] for row in below])
         for place, (up, low) in enumerate(zip(upper, lower, strict=True))
     )
-    if not (lower_has_names or is_merged or _is_heading(lower, below)):
+    names_numbers = not any(map(is_number, lower)) and _n_over_numbers(lower, below) >= 2
+    if not (lower_has_names or is_merged or names_numbers or _is_heading(lower, below)):
         return None
     own = [low or up for up, low in zip(upper, lower, strict=True)]
     uses, is_whole = Counter(own), own == lower and not is_merged
