@@ -10,6 +10,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from xml.etree import ElementTree
 from xml.parsers import expat
 from zipfile import ZipFile
@@ -43,7 +44,7 @@ class Archive:
 
     def __init__(self, data: bytes) -> None:
         self.members: dict[str, str] = {}
-        self.ods: dict[str, Formatting] = {}
+        self.checked: dict[str, Formatting] = {}
         if not data.startswith(b"PK"):
             _check_old_office_file(data)
             return
@@ -67,25 +68,30 @@ class Archive:
         parser.StartElementHandler, parser.CharacterDataHandler = extent.start, extent.text
         with self.zip.open(self.members[_ODS]) as file:
             parser.ParseFile(file)
-        self.ods = extent.sheets
+        self.checked = extent.sheets
 
     def check_sheet(self, name: str) -> Formatting:
         if _XLSX not in self.members:
-            return self.ods[name] if self.members else Formatting()
+            return self.checked[name] if self.members else Formatting()
+        if name in self.checked:
+            return self.checked[name]
         member, extent = self._member_of(name), _XlsxExtent(name)
         if not self._is_plainly_small(member):
             parser = expat.ParserCreate()
             parser.StartElementHandler = extent.start
             with self.zip.open(member) as file:
                 parser.ParseFile(file)
-        return extent.formatting
+        return self.checked.setdefault(name, extent.formatting)
+
+    @cached_property
+    def _text_sizes(self) -> dict[bytes, int]:
+        shared = b"".join(self._read(name) for name in self.members if name.endswith("/sharedstrings.xml"))
+        return {b"%d" % place: text.end() - text.start() for place, text in enumerate(_SHARED_TEXT.finditer(shared))}
 
     def _is_plainly_small(self, member: str) -> bool:
         """Patterns are several times quicker than an XML parser, and enough for cells as Excel writes them."""
-        shared = b"".join(self._read(name) for name in self.members if name.endswith("/sharedstrings.xml"))
-        sizes = {b"%d" % place: text.end() - text.start() for place, text in enumerate(_SHARED_TEXT.finditer(shared))}
         n_rows = n_columns = n_bytes = 0
-        is_plain = True
+        is_plain, sizes = True, self._text_sizes
         for piece in self._pieces(member):
             n_bytes += sum(sizes.get(place, 0) for place in _USE_OF_SHARED_TEXT.findall(piece))
             limits.check_unpacked_size(n_bytes)
