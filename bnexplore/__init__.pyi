@@ -15,6 +15,7 @@ from .api.exports import figure as figure
 from .api.exports import save_figure as save_figure
 from .api.exports import save_network as save_network
 from .api.exports import save_table as save_table
+from .api.external import validate as validate
 from .api.prediction import cross_validate as cross_validate
 from .api.prediction import fit as fit
 from .api.prediction import predictor as predictor

@@ -22,6 +22,7 @@ from bnexplore.figures.files import FORMATS, Figure, draw, for_notebook
 from bnexplore.figures.network.figure import NO_LINKS, Key, NetworkFigure, Node, Panel, edges_of, nodes_of
 from bnexplore.figures.results import (
     comparison,
+    external,
     findings,
     posterior,
     posterior_charts,
@@ -33,6 +34,7 @@ from bnexplore.figures.results import (
 from bnexplore.figures.results import sweep as sweeps
 from bnexplore.graphs.dag import Dag
 from bnexplore.models.answer import Answer
+from bnexplore.models.external.result import ExternalValidation
 from bnexplore.models.fit import FitSettings
 from bnexplore.models.prediction import Prediction
 from bnexplore.models.validation import Validation
@@ -99,6 +101,10 @@ _FIGURES: dict[type, dict[str, Callable[[Any, Dataset | None], Figure]]] = {
         "variables": lambda result, _: prediction.marginals_chart(result),
     },
     Validation: {"accuracy": lambda result, _: prediction.accuracy_chart(result)},
+    ExternalValidation: {
+        "links": lambda result, _: external.replication_chart(result),
+        "calibration": lambda result, _: external.external_calibration_chart(result),
+    },
 }
 
 

@@ -11,6 +11,7 @@ from typer.core import TyperGroup
 COMMANDS = {
     "learn": "Learn one network and list its links.",
     "report": "Write a PDF report, a ZIP file of its figures and tables, and the study file.",
+    "validate": "Try the robust links and the predictions on a second table, or on a held-out part.",
     "reproduce": "Run the two published studies again, and say which of their conclusions hold.",
 }
 

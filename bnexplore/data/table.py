@@ -1,7 +1,7 @@
 """A DataFrame as typed columns, before any binning or imputation."""
 
 import hashlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -24,6 +24,7 @@ class Table:
 
     columns: tuple[Column, ...]  # those that are used
     entries: tuple[Entry, ...]  # of every column of the frame
+    sheet: Sheet = field(default=EMPTY_SHEET, kw_only=True)  # that it was read under
     file_rows: Ints  # each row's position in the frame
     remarks: tuple[str, ...] = ()  # made when the file was read
     whole: "Table | None" = None  # the table that this is a sample or a shuffled copy of
@@ -66,7 +67,7 @@ class Table:
     def marked(self, name: str, **roles: Any) -> "Table":
         """With these fields of one column changed."""
         column = self.column(name)
-        if all(getattr(column, field) == value for field, value in roles.items()):
+        if all(getattr(column, role) == value for role, value in roles.items()):
             return self
         columns = tuple(replace(it, **roles) if it is column else it for it in self.columns)
         return self.derived.once((name, *roles.items()), partial(replace, self, columns=columns))
@@ -120,7 +121,7 @@ def table_from_frame(frame: pd.DataFrame, sheet: Sheet = EMPTY_SHEET) -> Table:
     columns = each_column(_reordered, order, used, len(frame))
     notes = frame.attrs.get("notes")
     remarks = tuple(map(str, notes)) if isinstance(notes, list | tuple) else ()
-    return Table(tuple(columns), entries, order, remarks)
+    return Table(tuple(columns), entries, order, remarks, sheet=sheet)
 
 
 def _read(_: None, headed: tuple[pd.Series, Heading]) -> tuple[Entry, Column | None]:

@@ -66,10 +66,14 @@ class Observed(NamedTuple):
         curves = estimate_curves(self.time, self.status)
         return float(curves.incidence[curves.place(self.horizon or 0)])
 
-    def brier(self, risks: Floats | float) -> float:
+    @property
+    def censoring_weights(self) -> Floats:
         """Each settled patient is weighted by the inverse of their chance to have stayed uncensored."""
         censoring = estimate_curves(self.time, (~self.settled).astype(np.uint8))
-        weights = self.settled / censoring.survival[censoring.times[1:].searchsorted(self.time)]
+        return self.settled / censoring.survival[censoring.times[1:].searchsorted(self.time)]
+
+    def brier(self, risks: Floats | float) -> float:
+        weights = self.censoring_weights
         return float(weights @ (risks - self.by_horizon * 1.0) ** 2 / (weights.sum() or 1))
 
 
@@ -116,13 +120,14 @@ def placements(risks: Floats, events: Bools, folds: Ints) -> Floats:
     return shares
 
 
-def concordance_interval(found: Concordance) -> tuple[float, float, float]:
+def concordance_interval(found: Concordance, cross_validated: bool = True) -> tuple[float, float, float]:
     """The value and its 95% interval. The interval is symmetric in the logit, so it stays in range."""
     value = found.value
     if value in (0, 1):  # No variance to go by: the exact bound for as many independent pairs as there are.
         bound = _TAIL ** (1 / found.pairs)
         return (value, bound, 1.0) if value else (value, 0.0, 1 - bound)
-    low, high = logistic(np.log(value / (1 - value)) + _reach(found.influence) / (value * (1 - value)))
+    reach = _reach(found.influence, _FOLD_DEPENDENCE if cross_validated else 1)
+    low, high = logistic(np.log(value / (1 - value)) + reach / (value * (1 - value)))
     return value, float(low), float(high)
 
 
@@ -132,8 +137,8 @@ def difference_interval(first: Concordance, second: Concordance) -> tuple[float,
     return first.value - second.value, float(low), float(high)
 
 
-def _reach(influence: Floats) -> Floats:
-    return _REACH * np.sqrt(_FOLD_DEPENDENCE * influence @ influence)
+def _reach(influence: Floats, dependence: float = _FOLD_DEPENDENCE) -> Floats:
+    return _REACH * np.sqrt(dependence * influence @ influence)
 
 
 def risk_interval(observed: Observed) -> tuple[float, float, float]:

@@ -17,13 +17,13 @@ from bnexplore.graphs.knowledge import Knowledge
 from bnexplore.reading import ReadSettings, read_table
 from bnexplore.study import upgrade
 from bnexplore.study.fingerprint import Fingerprint, difference, fingerprint
-from bnexplore.study.settings import DEFAULTS, Values, completed
+from bnexplore.study.settings import DEFAULTS, NO_SPLIT, Values, completed
 from bnexplore.study.study import Origin, Study, new_study
 
 FORMAT, VERSION = "bnexplore study", 2
 # The settings that each version added, with the values that were in effect before it.
 _ADDED: dict[int, Values] = {
-    2: dict.fromkeys(("time", "event", "censored", "horizon", "exposure")) | {"randomised": False}
+    2: dict.fromkeys(("time", "event", "censored", "horizon", "exposure")) | {"randomised": False, **NO_SPLIT}
 }
 _ADDED_TO_EDITS: dict[int, Values] = {2: {"real_values": (), "reference": None, "per": None}}
 MAX_BYTES = 20_000_000

@@ -14,6 +14,7 @@ from bnexplore.core.errors import InputError, unknown_name
 from bnexplore.core.settings import OneOf, Settings
 from bnexplore.data.settings import DataSettings
 from bnexplore.graphs.distance import DistanceSettings
+from bnexplore.models.external.settings import SplitSettings
 from bnexplore.models.validation import ValidationSettings
 from bnexplore.posterior.settings import PosteriorSettings
 from bnexplore.scores.catalogue import SCORES
@@ -74,6 +75,7 @@ PREFIXES: dict[type[Settings], str] = {
     SensitivityView: "sensitivity.",
     RankingSettings: "ranking.",
     ExportSettings: "export.",
+    SplitSettings: "",
 }
 # Both weightings are always computed, and the ranking uses the study's own search.
 _IMPLIED = {"posterior.weighting", *(f"ranking.{name}" for name in SearchSettings.model_fields)}
@@ -85,8 +87,9 @@ DEFAULTS: Values = {
 }
 NO_TIME: Values = dict.fromkeys(("time", "event", "censored", "horizon"))  # These belong to one outcome.
 NO_EXPOSURE: Values = {"exposure": None, "randomised": False}
+NO_SPLIT: Values = {"split": None, "held_out": (), "held_out_from": None}
 # These name a table's columns or count them. The rest make sense on any table.
-TABLE_BOUND = ("outcome", *NO_TIME, *NO_EXPOSURE, "order", "keep")
+TABLE_BOUND = ("outcome", *NO_TIME, *NO_EXPOSURE, "order", "keep", *NO_SPLIT)
 
 
 def portable(values: Values) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from bnexplore.analysis.sweeps.grid import Choices, Grid, grid_axes, run_grid
 from bnexplore.analysis.sweeps.ranking import ChoiceRanking, RankingSettings, rank_choices, ranking_axes
 from bnexplore.analysis.sweeps.sweep import Sweep, run_sweep
 from bnexplore.analysis.verdicts.assessment import Assessment, gather_verdicts
-from bnexplore.analysis.verdicts.plan import VerdictSettings
+from bnexplore.analysis.verdicts.plan import EvidenceSettings, VerdictSettings
 from bnexplore.core.cache import NO_CACHE, Cache
 from bnexplore.core.errors import InputError, check_names
 from bnexplore.data.cautions import check_one_row_a_patient
@@ -30,6 +30,10 @@ from bnexplore.data.survival import likely_time, table_for, without_time
 from bnexplore.data.table import Table, table_from_frame
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Knowledge, as_knowledge
 from bnexplore.models.cohort import cohort_of
+from bnexplore.models.external.result import ExternalValidation, validate_externally
+from bnexplore.models.external.settings import Pairings, SplitSettings
+from bnexplore.models.external.split import split_table
+from bnexplore.models.external.tables import with_file, with_split
 from bnexplore.models.fit import FitSettings, FittedNetwork, PredictionSettings
 from bnexplore.models.prediction import RiskPredictor
 from bnexplore.models.predictor import Predictor, build_predictor, learn_and_fit
@@ -46,6 +50,7 @@ from bnexplore.search.network import Network, learn_network
 from bnexplore.search.settings import SearchSettings
 from bnexplore.study.cache import new_cache
 from bnexplore.study.fingerprint import Fingerprint, fingerprint
+from bnexplore.study.second import SecondTable
 from bnexplore.study.settings import (
     DEFAULTS,
     NO_EXPOSURE,
@@ -351,6 +356,22 @@ class Study:
     ) -> Validation:
         return self._from_table(run_validation, settings, others, self.knowledge, event, regression)
 
+    def validated(
+        self, second: SecondTable | SplitSettings, pairings: Pairings, settings: EvidenceSettings, event: Any = None
+    ) -> ExternalValidation:
+        """The first table's verdicts are cached by themselves, so another pairing costs only the second's fits."""
+        data, verdicts_key = self.data, self._verdicts_key(VerdictSettings(**dict(settings)))
+        if isinstance(second, SecondTable):
+            cache = second.cache
+            tables = cache.once((with_file, data.digest, self.sheet, pairings), with_file, data, second.frame, pairings)
+        else:
+            cache, verdicts_key = self.cache, (verdicts_key, second)
+            parts = cache.once((split_table, data.digest, second), split_table, data, self.frame, second)
+            tables = cache.once((with_split, data.digest, second, pairings), with_split, parts, pairings)
+        verdicts = self.cache.once(verdicts_key, gather_verdicts, tables.first, settings, self.knowledge)
+        rest = self.knowledge, event, settings.seed
+        return cache.once((tables, settings, *rest), validate_externally, tables, verdicts, *rest)
+
     def derived(self, function: Callable[["Study"], Result]) -> Result:
         """`function(self)`, remembered, for what a later layer makes of the whole study, such as its report."""
         key = (function, self.origin, tuple(self.settings.items()), self.knowledge, self.notes)
@@ -392,7 +413,7 @@ def new_study(
 ) -> Study:
     """Refuses settings, a sheet or knowledge that name what the table lacks."""
     settings, table = completed(values), table_from_frame(frame, sheet)
-    for name in (settings["outcome"], settings["time"], settings["exposure"]):
+    for name in (settings["outcome"], settings["time"], settings["exposure"], settings["split"]):
         if name is not None and name not in table.names:
             table.column(name)
     check_names([*knowledge.names, *settings["order"]], table.names)

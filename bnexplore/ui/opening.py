@@ -84,7 +84,7 @@ class Opening:
                 if self.saved:
                     problem = self._try_table(self.saved, file)
                 else:
-                    file = _identified(file)
+                    file = identified(file)
                     _open_table(file, _read(file))
             except InputError as error:
                 problem, refused = (f"{error} {_NOTHING_CHANGED}", None) if self.saved else (str(error), file)
@@ -97,7 +97,7 @@ class Opening:
         for settings in dict.fromkeys([saved.origin.reading, file.settings]):  # It may be in another format by now.
             try:
                 saved, frame, used = saved.read(file.content, settings, file.catalog)
-                file = _identified(replace(file, settings=used))
+                file = identified(replace(file, settings=used))
                 break
             except InputError as error:
                 refusal = error
@@ -178,7 +178,7 @@ def offer_edits() -> None:
             return
 
 
-def _identified(file: OpenedFile) -> OpenedFile:
+def identified(file: OpenedFile) -> OpenedFile:
     if file.kind:
         return file
     kind = format_of(file.content)

@@ -27,6 +27,7 @@ PAGES = {
         "posterior": "Posterior",
         "sensitivity": "Sensitivity",
         "what_if": "What if",
+        "validate": "Second table",
         "report": "Report",
     },
     "Data": {"upload": "Your file", "data": "Table and bins", "variables": "Variables", "knowledge": "Knowledge"},

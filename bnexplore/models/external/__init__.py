@@ -1,0 +1,1 @@
+"""External validation: a table's robust links and predictions, tried on other patients."""
