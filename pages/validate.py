@@ -11,7 +11,7 @@ from bnexplore.ui.controls import choose_view
 from bnexplore.ui.downloads import table_download
 from bnexplore.ui.figures import show_chart
 from bnexplore.ui.patient import chosen_event
-from bnexplore.ui.second_table import choose_second, pairing_editor, second_choice
+from bnexplore.ui.second_table import choose_second, pairing_editor, second_choice, set_pairings
 from bnexplore.ui.session import session
 from bnexplore.ui.text import aside, bullets, finding, first_bullets, problem, say, show_table
 
@@ -36,7 +36,7 @@ except InputError as error:
         finding("The two tables can't be compared.")
     problem(str(error))
     if choice.pairings != NO_PAIRINGS:
-        st.button("Clear the pairings", on_click=choice.pair, args=(NO_PAIRINGS,))
+        st.button("Clear the pairings", on_click=set_pairings, args=(NO_PAIRINGS,))
     st.stop()
 
 view = choose_view("View", VIEWS, "second.view")

@@ -43,14 +43,6 @@ class SecondChoice:
     def pairings(self) -> Pairings:
         return self.file_pairings if self.way == FILE else self.split_pairings
 
-    def pair(self, pairings: Pairings) -> None:
-        setattr(self, "file_pairings" if self.way == FILE else "split_pairings", pairings)
-
-    def receive(self, key: str) -> None:
-        if upload := take_upload(key):
-            session().set("second.received", session().get("second.received", 0) + 1)
-            self.waiting = OpenedFile(upload.name, upload.getvalue())
-
     def read_waiting(self) -> None:
         if (file := self.waiting) is None:
             return
@@ -64,56 +56,71 @@ class SecondChoice:
                 self.problem = f"“{file.name}” could not be read. {error}"
             self.waiting = None
 
-    def choose_sheet(self, sheet: str | None) -> None:
-        if self.file:
-            self.waiting = replace(self.file, settings=self.file.settings.replace(sheet=sheet))
-
-    def remove(self) -> None:
-        session().jobs.stop()
-        self.file, self.table, self.problem, self.file_pairings = None, None, "", NO_PAIRINGS
-
 
 def second_choice() -> SecondChoice:
     tab = session()
     return tab.table.memory.setdefault("second", SecondChoice(FILE if tab.get("split") is None else SPLIT))
 
 
+# Streamlit keeps a widget's callback after the widget has gone, so none of these may hold on to the choice.
+def _set(name: str, value: object) -> None:
+    setattr(second_choice(), name, value)
+
+
+def set_pairings(pairings: Pairings) -> None:
+    _set("file_pairings" if second_choice().way == FILE else "split_pairings", pairings)
+
+
+def _receive(key: str) -> None:
+    if upload := take_upload(key):
+        session().set("second.received", session().get("second.received", 0) + 1)
+        _set("waiting", OpenedFile(upload.name, upload.getvalue()))
+
+
+def _choose_sheet(sheet: str | None) -> None:
+    if file := second_choice().file:
+        _set("waiting", replace(file, settings=file.settings.replace(sheet=sheet)))
+
+
+def close_second_file() -> None:
+    session().jobs.stop()
+    session().table.memory["second"] = SecondChoice(FILE, split_pairings=second_choice().split_pairings)
+
+
 def choose_second(choice: SecondChoice) -> SecondTable | SplitSettings | None:
     """None until enough is chosen."""
     choice.read_waiting()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        state = synced("second.way", choice.way, partial(setattr, choice, "way"))
+        state = synced("second.way", choice.way, partial(_set, "way"))
         st.segmented_control("The second table", WAYS, required=True, label_visibility="collapsed", **state)
         if choice.way == SPLIT:
-            return _choose_split(choice)
+            return _choose_split()
         if file := choice.file:
             if len(file.sheets) > 1:
-                box = synced_choice(
-                    "second.sheet", {it: it for it in file.sheets}, file.settings.sheet, choice.choose_sheet
-                )
+                box = synced_choice("second.sheet", {it: it for it in file.sheets}, file.settings.sheet, _choose_sheet)
                 st.selectbox("Sheet", index=None, placeholder="Automatic", width=_BOX_WIDTH, **box)
-            st.button("Close the second file", icon=":material/close:", on_click=choice.remove)
+            st.button("Close the second file", icon=":material/close:", key="second.close", on_click=close_second_file)
             aside(f"“{session().study.title}” is tried on “{file.name}”.")
     if choice.problem:
         problem(choice.problem)
     if choice.file is None:
         key = f"second.upload.{session().get('second.received', 0)}"
-        st.file_uploader("Other patients, with the same variables", key=key, on_change=choice.receive, args=(key,))
+        st.file_uploader("Other patients, with the same variables", key=key, on_change=_receive, args=(key,))
         aside(
             f"{where_it_runs()} The file is held in memory, for this tab only, until you close it or the first table."
         )
     return choice.table
 
 
-def _choose_split(choice: SecondChoice) -> SplitSettings | None:
+def _choose_split() -> SplitSettings | None:
     tab, fields = session(), SplitSettings.model_fields
     study, chosen = tab.study, tab.study.group(SplitSettings)
     barred = {study.settings[name] for name in ("outcome", "time", "exposure")} - {chosen.split}
     texts = {entry.name: entry.label for entry in study.table.entries if entry.name not in barred}
 
     def store(changes: dict[str, Any]) -> None:
-        tab.edit({**NO_SPLIT, "split": chosen.split, **changes})
-        choice.pair(NO_PAIRINGS)
+        session().edit({**NO_SPLIT, "split": chosen.split, **changes})
+        set_pairings(NO_PAIRINGS)
 
     def titled(name: str) -> dict[str, Any]:
         return {"label": fields[name].title, "help": fields[name].description, "width": _BOX_WIDTH}
@@ -144,14 +151,15 @@ def pairing_editor(choice: SecondChoice, tables: TwoTables) -> None:
 
     def store(field: str, value: Any) -> None:
         """A variable's levels and factor belong to its column, and a column to one variable."""
-        changed, choice.paired = pairings, name
+        _set("paired", name)
+        changed = pairings
         if field == "columns":
             changed = changed.replace(columns=[pair for pair in changed.columns if pair[1] != value])
             changed = changed.with_entry("levels", name, None).with_entry("factors", name, None)
-        choice.pair(changed.with_entry(field, name, value))
+        set_pairings(changed.with_entry(field, name, value))
 
     with st.container(horizontal=True):
-        box = synced_choice("second.paired", texts, name, partial(setattr, choice, "paired"))
+        box = synced_choice("second.paired", texts, name, partial(_set, "paired"))
         st.selectbox("Variable", width=320, **box)
         if choice.way == FILE and choice.table:
             names = {it.name: it.name for it in headings_of(choice.table.frame, EMPTY_SHEET)}

@@ -202,7 +202,7 @@ def test_what_may_be_something_else_is_not_compared_until_it_is_paired(name):
     (second, pairing), followed = UNLIKE[name], name == "days"
     result, end = validate(second, followed), "died" if followed else name
     assert result.columns.query("not compared").variable.tolist() == [name] and said(result, f"“{name}”")
-    own = result.links.query("response == @end or predictor == @end")
+    own = result.links[(result.links[["response", "predictor"]] == end).any(axis=1)]
     assert set(own.result) == {"not checked"} and own.second.isna().all()
     assert not any(name in names for names in result.links.dropna().adjusted_for)
     same(validate(second, followed, **pairing), clean(followed))
@@ -313,7 +313,7 @@ def test_bad_input_names_its_cause(options, message):
 )
 def test_a_poor_second_table_gives_a_result_that_can_be_drawn(spoil, followed):
     result = validate(spoil(SECOND_FOLLOWED if followed else SECOND), followed)
-    assert len(result.links) == len(bx.figure(result).table()) == 4
+    assert len(result.links) == len(bx.figure(result).table()) == len(clean(followed).links)
     assert " nan" not in " ".join([result.summary, *result.sentences, *result.notes])
 
 
@@ -345,7 +345,7 @@ def test_the_page_keeps_the_second_file_with_its_table_and_frees_it():
         return " ".join(html.proto.body for html in app.get("html"))
 
     assert "Do the findings hold" in text()
-    for close in (lambda: tab.table.memory["second"].remove(), lambda: tab.close(key)):
+    for close in (lambda: app.button(key="second.close").click(), lambda: tab.close(key)):
         tab.table.memory["second"].waiting = OpenedFile("second.csv", SECOND.to_csv(index=False).encode())
         for view, words in (("Links", "4 replicate"), ("Predictions", "an AUC"), ("Columns", "6 of the first")):
             tab.set("second.view", view)

@@ -75,9 +75,10 @@ def _refitted(size: Size, patients: Patients) -> Retest:
     dropped = tuple(it.column.label for it in size.regression.covariates if it.column.name not in have)
     target, term, pairs = _same_target(size.target, patients), size.predictor, size.pairs
     recorded = patients.term(term.column.name).recorded
-    seen = recorded[~np.isnan(target.values + recorded)]
-    if len(np.unique(seen)) < 2 or (term.levels and np.isin(term.levels, seen).sum() < 2):
-        reason = f"“{term.column.label}” doesn't vary in the second table"
+    seen = recorded[rows := ~np.isnan(target.values + recorded)]
+    fixed = len(np.unique(seen)) < 2 or (term.levels and np.isin(term.levels, seen).sum() < 2)
+    if fixed or (target.kind == LINEAR and not np.ptp(target.values[rows])):
+        reason = f"“{(term if fixed else target).column.label}” doesn't vary in the second table"
         return Retest(size, None, TOO_FEW, reason, shown=_leading(size))
     if term.levels:
         reference, *others = (float(level) for level in term.levels if level in seen)
@@ -138,7 +139,9 @@ def _robust(size: Size) -> Estimates:
     columns, fit, covariance = regression.fits[0]
     design, covariance = np.vstack([np.ones(columns.shape[1]), columns]), np.nan_to_num(covariance)
     residuals, term = regression.response - fit.coefficients @ design, regression.predictor
-    variance = max(residuals @ residuals / regression.residual_freedom, 1e-300)
+    variance = residuals @ residuals / regression.residual_freedom
+    if variance < 1e-20 * regression.response.var():  # One variable is computed from the others.
+        return estimates
     values, bases = np.array(size.pairs).T
     solved = covariance @ design / variance
     weights = (term.at(values) - term.at(bases)).T @ solved[-term.width :]  # [contrast, patient]

@@ -133,11 +133,11 @@ def _levelled(match: Match, found: Counterpart, wishes: Wishes) -> Match:
     first, levels = match.first, match.first.levels or ()
     places, texts = _as_texts(found.cells)
     measured = found.cells.levels is None and len(texts) > _MOST_CODES and not wishes.levels
-    if measured and (groups := ranges_holding(found.cells.values, levels)) is not None:
-        # In another unit, nearly all would fall in one range.
-        if np.bincount(groups[groups >= 0]).max() < _MOST_IN_A_RANGE * found.cells.n_known:
-            places, texts = groups, list(levels)
-            match = _noted(match, f"is a measurement in the second table, and is cut into {quoted(levels, 5)}.")
+    groups = ranges_holding(found.cells.values, levels) if measured else None
+    # In another unit, nearly all would fall in one range.
+    if groups is not None and np.bincount(groups[groups >= 0]).max() < _MOST_IN_A_RANGE * found.cells.n_known:
+        places, texts = groups, list(levels)
+        match = _noted(match, f"is a measurement in the second table, and is cut into {quoted(levels, 5)}.")
     counts = dict(zip(texts, np.bincount(places + 1, minlength=len(texts) + 1)[1:].tolist(), strict=True))
     seen, total = [text for text in texts if counts[text]], found.cells.n_known
     if len(seen) > 2 * MAX_LEVELS:
