@@ -29,7 +29,9 @@ if second is None:
         )
     st.stop()
 try:
-    event = chosen_event(study.data) if study.outcome else None
+    # The bins of a measured outcome, and the horizon of a time to event, are the first part's own.
+    has_levels = study.outcome and not study.data.follow_up and study.table.column(study.outcome).levels
+    event = chosen_event(study.data) if has_levels else None
     result = study.validated(second, choice.pairings, study.verdict_settings.evidence, event)
 except InputError as error:
     with headline:
@@ -50,6 +52,8 @@ with headline:
     )
 if view != COLUMNS and result.tables.unmatched:
     problem(f"{result.tables.unmatched} See why, and pair them, under Columns.")
+if view != COLUMNS and result.tables.remarks:
+    aside(" ".join(result.tables.remarks))
 
 
 def links() -> None:
@@ -60,7 +64,7 @@ def links() -> None:
         table = links_table(result)
         st.dataframe(table, hide_index=True, height=min(36 * len(table) + 38, 580))
         aside(RULE)
-    first_bullets([*result.tables.notes, *result.remarks], 4, "on the second table")
+    first_bullets([*result.remarks, *result.tables.changes], 4, "on the second table")
 
 
 def predictions() -> None:
@@ -74,7 +78,7 @@ def predictions() -> None:
         bullets(found.sentences)
         show_table(found.scores.set_axis(["Measure", "Estimate", "95% interval from", "To"], axis=1))
         table_download("Predictions in the second table", lambda: found.scores, "scores")
-    bullets(found.notes)
+    first_bullets([*found.notes, *result.tables.changes], 4, "on the second table")
     aside("The model is that of What if, fitted to the first table alone.")
 
 

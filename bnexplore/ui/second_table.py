@@ -90,7 +90,7 @@ def close_second_file() -> None:
 def choose_second(choice: SecondChoice) -> SecondTable | SplitSettings | None:
     """None until enough is chosen."""
     choice.read_waiting()
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, vertical_alignment="center" if choice.way == FILE else "bottom"):
         state = synced("second.way", choice.way, partial(_set, "way"))
         st.segmented_control("The second table", WAYS, required=True, label_visibility="collapsed", **state)
         if choice.way == SPLIT:
@@ -135,7 +135,9 @@ def _choose_split() -> SplitSettings | None:
         st.multiselect(placeholder="Choose values", **titled("held_out"), **box)
     if divider.is_numeric:
         state = synced("second.from", chosen.held_out_from, lambda start: store({"held_out_from": start}))
-        options = titled("held_out_from") | {"width": 170} | ({} if values else {"label": "Second part, from"})
+        options: dict[str, Any] = (
+            titled("held_out_from") | {"width": 170} | ({} if values else {"label": "Second part, from"})
+        )
         st.number_input(value=None, step=1.0, format="%g", placeholder="A number or year", **options, **state)
     elif not values:
         problem(f"“{divider.label}” has too many different values to split by. Choose another column.")

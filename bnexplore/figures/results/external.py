@@ -1,5 +1,6 @@
 """Charts of a second table: each link's two sizes, and the calibration of the predictions."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -42,7 +43,7 @@ def links_table(result: ExternalValidation) -> pd.DataFrame:
 
 def replication_chart(result: ExternalValidation) -> Chart:
     """A forest plot. Ratios and mean differences have an axis each."""
-    drawn = result.retests[:MOST_LINKS_DRAWN]
+    drawn = ([link for link in result.retests if link.second] or result.retests)[:MOST_LINKS_DRAWN]
     names = [
         f"{it.result.capitalize()}: {it.first.target.text}, for {it.first.predictor.column.label} "
         + it.first.contrasts[it.shown].text
@@ -84,7 +85,17 @@ def _forest(links: Sequence[Retest], names: Sequence[str], ratios: bool) -> Plot
     low, high = (np.exp(ends) if ratios else ends).tolist()
     measures = listed(dict.fromkeys(it.first.measure for _, it in own), "or").capitalize()
     title = measures if ratios else "Mean difference, in the first table's standard deviations"
-    return Plot(marks, Axis(title, limits=(low, high), log=ratios), Axis(categories=names))
+    ticks = _ratio_ticks(low, high) if ratios else None
+    return Plot(marks, Axis(title, limits=(low, high), log=ratios, ticks=ticks), Axis(categories=names))
+
+
+def _ratio_ticks(low: float, high: float) -> list[float]:
+    """Plotly would label 0.5 as "5"."""
+    if high < 5 * low:
+        return [it for it in (0.2, 0.3, 0.5, 0.7, 0.9, 1, 1.2, 1.5, 2, 3, 4) if low <= it <= high]
+    decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    steps = (1, 2, 5) if high < 300 * low else (1,)
+    return [it for decade in decades for step in steps if low <= (it := step * 10.0**decade) <= high]
 
 
 def _numbers(size: Size, link: Retest) -> list[float]:
@@ -104,7 +115,7 @@ def external_calibration_chart(result: ExternalValidation) -> Chart:
         for size, risk, share in zip(table["patients"], predicted, observed, strict=True)
     ]
     top = min(1.1 * max(predicted.max(), high.max()), 1)
-    marks = [
+    marks: list[Mark] = [
         Line([0, top], [0, top], "Perfect calibration", style=6),
         Points(predicted, observed, "Second table", 1, hover, y_interval=(low, high)),
     ]

@@ -45,21 +45,25 @@ class TwoTables:
     @property
     def notes(self) -> tuple[str, ...]:
         """What is not compared comes first."""
-        matches = self.matches.values()
-        absent = [it.first for it in matches if it.source is None]
-        renamed = [it for it in matches if it.source not in (None, it.first.name)]
-        readings = listed((f"{quoted([it.source])} as {quoted([it.first.name])}" for it in renamed), most=6)
-        coded = defaultdict(list)
-        for it in matches:
-            if it.codes and not it.remedy:
+        absent = [it.first for it in self.matches.values() if it.source is None]
+        lacking = f"Not compared, for want of a column of that name in the second table: {named(absent)}."
+        refused = (note for it in self.matches.values() if not it.second for note in it.notes)
+        return (*[lacking] * bool(absent), *refused, *self.remarks, *self.changes)
+
+    @property
+    def changes(self) -> tuple[str, ...]:
+        """How the variables that are compared were read."""
+        compared, coded = [it for it in self.matches.values() if it.second], defaultdict(list)
+        renamed = [
+            f"{quoted([it.source])} as {quoted([it.first.name])}" for it in compared if it.source != it.first.name
+        ]
+        for it in compared:
+            if it.codes:
                 coded[listed(it.codes)].append(it.first.label)
         return (
-            *[f"Not compared, for want of a column of that name in the second table: {named(absent)}."] * bool(absent),
-            *(note for it in matches if not it.second for note in it.notes),
-            *self.remarks,
-            *[f"The second table's columns are read with {readings}."] * bool(renamed),
+            *(note for it in compared for note in it.notes),
             *(f"Read as “not known” in the second table: {codes} in {quoted(own, 8)}." for codes, own in coded.items()),
-            *(note for it in matches if it.second for note in it.notes),
+            *[f"The second table's columns are read with {listed(renamed, most=6)}."] * bool(renamed),
         )
 
     @cached_property
