@@ -12,6 +12,7 @@ _CLOCK = r"(?P<sign>-?)(?P<first>\d{1,5}):(?P<second>[0-5]\d)(?::(?P<third>[0-5]
 _LENGTH_WORDS = {"duration", "dur", "length", "elapsed", "interval", "delay", "wait", "waiting", "stay", "los"}
 _LENGTH_WORDS |= {"to", "since", "until", "total", "hours", "minutes", "dauer", "duree", "durée", "duracion"}
 _CLOCK_WORDS = {"start", "end", "onset", "at", "clock", "day", "wake", "waking", "bedtime", "arrival", "uhrzeit"}
+_HOUR_WORDS = {"h", "hh", "hr", "hrs", "hours"}
 _MINUTE_WORDS = {"min", "mins", "minutes", "ss", "sec"}
 _MORNING = 8  # A column of clock times has some that are later.
 _MOST_STRAYS = 0.1
@@ -32,19 +33,22 @@ def parse_durations(name: str, column: Distinct, is_elapsed: bool) -> NumberColu
     first, second, third = (
         as_numpy(pc.utf8_lpad(parts.field(part), 1, "0").cast(pa.float64())) for part in ("first", "second", "third")
     )
-    has_seconds = pc.any(pc.not_equal(parts.field("third"), "")).as_py()
+    has_seconds = as_numpy(pc.not_equal(parts.field("third"), ""))
     words = set(words_of(name))
-    is_ratio = not has_seconds and (first == 1).all()  # such as the titres 1:20 and 1:40
+    is_ratio = not has_seconds.any() and (first == 1).all()  # such as the titres 1:20 and 1:40
     if is_ratio and not words & (_LENGTH_WORDS - {"to"}):
         return None
-    is_named = bool(words & _LENGTH_WORDS)
     is_short = np.quantile(first, 0.9) < _MORNING and not words & _CLOCK_WORDS
-    if not (is_elapsed or is_named or is_short or first.max() > 24):
+    if not (is_elapsed or words & _LENGTH_WORDS or is_short or first.max() > 24):
         return "kept as text, since it seems to hold times of day. If they are lengths of time, write them as numbers."
+    lengths = first + second / 60 + third / 3600
+    if has_seconds.any() and first[~has_seconds].max(initial=0) > first[has_seconds].max():
+        lengths[~has_seconds] /= 60  # A stopwatch goes from 59:59 to 1:00:00.
     values = np.full(len(is_time), np.nan)
-    values[is_time] = np.where(as_numpy(parts.field("sign")) == "-", -1, 1) * (first + second / 60 + third / 3600)
-    unit = "minutes" if not has_seconds and words & _MINUTE_WORDS and not words & {"h", "hh", "hours"} else "hours"
-    notes = [f"read as a length of time in {unit}, in which 1:30 is 1.5."]
+    values[is_time] = np.where(as_numpy(parts.field("sign")) == "-", -1, 1) * lengths
+    unit = "hours" if has_seconds.any() or words & _HOUR_WORDS else "minutes" if words & _MINUTE_WORDS else ""
+    example = "1:30:00" if has_seconds.any() else "1:30"
+    notes = [f"read as a length of time, in which {example} is {f'1.5 {unit}'.strip()}."]
     if is_stray.any():
         notes.append(f"{column.describe(is_stray)} read as missing, being no length of time.")
     return NumberColumn(values[column.codes], set(), column.missing_counts(~column.is_value), notes, unit=unit)

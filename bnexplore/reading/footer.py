@@ -15,14 +15,15 @@ from bnexplore.reading.texts import is_missing_word
 _TOTAL = r"(grand |sub)?totals?|totale|sum|summe|gesamt|mean|average|median|sd|min|max|count|合计|总计"
 _STATISTIC = re.compile(
     rf"(({_TOTAL}|n|no|number|of|valid|missing|blank|values|patients|cases|overall|avg|mode|range|iqr|q[13]|quartile|"
-    r"st|std|stdev|standard|dev|deviation|error|se|sem|variance|minimum|maximum|percent|percentage|95|ci|lower|upper|"
-    r"mittelwert|moyenne|media|promedio|均值|平均值?|标准差)\b[\W_]*|[%(]\s*)+",
+    r"st|std|stdev|standard|dev|deviation|error|se|sem|variance|minimum|maximum|percent|percentage|ci|lower|upper|"
+    r"mittelwert|moyenne|media|promedio|均值|平均值?|标准差)\b[\W_]*+|(95 ?)?[%(]\s*+)+",
     re.IGNORECASE,
 )
 _FIGURES = re.compile(r"(n ?= ?)?[-−(\[]?[.,]?\d[-–\d.,/:%±;()\[\]\s]*")  # such as 62.7 (13.9)
 _DECIMAL = re.compile(r"-?\d+(?:[.,](\d+))?")
 _LEGEND = re.compile(r"\w+ ?= ?\D.*")
-_ALSO_NAMES = ("max", "min", "mean", "missing", "n")  # of a patient, or of an answer
+_ALSO_NAMES = ("max", "min", "mean", "n")  # of a patient, or of an answer
+_ALSO_VALUES = ("missing", "blank", "error", "valid", "upper", "lower", "standard")
 _FEWEST_COMPARED, _COMPARED_ROWS = 10, 30
 _MOST_CHECKED = 20  # columns
 _MOST_SUMMARIES = 10  # rows
@@ -81,9 +82,9 @@ def _is_statistic(row: Row, above: list[Row], body: list[Text], n_above: int) ->
     if is_labelled and (
         not any(above[-1])
         or (_is_label(above[-1]) and first_text(above[-1]) not in columns[first])
-        or holds_numbers(columns[first])
+        or (holds_numbers(columns[first]) and row[first].lower() not in _ALSO_VALUES)
         or any(_is_unlike(row[place], columns[place]) for place in figures)
-        or (has_gaps and row[first].lower() not in _ALSO_NAMES)
+        or (has_gaps and row[first].lower() not in (*_ALSO_NAMES, *_ALSO_VALUES))
     ):
         return True
     if not (is_labelled or (has_gaps and (is_word(row[first]) or not row[0]))):

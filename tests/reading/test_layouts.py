@@ -83,6 +83,11 @@ def test_an_unusual_last_patient_stays(last):
     assert len(read_table(csv([NAMES, *patients(), last]))) == 41
 
 
+@pytest.mark.parametrize("first", [95, "missing", "error"])
+def test_a_last_patient_stays_in_a_table_of_numbers(first):
+    assert len(read_table(csv([["age", "sbp"], *zip(AGES, PRESSURES, strict=True), [first, 130]]))) == 41
+
+
 def test_a_patient_called_max_stays_among_numbers_too():
     rows = [[name, age, sbp] for name, age, _, sbp in [NAMES, *patients()]]
     assert len(read_table(csv([*rows, ["Max", 61, 130]]))) == 41
@@ -259,6 +264,7 @@ def test_the_files_with_durations_and_pressures():
     [
         ("x", ["0:45", "2:30", "1:15"], [0.75, 2.5, 1.25]),
         ("x", ["12:00:36", "30:30:00", "-1:30:00"], [12.01, 30.5, -1.5]),
+        ("x", ["45:00", "1:30:00", "57:00"], [0.75, 1.5, 0.95]),
         ("sleep duration", ["8:30", "9:00", "11:15"], [8.5, 9, 11.25]),
         ("admitted", ["08:30", "14:00", "23:15"], None),
         ("wake time", ["05:30", "06:00", "07:15"], None),
