@@ -11,6 +11,8 @@ from .api.analyses import rank_choices as rank_choices
 from .api.analyses import score as score
 from .api.analyses import sweep as sweep
 from .api.clusters import cluster as cluster
+from .api.effects import describe as describe
+from .api.effects import effect as effect
 from .api.exports import figure as figure
 from .api.exports import save_figure as save_figure
 from .api.exports import save_network as save_network

@@ -9,6 +9,7 @@ import numpy as np
 from numba.core import event
 
 from bnexplore.api.analyses import assess, bootstrap, learn
+from bnexplore.api.effects import effect
 from bnexplore.api.prediction import predictor
 from bnexplore.api.tables import prepare
 from bnexplore.core.tasks import report
@@ -86,6 +87,7 @@ def compile_everything() -> None:
         learn(wide.keep("abc"), algorithm=algorithm)
     bootstrap(data, algorithm="hc", resamples=2).consensus()
     warm_up_posterior()
+    _ = effect(data, data.variables[0]).by_adjustment
     predictor(data).query({}).table  # noqa: B018
     sample_untempered(new_problem(wide.keep("abc"), PosteriorSettings(method="random", steps=100), NO_KNOWLEDGE), 1)
 

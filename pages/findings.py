@@ -6,6 +6,7 @@ import streamlit as st
 
 from bnexplore.analysis.association import associate
 from bnexplore.figures.results.findings import findings_figure, findings_table, first_figure
+from bnexplore.figures.results.sizes import size_chart
 from bnexplore.figures.results.specification import verdict_curve
 from bnexplore.figures.results.variables import association_chart
 from bnexplore.ui.controls import folded, page_link, picked_link
@@ -18,6 +19,7 @@ from bnexplore.ui.verdicts import (
     choose_judged_link,
     evidence_card,
     show_cautions,
+    show_outcome_sizes,
     show_verdicts,
 )
 
@@ -51,11 +53,15 @@ with card:
         evidence_card(result, *link)
 bullets(result.remarks)
 with st.container(horizontal=True):
+    if result.data.exposure:
+        page_link("effect", "See the exposure's effect")
     page_link("report", "Get the figures and the methods paragraph")
     page_link("guide", "How to read this")
 
 
 def evidence_charts(a: str, b: str) -> None:
+    if (size := result.size(a, b)).sign:
+        show_chart(size_chart(size), "size")
     curve, patients = st.columns([3, 2], gap="medium")
     with curve:
         show_chart(verdict_curve(result, a, b), "specification")
@@ -69,6 +75,7 @@ if link:
         evidence_charts(*link)
     else:
         folded("Charts of the evidence for the highlighted link", "evidence", partial(evidence_charts, *link))
+    show_outcome_sizes(result)
     st.header("Every link")
     aside("Tick a row to see its evidence above. Settings and Resamples are the shares that find the link.")
     show_verdicts(result)

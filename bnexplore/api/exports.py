@@ -11,6 +11,7 @@ import pandas as pd
 from bnexplore.analysis.association import Association
 from bnexplore.analysis.bootstrap import Bootstrap
 from bnexplore.analysis.comparison import Comparison
+from bnexplore.analysis.sizes.size import Size
 from bnexplore.analysis.sweeps.ranking import ChoiceRanking
 from bnexplore.analysis.sweeps.sweep import Sweep
 from bnexplore.analysis.verdicts.assessment import Assessment
@@ -22,11 +23,13 @@ from bnexplore.figures.files import FORMATS, Figure, draw, for_notebook
 from bnexplore.figures.network.figure import NO_LINKS, Key, NetworkFigure, Node, Panel, edges_of, nodes_of
 from bnexplore.figures.results import (
     comparison,
+    effect,
     external,
     findings,
     posterior,
     posterior_charts,
     prediction,
+    sizes,
     specification,
     stability,
     variables,
@@ -34,6 +37,7 @@ from bnexplore.figures.results import (
 from bnexplore.figures.results import sweep as sweeps
 from bnexplore.graphs.dag import Dag
 from bnexplore.models.answer import Answer
+from bnexplore.models.effects.effect import Effect
 from bnexplore.models.external.result import ExternalValidation
 from bnexplore.models.fit import FitSettings
 from bnexplore.models.prediction import Prediction
@@ -71,7 +75,17 @@ def _needed(data: Dataset | None) -> Dataset:
 _FIGURES: dict[type, dict[str, Callable[[Any, Dataset | None], Figure]]] = {
     Association: {"patients": lambda result, _: variables.association_chart(result)},
     Dag: {"network": _dag_figure},
-    Assessment: {"network": lambda result, _: findings.findings_figure(result)},
+    Assessment: {
+        "network": lambda result, _: findings.findings_figure(result),
+        "forest": lambda result, _: sizes.forest_chart(result),
+    },
+    Size: {"size": lambda result, _: sizes.size_chart(result)},
+    Effect: {
+        "adjustment": lambda result, _: effect.adjustment_chart(result),
+        "spread": lambda result, _: effect.spread_chart(result),
+        "network": lambda result, _: effect.effect_network(result),
+        "size": lambda result, _: sizes.size_chart(result.size),
+    },
     Comparison: {
         "network": lambda result, data: comparison.comparison_figure(_needed(data), result),
         "distances": lambda result, _: comparison.distance_heatmap(result, "class"),

@@ -9,6 +9,9 @@ from typer.core import TyperGroup
 
 # A command is the function of this name in the file of this name.
 COMMANDS = {
+    "assess": "Say which links are robust, and how large each is.",
+    "effect": "Estimate an exposure's effect on the outcome, under every adjustment that the data support.",
+    "describe": "Print the table of baseline characteristics, as CSV.",
     "learn": "Learn one network and list its links.",
     "report": "Write a PDF report, a ZIP file of its figures and tables, and the study file.",
     "validate": "Try the robust links and the predictions on a second table, or on a held-out part.",

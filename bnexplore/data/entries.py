@@ -98,9 +98,10 @@ def _read_column(series: pd.Series, heading: Heading) -> tuple[Entry, Column | N
     # Numbers that were declared categorical are codes, such as those of wards, and their order means nothing.
     ordered = cells.ordered and not (edit.kind == "categorical" and cells.origin == "number")
     wishes = (edit.cuts, edit.cuts_start_bins, edit.always_keep, bool(edit.use or edit.always_keep))
-    if edit.reference is not None and edit.reference not in (levels or ()):
+    reference = next((name for name, members in edit.merge if edit.reference in members), edit.reference)
+    if reference is not None and levels is not None and reference not in levels:
         raise InputError(f"Its reference level “{edit.reference}” is not one of its levels. Choose another, or none.")
-    return entry, Column(name, label, values, unit, levels, ordered, *wishes, edit.reference, edit.per)
+    return entry, Column(name, label, values, unit, levels, ordered, *wishes, reference, edit.per)
 
 
 def _decide(found: Reason | None, obstacle: Reason | None, edit: Edit) -> Reason | None:

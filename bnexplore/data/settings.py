@@ -31,7 +31,9 @@ SELECT_FROM = 30  # predictors. Among fewer, selection would only hide risk fact
 USUAL_KEEP = 11
 
 
-class BinSettings(Settings):
+class DesignSettings(Settings):
+    """The part that each variable has in the study's question."""
+
     outcome: str | None = Field(
         None, title="Outcome", description="The variable of main interest. The findings lead with its links."
     )
@@ -61,6 +63,14 @@ class BinSettings(Settings):
     randomised: bool = Field(
         False, title="Randomised", description="The exposure was allocated by chance, so nothing can have caused it."
     )
+
+    @field_validator("event", "censored", mode="before")
+    @classmethod
+    def _as_level(cls, level: object) -> str | None:
+        return None if level is None else as_text(level)
+
+
+class BinSettings(DesignSettings):
     bins: Annotated[int, Slider(2, 8)] = Field(
         3,
         ge=2,
@@ -81,11 +91,6 @@ class BinSettings(Settings):
         title="Filling seed",
         description="Each seed gives another plausible filling. A link that comes and goes with it rests on the gaps.",
     )
-
-    @field_validator("event", "censored", mode="before")
-    @classmethod
-    def _as_level(cls, level: object) -> str | None:
-        return None if level is None else as_text(level)
 
 
 class DataSettings(BinSettings):

@@ -102,6 +102,9 @@ def _with_exposure(table: Table, settings: BinSettings) -> Table:
         return table
     if settings.exposure in (settings.outcome, settings.time):
         raise InputError("The exposure can't be the outcome or its follow-up time. Choose another variable for it.")
+    for other in [it.name for it in table.columns if it.exposure and it.name != settings.exposure]:
+        table = table.marked(other, exposure=None, always_keep=False, asked_for=False)
+    table = table.asking_for(settings.exposure, settings.outcome)
     kind = "randomised" if settings.randomised else "observed"
     return table.marked(settings.exposure, exposure=kind, always_keep=True, asked_for=True)
 

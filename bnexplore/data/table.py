@@ -28,6 +28,7 @@ class Table:
     file_rows: Ints  # each row's position in the frame
     remarks: tuple[str, ...] = ()  # made when the file was read
     whole: "Table | None" = None  # the table that this is a sample or a shuffled copy of
+    aside: tuple[Column, ...] = ()  # that `for_outcome` left out
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -76,7 +77,17 @@ class Table:
         if not (reasons := reasons_given(outcome, self.columns)):
             return None
         entries = tuple(replace(it, reason=reasons[it.name]) if it.name in reasons else it for it in self.entries)
-        return replace(self, columns=tuple(it for it in self.columns if it.name not in reasons), entries=entries)
+        kept, aside = ([it for it in self.columns if (it.name in reasons) == out] for out in (False, True))
+        return replace(self, columns=tuple(kept), entries=entries, aside=(*self.aside, *aside))
+
+    def asking_for(self, name: str, outcome: str | None) -> "Table":
+        """With a column that `for_outcome` left out, in place of its copy."""
+        if self.whole or not (found := [replace(it, asked_for=True) for it in self.aside if it.name == name]):
+            return self
+        columns = sorted([*self.columns, *found], key=lambda it: self.names.index(it.name))
+        entries = tuple(replace(it, reason=None) if it.name == name else it for it in self.entries)
+        aside = tuple(it for it in self.aside if it.name != name)
+        return replace(self, columns=tuple(columns), entries=entries, aside=aside).for_outcome(outcome)
 
     def column(self, name: str) -> Column:
         for column in self.columns:

@@ -22,6 +22,7 @@ GREY_SERIES = ("#3A3A3A", "#9E9E9E", "#5E5E5E", "#747474", "#202020", "#8C8C8C",
 RAMP = ("#F2F7FB", "#9CC6E0", "#0072B2", "#06304D")  # light to dark, for amounts
 GREY_RAMP = ("#F0F0F0", "#1A1A1A")
 DASHES = ((), (4, 2), (1, 1.5), (5, 1.5, 1, 1.5), (9, 2), (9, 1.5, 1, 1.5, 1, 1.5), (2, 4))
+BAND_OPACITY = 0.22
 _EM = 1000
 _UNASSIGNED = "\U0010fffd"
 # A glyph that our font lacks can move its whole line into a system font, and those are wider.

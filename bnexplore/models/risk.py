@@ -36,7 +36,7 @@ _CURVE_POINTS = 40
 _BLOCK = 5000  # rows at a time
 
 
-class Draws(NamedTuple):
+class ModelDraws(NamedTuple):
     """Draw 0 is the estimate, and the others are from its posterior."""
 
     slopes: Floats  # [draw, column, equation]
@@ -51,7 +51,7 @@ class RiskModel:
     terms: Terms
     response: Response
     times: Floats  # of the hazards
-    draws: Draws
+    draws: ModelDraws
     patients: Floats  # [row, column]: the design of all imputations, or of a fair sample
     screened_out: int
 
@@ -165,7 +165,7 @@ def fit_risk_model(
         fits = [average_structures(response.kind, it, design.T, response.time, prior) for it in response.targets]
         each.append(_draw(fits, response, design, times, _DRAWS // len(imputed) * drawn, rng))
         patients.append(design[_evenly(design @ each[-1].slopes[0, :, 0], _MOST_PATIENTS // len(imputed))])
-    pooled = Draws(*(_pool(parts) for parts in zip(*each, strict=True)))
+    pooled = ModelDraws(*(_pool(parts) for parts in zip(*each, strict=True)))
     return RiskModel(used, imputed, terms, response, times, pooled, np.concatenate(patients), screened_out)
 
 
@@ -214,13 +214,13 @@ def _draw(
     if response.kind != COX:
         first = len(response.levels) - 1
         slopes = drawn[0][:, first:].reshape(n_draws + 1, design.shape[1], response.equations)
-        return Draws(slopes, drawn[0][:, :first], normal(response.equations))
+        return ModelDraws(slopes, drawn[0][:, :first], normal(response.equations))
     slopes = np.stack(drawn, axis=2)
     steps = response.hazard_steps(design, slopes, times)
     # Given the slopes, a step that holds d events is known to within a factor of Gamma(d) / d.
     events = np.maximum(response.event_counts(times), 1)
     steps[1:] *= rng.gamma(events, size=steps[1:].shape) / events
-    return Draws(slopes, steps.cumsum(axis=1), normal(len(fits)))
+    return ModelDraws(slopes, steps.cumsum(axis=1), normal(len(fits)))
 
 
 def _pool(parts: Sequence[Floats]) -> Floats:

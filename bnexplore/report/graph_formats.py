@@ -15,6 +15,8 @@ _GRAPHML_KEYS = {
     "edge": {"direction": "string", "strength": "double", "kind": "string", "note": "string"},
 }
 
+_DAGITTY_ROLES = ("outcome", "exposure", "adjusted")
+
 
 def dot_text(figure: NetworkFigure, panel: Panel) -> str:
     """An unsettled link has `dir=none`. Positions are the figure's, for `neato -n`."""
@@ -64,7 +66,9 @@ def dagitty_text(figure: NetworkFigure, panel: Panel) -> str:
     lines = ["dag {" if settled else "pdag {"]
     for name, node in _nodes(figure, panel).items():
         at = figure.layout.boxes[name].centre / 100
-        lines.append(f'{_quoted(ids[name])} [{"outcome," * (node.role == "outcome")}pos="{at.real:.3f},{at.imag:.3f}"]')
+        lines.append(
+            f'{_quoted(ids[name])} [{f"{node.role}," * (node.role in _DAGITTY_ROLES)}pos="{at.real:.3f},{at.imag:.3f}"]'
+        )
     lines += [
         f"{_quoted(ids[edge.a])} {'--' if edge.head == 'none' else '->'} {_quoted(ids[edge.b])}" for edge in edges
     ]

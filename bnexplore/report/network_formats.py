@@ -34,7 +34,7 @@ def network_html(figure: NetworkFigure, panel: Panel) -> str:
     numbers = {name: i for i, name in enumerate(figure.nodes)}
     for name, node in figure.nodes.items():
         box, role = figure.layout.boxes[name], "muted" if name in panel.muted else node.role
-        fill, ink = _LOOKS[role]
+        fill, ink = _LOOKS.get(role, _LOOKS["plain"])
         look = {"background": fill, "border": PAPER.faint}
         page.add_node(
             numbers[name],

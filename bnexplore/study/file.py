@@ -23,7 +23,8 @@ from bnexplore.study.study import Origin, Study, new_study
 FORMAT, VERSION = "bnexplore study", 2
 # The settings that each version added, with the values that were in effect before it.
 _ADDED: dict[int, Values] = {
-    2: dict.fromkeys(("time", "event", "censored", "horizon", "exposure")) | {"randomised": False, **NO_SPLIT}
+    2: dict.fromkeys(("time", "event", "censored", "horizon", "exposure", "adjust_for"))
+    | {"randomised": False, **NO_SPLIT}
 }
 _ADDED_TO_EDITS: dict[int, Values] = {2: {"real_values": (), "reference": None, "per": None}}
 MAX_BYTES = 20_000_000

@@ -14,6 +14,7 @@ from bnexplore.core.errors import InputError, unknown_name
 from bnexplore.core.settings import OneOf, Settings
 from bnexplore.data.settings import DataSettings
 from bnexplore.graphs.distance import DistanceSettings
+from bnexplore.models.effects.question import EffectSettings
 from bnexplore.models.external.settings import SplitSettings
 from bnexplore.models.validation import ValidationSettings
 from bnexplore.posterior.settings import PosteriorSettings
@@ -67,6 +68,7 @@ PREFIXES: dict[type[Settings], str] = {
     SearchSettings: "",
     BootstrapSettings: "",
     ValidationSettings: "",
+    EffectSettings: "",
     DistanceSettings: "",
     CompareView: "compare.",
     StabilityView: "stability.",
@@ -86,8 +88,8 @@ DEFAULTS: Values = {
     if prefix + name not in _IMPLIED
 }
 NO_TIME: Values = dict.fromkeys(("time", "event", "censored", "horizon"))  # These belong to one outcome.
-NO_EXPOSURE: Values = {"exposure": None, "randomised": False}
 NO_SPLIT: Values = {"split": None, "held_out": (), "held_out_from": None}
+NO_EXPOSURE: Values = {"exposure": None, "randomised": False, "adjust_for": None}
 # These name a table's columns or count them. The rest make sense on any table.
 TABLE_BOUND = ("outcome", *NO_TIME, *NO_EXPOSURE, "order", "keep", *NO_SPLIT)
 

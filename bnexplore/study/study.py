@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
 import pandas as pd
 
+from bnexplore.analysis.baseline import baseline_table
 from bnexplore.analysis.bootstrap import Bootstrap, run_bootstrap
 from bnexplore.analysis.comparison import Comparison, Method, compare_methods, made_workable, method_grid
 from bnexplore.analysis.permutation_null import PermutationNull, before_redundancy, permutation_null
@@ -30,6 +31,8 @@ from bnexplore.data.survival import likely_time, table_for, without_time
 from bnexplore.data.table import Table, table_from_frame
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Knowledge, as_knowledge
 from bnexplore.models.cohort import cohort_of
+from bnexplore.models.effects.effect import Effect, estimate_effect, plan_adjustment
+from bnexplore.models.effects.question import EffectSettings
 from bnexplore.models.external.result import ExternalValidation, validate_externally
 from bnexplore.models.external.settings import Pairings, SplitSettings
 from bnexplore.models.external.split import split_table
@@ -231,8 +234,11 @@ class Study:
         return self.cache.once((key, network, shown), Assessment, shown, verdicts, network, settings, self.knowledge)
 
     def _verdicts_key(self, settings: VerdictSettings) -> Hashable:
-        of_outcome = [self.settings[name] for name in ("outcome", "time", "event", "censored", *NO_EXPOSURE)]
-        return (gather_verdicts, *of_outcome, settings.evidence, self.knowledge)
+        return (gather_verdicts, *self._design, settings.evidence, self.knowledge)
+
+    @property
+    def _design(self) -> list[Hashable]:
+        return [self.settings[name] for name in ("outcome", "time", "event", "censored", "exposure", "randomised")]
 
     @property
     def compared_methods(self) -> tuple[SearchSettings, ...]:
@@ -371,6 +377,36 @@ class Study:
         verdicts = self.cache.once(verdicts_key, gather_verdicts, tables.first, settings, self.knowledge)
         rest = self.knowledge, event, settings.seed
         return cache.once((tables, settings, *rest), validate_externally, tables, verdicts, *rest)
+
+    def with_exposure(self, exposure: str | None, randomised: bool | None) -> "Study":
+        """Of prepared data, with another exposure. What isn't given stays."""
+        data = self.data
+        exposure = data.exposure if exposure is None else exposure
+        randomised = (data.randomised and exposure == data.exposure) if randomised is None else randomised
+        if (exposure, randomised) == (data.exposure, data.randomised):
+            return self
+        table, settings = data.origin("An effect")
+        return replace(self, source=prepare_table(table, settings.replace(exposure=exposure, randomised=randomised)))
+
+    @property
+    def effect(self) -> Effect:
+        """With its long parts done."""
+        found = self.effect_under(self.group(EffectSettings))
+        self.cache.once((Effect, found), lambda: (found.alternatives, found.doubts))
+        return found
+
+    def effect_under(self, settings: EffectSettings) -> Effect:
+        data, key = self.data, (plan_adjustment, *self._design, self.knowledge, settings.seed)
+        adjustment = self.cache.once(key, plan_adjustment, data, self.knowledge, settings.seed)
+        horizon = data.follow_up and data.follow_up.endpoint.horizon
+        return self.cache.get(estimate_effect, adjustment, settings, horizon)
+
+    def described(self, by: str | None) -> pd.DataFrame:
+        data = self.data
+        every = self.binned if data.selection and data.raw else data
+        if by is not None and every.source:
+            every.source.column(by)  # Says why, if it is left out.
+        return self.cache.get(baseline_table, every, by)
 
     def derived(self, function: Callable[["Study"], Result]) -> Result:
         """`function(self)`, remembered, for what a later layer makes of the whole study, such as its report."""

@@ -11,10 +11,11 @@ from bnexplore.core.wording import listed
 from bnexplore.data.examples import cards
 from bnexplore.data.settings import DataSettings
 from bnexplore.data.survival import table_for
-from bnexplore.study.settings import DEFAULTS, NO_EXPOSURE, NO_TIME, portable
+from bnexplore.study.settings import DEFAULTS, NO_TIME, portable
 from bnexplore.ui.session import FIRST_EXAMPLE, Session
 from bnexplore.ui.text import problem
 
+_EXPOSURE = ("exposure", "randomised")
 # The rest name columns.
 _CARRIED = portable(DEFAULTS) | {"keep": DEFAULTS["keep"]}
 
@@ -45,7 +46,7 @@ def address_of(tab: Session) -> dict[str, str]:
     for key, usual in study.for_outcome(study.outcome).items():
         if study.settings[key] != usual:
             address[key] = _spelt(study.settings[key] or "")
-    address |= {key: _spelt(study.settings[key]) for key in NO_EXPOSURE if study.settings[key]}
+    address |= {key: _spelt(study.settings[key]) for key in _EXPOSURE if study.settings[key]}
     if study.knowledge.tiers == card.tiers:
         address["tiers"] = "suggested"
     for key, default in _CARRIED.items():
@@ -66,7 +67,7 @@ def apply_address(tab: Session, address: Mapping[str, str]) -> list[str]:
             tab.edit(tab.study.for_outcome(address["outcome"] or None))
         elif "outcome" in address:
             refused.append("outcome")
-        refused += _apply_together(tab, address, NO_TIME) + _apply_together(tab, address, NO_EXPOSURE)
+        refused += _apply_together(tab, address, NO_TIME) + _apply_together(tab, address, _EXPOSURE)
         if address.get("tiers") == "suggested" and not tab.study.knowledge:
             tab.edit(knowledge=tab.study.knowledge.replace(tiers=card.tiers))
         elif address.get("tiers", "suggested") != "suggested":

@@ -57,11 +57,11 @@ class _Unchecked(BaseFigure):
         return self._spec
 
 
-def show_chart(chart: Chart, key: str) -> None:
+def show_chart(chart: Chart, key: str, numbers_shown: bool = False) -> None:
     if any(plot.marks for plot in chart.plots):
         time.sleep(max(session().values.get(_PAINTED_BY, 0) - time.monotonic(), 0))
         st.plotly_chart(_Unchecked(plotly_figure(chart)), key=key, config={"displayModeBar": False}, alt=chart.title)
-        _footer(chart, key)
+        _footer(chart, key, numbers_shown)
 
 
 def show_network(
@@ -156,11 +156,11 @@ def _drag_dialog(figure: NetworkFigure, panel: Panel) -> None:
     st.iframe(network_html(figure, panel), height=480, alt=figure.title)
 
 
-def _footer(figure: Figure, key: str) -> None:
+def _footer(figure: Figure, key: str, numbers_shown: bool = False) -> None:
     if figure.caption:
         aside(figure.caption)
     with st.container(horizontal=True, vertical_alignment="center", key=f"{key}-tools"):
-        numbers = st.toggle("Show the numbers", key=f"{key}-numbers")
+        numbers = st.toggle("Show the numbers", numbers_shown, key=f"{key}-numbers")
         download_buttons(figure, key)
     if numbers:
         show_table(figure.table())

@@ -22,6 +22,7 @@ from bnexplore.ui.text import finding, problem, say
 PAGES = {
     "": {
         "findings": "Findings",
+        "effect": "Effect",
         "compare": "Compare",
         "stability": "Stability",
         "posterior": "Posterior",

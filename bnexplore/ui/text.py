@@ -37,6 +37,12 @@ def first_bullets(sentences: Sequence[str], most: int, about: str) -> None:
             bullets(rest)
 
 
+def text_table(table: pd.DataFrame) -> None:
+    """A short table of sentences, which wrap where a grid would cut them off."""
+    if len(table):
+        st.html(table.to_html(index=False, border=0, classes="bx-table", justify="left"))
+
+
 def show_table(table: pd.DataFrame) -> None:
     """A table of results, with numbers rounded for reading."""
     rounded = st.column_config.NumberColumn(format="%.3f")

@@ -1,5 +1,6 @@
 """The verdicts on a page: the choice of a link, and the card of its evidence."""
 
+from functools import partial
 from html import escape
 from typing import Any
 
@@ -7,16 +8,20 @@ import streamlit as st
 
 from bnexplore.analysis.association import associate
 from bnexplore.analysis.verdicts.assessment import Assessment
-from bnexplore.analysis.verdicts.prose import Row, on_choices, on_direction, p_value_text, why
+from bnexplore.analysis.verdicts.prose import Row, on_choices, on_direction, p_value_kind, p_value_text, why
 from bnexplore.core.paths import ASSETS
 from bnexplore.core.wording import percent
 from bnexplore.data.dataset import Dataset
 from bnexplore.figures.results.findings import SHARE_HEADERS, findings_table
-from bnexplore.ui.controls import link_box, pick_link
+from bnexplore.figures.results.sizes import forest_chart, outcome_rows
+from bnexplore.ui.controls import link_box, pick_link, synced_choice
+from bnexplore.ui.figures import show_chart
 from bnexplore.ui.session import session, widget_value
+from bnexplore.ui.sizes import WIDTH, choose_basis
 from bnexplore.ui.text import problem
 
 _MOST_CAUTIONS = 2
+_BASIS = "findings.basis"
 _STYLE = (ASSETS / "verdicts.css").read_text("utf-8")
 
 
@@ -46,15 +51,31 @@ def evidence_card(result: Assessment, a: str, b: str) -> None:
         for name, text, share in measures
     )
     chance = f"Adjusted p, corrected for {result.evidence.n_pairs:,} pairs"
+    chance = f"{p_value_kind(link, result.data).capitalize()} p" if link.planned else chance
     st.html(
         f'<style>{_STYLE}</style><section class="bx-card bx-{link.verdict}" aria-live="polite">'
         f"<h2>{escape(labels[a])} — {escape(labels[b])}</h2>"
         f'<p><strong class="bx-verdict">{link.verdict.capitalize()}</strong> {escape(why(link, result.grid))}</p>'
+        f"<p>{escape(result.size(a, b).summary)}</p>"
         f"<dl>{meters}<div><dt>{chance}</dt><dd>{escape(p_value_text(link.p_value))}</dd></div></dl>"
         f"<p>{escape(on_choices(link, result.grid))}</p>"
         f"<p>{escape(associate(result.data, a, b).summary)}</p>"
         f"<p>{escape(on_direction(link, result.data))}</p></section>"
     )
+
+
+def show_outcome_sizes(result: Assessment) -> None:
+    terms = {row.size.predictor.column.name: row.size.predictor for row in outcome_rows(result)}
+    if not terms:
+        return
+    st.header("How large the outcome's links are")
+    show_chart(forest_chart(result), "forest", numbers_shown=True)
+    memory, texts = session().table.memory, {name: session().study.labels[name] for name in terms}
+    name = memory[_BASIS] if memory.get(_BASIS) in terms else next(iter(terms))
+    with st.container(horizontal=True):
+        box = synced_choice("findings.basis", texts, name, partial(memory.__setitem__, _BASIS))
+        st.selectbox("Change the comparison for", width=WIDTH, **box)
+        choose_basis(terms[name], "findings")
 
 
 def show_cautions(data: Dataset) -> None:

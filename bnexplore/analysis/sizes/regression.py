@@ -66,16 +66,22 @@ class Imputed(NamedTuple):
 
 class Regression:
     def __init__(
-        self, patients: Patients, target: Target, predictor: Term, covariates: Sequence[Term] = (), quick: bool = False
+        self,
+        patients: Patients,
+        target: Target,
+        predictor: Term,
+        covariates: Sequence[Term] = (),
+        quick: bool = False,
+        widening: float = 1.0,
     ) -> None:
-        """If `quick`, it takes one imputation, which will do for choosing among models."""
+        """If `quick`, it takes one imputation, which will do for choosing among models. `widening` scales variances."""
         rows = ~np.isnan(target.values + predictor.recorded)
         incomplete = np.zeros(len(rows), np.bool_)
         for term in covariates:
             incomplete |= np.isnan(term.recorded)
         if not patients.data.unbinned.donors:
             rows &= ~incomplete
-        self.patients, self.target, self.rows = patients, target, rows
+        self.patients, self.target, self.rows, self.widening = patients, target, rows, widening
         self.predictor, self.covariates = predictor.among(rows), tuple(covariates)
         wanted = math.ceil(_IMPUTATIONS_FOR_ALL_ROWS * incomplete[rows].sum() / max(rows.sum(), 1))
         self.n_imputations = min(max(wanted, 3), N_IMPUTATIONS) if wanted and not quick else 1
@@ -165,7 +171,7 @@ class Regression:
             fit = fit_model(kind, response, design, time, _TOLERANCE)
         # The fitter's linear model has the maximum-likelihood variance, which is too small.
         scale = len(response) / (len(response) - fit.estimable.sum()) if kind == LINEAR else 1
-        return Imputed(design, fit, fit.covariance * scale)
+        return Imputed(design, fit, fit.covariance * scale * self.widening)
 
 
 def _variances(weights: Floats, covariance: Floats) -> Floats:

@@ -6,7 +6,7 @@ than a tenth of the curve's range. One number would hide a U, so its ends are ea
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -105,17 +105,31 @@ class Size:
         regression = Regression(self.regression.patients, self.target, self.predictor, covariates)
         return Size(regression, self.pairs, self.sign)
 
+    def between_quartiles(self) -> "Size":
+        """Of a curve that doesn't turn, its own contrast in place of the straight line's."""
+        term = self.predictor
+        low, high = (_rounded(term, term.quantile(share)) for share in (0.25, 0.75))
+        if self.spline is None or term.knots or low == high:
+            return self
+        return Size(self.spline, [(high, low)], self.sign, self.spline)
+
+    def widened(self, widening: float) -> "Size":
+        it = self.regression
+        return replace(
+            self, regression=Regression(it.patients, it.target, it.predictor, it.covariates, False, widening)
+        )
+
     @cached_property
     def crude(self) -> "Size":
         return self.given(()) if self.regression.covariates else self
 
     @cached_property
     def curve(self) -> Curve | None:
-        """Over the middle 95% of the patients, against the median or a U's turning point."""
+        """Over the middle 95% of the patients, against the median or the contrasts' base."""
         if self.spline is None:
             return None
         term = self.predictor
-        base = self.pairs[0][1] if self.sign in (U_SHAPE, ARCH) else _rounded(term, term.median)
+        base = self.pairs[0][1] if term.knots else _rounded(term, term.median)
         values = np.union1d(np.linspace(term.quantile(0.025), term.quantile(0.975), _CURVE_POINTS), base)
         found = self.spline.between(values, base)
         return Curve(values, base, *(self._scaled(found.values + side * found.reach) for side in (0, -1, 1)))
@@ -130,6 +144,20 @@ class Size:
         return interval_text(contrast.estimate, contrast.low, contrast.high, self.measure != MEAN_DIFFERENCE)
 
     @property
+    def title(self) -> str:
+        """Such as "odds ratio of Death “yes”"."""
+        return f"{self.measure} {'in' if self.measure == MEAN_DIFFERENCE else 'of'} {self.target.text}"
+
+    @property
+    def in_brief(self) -> str:
+        """The leading contrast. `of_what` says which that is."""
+        return f"{self.measure.capitalize()} {self.with_interval(self.leading)}"
+
+    @property
+    def of_what(self) -> str:
+        return f"{self.target.text}, for {self.predictor.column.label} {self.leading.text}"
+
+    @property
     def summary(self) -> str:
         label, adjusted = (
             self.predictor.column.label,
@@ -140,15 +168,14 @@ class Size:
         shown = self.contrasts if len(self.contrasts) < 4 else [self.leading]
         unit = f" {self.target.column.unit}".rstrip() * (self.measure == MEAN_DIFFERENCE)
         sizes = "; ".join(f"{self.with_interval(it)}{unit} for {label} {it.text}" for it in shown)
-        of = "in" if self.measure == MEAN_DIFFERENCE else "of"
         adjustment = f"adjusted for {adjusted}" if adjusted else "not adjusted"
-        text = f"The {self.measure} {of} {self.target.text} is {sizes}, {adjustment}."
+        text = f"The {self.title} is {sizes}, {adjustment}."
         return " ".join([text, *self.caveats])
 
     @property
     def caveats(self) -> list[str]:
         found = []
-        if self.spline and self.sign not in (U_SHAPE, ARCH):
+        if self.spline and not self.predictor.knots:
             found.append("The link is curved, so that is an average over its range.")
         if self.regression.prior:
             label, levels = self.predictor.column.label, listed(map(self.predictor.text, self.regression.separated))
@@ -189,7 +216,7 @@ def size_of(
         heights = spline.between(grid, term.median).values
         turn = _rounded(term, grid[heights.argmin() if sign == U_SHAPE else heights.argmax()])
         return Size(spline, [(_rounded(term, end), turn) for end in landmarks[[0, -1]].tolist()], sign, spline)
-    start = _rounded(term, term.median - term.step / 2)
+    start = float(f"{math.floor(term.median / term.step + 1e-9) * term.step:.12g}")
     pair = float(f"{start + term.step:.12g}"), start
     return Size(regression, [pair], _sign(regression, np.array(pair[::-1])), spline)
 

@@ -141,7 +141,7 @@ def why(link: Row, grid: Grid) -> str:
     if link.reason == NO_ASSOCIATION:
         return f"There is no sign of an association, and the data rule out more than a small one.{fits}"
     if link.reason == TOO_FEW and link.p_value < RULE.sensitive_p_value:
-        return f"It is unlikely to be chance, but too unsteady across resamples to be sure with so few patients.{fits}"
+        return "It is unlikely to be chance, but too unsteady across resamples to be sure with so few patients."
     if link.reason == TOO_FEW:
         return f"There are too few patients to tell it from chance, with this many pairs of variables.{fits}"
     counts = counts_by_value(grid, link.a, link.b)[link.depends_on]

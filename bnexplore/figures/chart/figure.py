@@ -49,6 +49,7 @@ class Points(Series):
 @dataclass(frozen=True, eq=False)
 class Line(Series):
     markers: bool = False
+    band: tuple[ArrayLike, ArrayLike] | None = None  # its lower and upper edge
 
 
 @dataclass(frozen=True, eq=False)

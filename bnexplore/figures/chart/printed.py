@@ -18,6 +18,7 @@ from bnexplore.figures.chart.figure import Axis, Bars, Chart, Heatmap, Line, Mar
 from bnexplore.figures.chart.frames import TICK_LENGTH, Frame, arrange, axis_ticks, round_values, tick_label
 from bnexplore.figures.sheet import Footer, Paragraph, document, footer, matplotlib_lock, moved, paragraph
 from bnexplore.figures.style import (
+    BAND_OPACITY,
     DASHES,
     GREY,
     GREY_RAMP,
@@ -193,6 +194,8 @@ def _series(axes: Axes, mark: Line | Points, pen: Pen) -> None:
     look: dict[str, Any] = {"color": pen.series[colour], "marker": _MARKERS[cue], "markersize": 4.4 * pen.zoom}
     if isinstance(mark, Line):
         look |= {"dashes": DASHES[cue], "lw": 1.1 * pen.zoom} | ({} if mark.markers else {"marker": ""})
+        if mark.band is not None:
+            axes.fill_between(mark.x, *mark.band, color=look["color"], alpha=BAND_OPACITY, lw=0)
     else:
         look["ls"] = ""
         _whiskers(axes, mark.y, mark.x_interval, True, pen.palette.faint, pen)

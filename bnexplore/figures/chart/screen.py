@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bnexplore.figures.chart.figure import Axis, Bars, Chart, Heatmap, Line, Plot, Points, Rule, Texts
+from bnexplore.figures.chart.figure import Axis, Bars, Chart, Heatmap, Line, Mark, Plot, Points, Rule, Texts
 from bnexplore.figures.style import (
+    BAND_OPACITY,
     DASHES,
     PAPER,
     RAMP,
@@ -69,6 +70,7 @@ def plotly_figure(chart: Chart) -> Spec:
                 layout["shapes"].append(_rule(mark, x, y, chart.rule_names.index(mark.name)) | key)
             else:
                 drawn = _heatmap(mark, scales) if isinstance(mark, Heatmap) else [_trace(mark, chart.patterned)]
+                traces += [it | {"xaxis": x, "yaxis": y} for it in _band(mark)]
                 traces += [trace | key | {"xaxis": x, "yaxis": y} for trace in drawn]
     return {"data": traces, "layout": layout}
 
@@ -170,6 +172,15 @@ def _trace(mark: Bars | Points | Line | Texts, patterned: bool) -> Spec:
         return spec | {"mode": "lines+markers" if mark.markers else "lines", "line": line}
     errors = {"error_x": _errors(mark.x, mark.x_interval), "error_y": _errors(mark.y, mark.y_interval)}
     return spec | errors | {"mode": "markers"}
+
+
+def _band(mark: Mark) -> list[Spec]:
+    if not isinstance(mark, Line) or mark.band is None:
+        return []
+    x, (low, high) = np.asarray(mark.x), map(np.asarray, mark.band)
+    outline = {"type": "scatter", "mode": "none", "x": np.append(x, x[::-1]), "y": np.append(low, high[::-1])}
+    fill = {"fill": "toself", "fillcolor": SERIES[colour_and_cue(mark.style)[0]], "opacity": BAND_OPACITY}
+    return [{**outline, **fill, "showlegend": False, "hoverinfo": "skip"}]
 
 
 def _bars(bars: Bars, colour: str, shape: str) -> Spec:

@@ -40,7 +40,7 @@ class Edge(NamedTuple):
 
 class Node(NamedTuple):
     label: str
-    role: Literal["plain", "outcome", "muted"] = "plain"
+    role: Literal["plain", "outcome", "muted", "exposure", "adjusted"] = "plain"
     childless: bool = False  # as a time to event is
 
 
@@ -124,10 +124,10 @@ _SOURCES = ("your knowledge", "the outcome being a time to event")
 def nodes_of(data: Dataset, names: Iterable[str] | None = None) -> dict[str, Node]:
     """Of the variables analysed, or of `names`, which may include some that selection left out."""
     labels, names = (data.labels, data.variables) if names is None else (data.all_labels, names)
-    timed = data.follow_up is not None
-    return {
-        name: Node(labels[name], "outcome", timed) if name == data.outcome else Node(labels[name]) for name in names
-    }
+    nodes = {name: Node(labels[name], "exposure" if name == data.exposure else "plain") for name in names}
+    if data.outcome in nodes:
+        nodes[data.outcome] = Node(labels[data.outcome], "outcome", data.follow_up is not None)
+    return nodes
 
 
 def no_links(binned: bool) -> str:

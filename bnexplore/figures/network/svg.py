@@ -13,6 +13,8 @@ from bnexplore.figures.style import Palette, text_width
 EDGE_LABEL_SIZE = 10.0
 KEY_SIZE = 30 + 12j
 _DASHES = {"solid": (), "dashed": (5, 2.5), "dotted": (1.5, 2.5)}
+_ROLES = {"outcome": "Outcome", "exposure": "Exposure", "adjusted": "Adjusted for"}
+_RING = 13
 _TRACE_STEPS = 16
 _LABEL_PLACES = [8, 7, 9, 6, 10, 5, 11, 4, 12]  # of those steps, best first
 
@@ -41,10 +43,8 @@ class Painter:
         """Each entry's sample, drawn within `KEY_SIZE`, and its text."""
         start, end = KEY_SIZE.imag / 2 * 1j, KEY_SIZE.real + KEY_SIZE.imag / 2 * 1j
         entries = [(self._line((start, start, end, end), key.stroke, key.head), key.text) for key in self.figure.legend]
-        if any(node.role == "outcome" for node in self.figure.nodes.values()):
-            entries.append(
-                (_rectangle(Box(KEY_SIZE / 2, 22 + 12j, ()), f'rx="4" fill="{self.palette.outcome}"'), "Outcome")
-            )
+        roles, sample = {node.role for node in self.figure.nodes.values()}, Box(KEY_SIZE / 2, 22 + 11j, ())
+        entries += [(self._shape(sample, role, 4), text) for role, text in _ROLES.items() if role in roles]
         return entries
 
     def pair_code(self, a: str, b: str) -> str:
@@ -79,19 +79,29 @@ class Painter:
     def _node(self, name: str, muted: bool) -> str:
         box, palette = self.figure.layout.boxes[name], self.palette
         role = "muted" if muted else self.figure.nodes[name].role
-        fill, outline, ink = {
-            "plain": (palette.node, palette.faint, palette.ink),
-            "outcome": (palette.outcome, palette.outcome, palette.on_outcome),
-            "muted": (palette.paper, palette.faint, palette.faint),
-        }[role]
-        dashes = ' stroke-dasharray="2 2"' if role == "muted" else ""
-        shape = _rectangle(box, f'rx="6" fill="{fill}" stroke="{outline}" stroke-width="0.8"{dashes}')
+        shape, ink = (
+            self._shape(box, role, 6),
+            {"outcome": palette.on_outcome, "muted": palette.faint}.get(role, palette.ink),
+        )
         first = box.centre - 1j * ((len(box.lines) - 1) * LINE_HEIGHT / 2 - 0.35 * FONT_SIZE)
         lines = "".join(
             text_element(line, first + 1j * i * LINE_HEIGHT, FONT_SIZE, ink, bold=role == "outcome", centred=True)
             for i, line in enumerate(box.lines)
         )
         return f'<g class="node">{shape}{lines}</g>'
+
+    def _shape(self, box: Box, role: str, radius: int) -> str:
+        """An adjusted variable is boxed, as in causal diagrams."""
+        palette = self.palette
+        fill, outline, width = {
+            "plain": (palette.node, palette.faint, 0.8),
+            "outcome": (palette.outcome, palette.outcome, 0.8),
+            "muted": (palette.paper, palette.faint, 0.8),
+            "exposure": (palette.node, palette.outcome, 3),
+            "adjusted": (palette.node, palette.ink, 1.4),
+        }[role]
+        dashes, radius = ' stroke-dasharray="2 2"' * (role == "muted"), radius * (role != "adjusted")
+        return _rectangle(box, f'rx="{radius}" fill="{fill}" stroke="{outline}" stroke-width="{width}"{dashes}')
 
     def _edge_labels(self, panel: Panel) -> str:
         """Each label goes where it covers least of the boxes, the other labels and the other links."""
@@ -102,6 +112,8 @@ class Painter:
         for number, edge in enumerate(panel.edges):
             if label := self.figure.label_of(edge):
                 size = complex(text_width(label, EDGE_LABEL_SIZE) + 3, EDGE_LABEL_SIZE + 1)
+                is_sign = len(label) == 1 and not label.isdigit()  # In a ring, or a minus would pass for a gap.
+                size = complex(_RING, _RING) if is_sign else size
                 places = traces[number, _LABEL_PLACES]
                 covered = _overlap(
                     places, size, np.array([it.centre for it in taken]), np.array([it.size for it in taken])
@@ -110,8 +122,10 @@ class Painter:
                 box = Box(places[covered.round().argmin()], size, ())
                 taken.append(box)
                 baseline = box.centre + 0.35j * EDGE_LABEL_SIZE
-                drawn.append(_rectangle(box, f'rx="3" fill="{self.palette.paper}" fill-opacity="0.9"'))
-                drawn.append(text_element(label, baseline, EDGE_LABEL_SIZE, self.palette.ink, centred=True))
+                ring = f'rx="{_RING / 2}" stroke="{getattr(self.palette, edge.stroke.colour)}" stroke-width="0.8"'
+                look = ring if is_sign else 'rx="3" fill-opacity="0.9"'
+                drawn.append(_rectangle(box, f'{look} fill="{self.palette.paper}"'))
+                drawn.append(text_element(label, baseline, EDGE_LABEL_SIZE, self.palette.ink, is_sign, centred=True))
         return f'<g pointer-events="none">{"".join(drawn)}</g>'
 
     def _trace(self, a: str, b: str) -> list[complex]:

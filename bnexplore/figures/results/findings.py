@@ -4,10 +4,9 @@ from typing import Any
 
 import pandas as pd
 
-from bnexplore.analysis.sweeps.choices import CHOICES
+from bnexplore.analysis.sizes.size import ARCH, FALLS, MIXED, RISES, U_SHAPE, Size
 from bnexplore.analysis.verdicts.assessment import Assessment
-from bnexplore.analysis.verdicts.prose import doubt_of, reason_in_brief
-from bnexplore.analysis.verdicts.reasons import EXPLAINED, SAMPLE
+from bnexplore.analysis.verdicts.prose import reason_in_brief
 from bnexplore.core.wording import percent
 from bnexplore.data.dataset import Dataset
 from bnexplore.figures.network.figure import (
@@ -28,7 +27,7 @@ from bnexplore.search.network import Network
 SHARE_HEADERS = {"settings": "Settings", "resamples": "Resamples", "probability": "Probability"}
 _KEYS = {
     "robust": Key("Robust", Stroke("blue", width=3.0)),
-    "sensitive": Key("Sensitive, to what is named", Stroke("orange", "dashed", 1.6)),
+    "sensitive": Key("Sensitive", Stroke("orange", "dashed", 1.6)),
     "unsupported": Key("Unsupported", Stroke("faint", "dotted", 1.3)),
 }
 _UNCHECKED = Key("Not yet checked", Stroke("faint"))
@@ -39,9 +38,12 @@ _DIRECTIONS = {
     "unsupported": "Unsettled",
     "knowledge": "A → B, your knowledge",
 }
-_SHORT_CAUSES = {name: name for name in (*CHOICES, SAMPLE)} | {
-    "missing": "gaps",
-    EXPLAINED: "indirect?",
+_SIGNS = {
+    RISES: "they rise together",
+    FALLS: "one falls as the other rises",
+    U_SHAPE: "higher at both ends",
+    ARCH: "highest in the middle",
+    MIXED: "differs by level",
 }
 _ASPECT = 1.4
 
@@ -49,13 +51,17 @@ _ASPECT = 1.4
 def findings_figure(assessment: Assessment) -> NetworkFigure:
     """Unsupported links are drawn only if the single network has them, since those are the ones that would mislead."""
     links = assessment.links.query("verdict != 'unsupported' or in_network")
+    edges = [_edge(link, assessment.size(str(link.a), str(link.b))) for link in links.itertuples()]
+    drawn = {edge.label.partition(" ")[0] for edge in edges}
+    signs = "; ".join(f"{sign} {meaning}" for sign, meaning in _SIGNS.items() if sign in drawn)
     return NetworkFigure(
         "Findings",
         nodes_of(assessment.data),
-        [_panel([_edge(link) for link in links.itertuples()], "The data support no link between these variables.")],
+        [_panel(edges, "The data support no link between these variables.")],
         lambda: findings_table(assessment),
         [key for verdict, key in _KEYS.items() if verdict in set(links["verdict"])],
-        "Thicker links have more support. Only robust and known directions have an arrowhead."
+        f"Signs: {signs}. " * bool(signs)
+        + "Thicker links have more support. Only robust and known directions have an arrowhead."
         + " Unsupported links are drawn if the single network has them." * ("unsupported" in set(links["verdict"])),
         aspect=_ASPECT,
     )
@@ -77,14 +83,17 @@ def first_figure(data: Dataset, network: Network) -> NetworkFigure:
 
 def findings_table(assessment: Assessment) -> pd.DataFrame:
     links, timed = assessment.links, assessment.data.outcome if assessment.data.follow_up else None
+    sizes = [assessment.size(a, b) for a, b in zip(links["a"], links["b"], strict=True)]
     readable = links[["a", "b"]].assign(
         Verdict=links["verdict"].str.capitalize() + links["required"].map({True: ", required by you", False: ""}),
+        Size=pd.Series([size.in_brief for size in sizes], dtype="str"),
         Reason=pd.Series([reason_in_brief(link) for link in links.itertuples()], dtype="str"),
         Direction=links["direction"]
         .map(_DIRECTIONS)
         .mask((links["b"] == timed) & (links["direction"] == "knowledge"), "A → B, a time to event"),
     )
     table = readable.join(links[[*SHARE_HEADERS, "p_value"]])
+    table["Size of"] = pd.Series([size.of_what for size in sizes], dtype="str")
     return with_labels(table, assessment.data.labels, p_value="Corrected p", **SHARE_HEADERS)
 
 
@@ -92,15 +101,15 @@ def _panel(edges: list[Edge], if_empty: str) -> Panel:
     return Panel(edges=edges, note="" if edges else if_empty)
 
 
-def _edge(link: Any) -> Edge:
+def _edge(link: Any, size: Size) -> Edge:
     depends = f". {reason_in_brief(link)}" * (link.verdict != "robust")
     tooltip = (
         f"{link.verdict.capitalize()}{depends}{'; required by you' * link.required}\n"
         f"{link.settings:.0%} of settings, {link.resamples:.0%} of resamples, "
-        f"probability {percent(link.probability)}"
+        f"probability {percent(link.probability)}\n{size.in_brief}: {size.of_what}"
     )
     stroke = _KEYS[link.verdict].stroke
     if link.verdict == "robust":
         stroke = stroke._replace(width=width_for(link.support))
-    label = "required" if link.required else _SHORT_CAUSES[doubt_of(link)] if link.verdict == "sensitive" else ""
+    label = f"{size.sign * (link.verdict != 'unsupported')} {'required' * link.required}".strip()
     return Edge(link.a, link.b, _HEADS.get(link.direction, "none"), stroke, label, tooltip, link.support)

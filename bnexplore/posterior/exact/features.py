@@ -47,6 +47,11 @@ class Exact:
     def draws(self) -> DagDraws:
         return draw_exactly(self._families, self._own_sums(), DRAWS, self._seed)
 
+    def drawn_dags(self, count: int) -> Bools:
+        """[draw, parent, child]"""
+        draws = draw_exactly(self._families, self._own_sums(), count, self._seed)
+        return draws.matrices(draws.parents)
+
     @cached_property
     def ancestors(self) -> Floats:
         if self._sums.by_dag and not self._families.believed.any():

@@ -1,0 +1,73 @@
+"""The table of baseline characteristics, from the values as they were recorded.
+
+The standardised difference of two groups is |m₁ − m₂| / √((s₁² + s₂²) / 2), for a measurement's means or a level's
+shares (Austin, 2009). Among more groups, it is the largest of any two.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from bnexplore.core.arrays import Bools, Floats
+from bnexplore.data.column import CENSORED, COMPETING, EVENT, Column
+from bnexplore.data.dataset import Dataset
+
+DIFFERENCE = "Standardised difference"
+_STATUSES = {CENSORED: "Censored", EVENT: "Event", COMPETING: "Competing event"}
+
+
+def baseline_table(data: Dataset, by: str | None = None, names: Sequence[str] | None = None) -> pd.DataFrame:
+    """One row for each measurement and each level. The groups of a measurement are its bins."""
+    groups = {"All": np.ones(data.n_rows, np.bool_)} | ({} if by is None else _groups(data, by))
+    rows = [
+        row
+        for name in (data.variables if names is None else names)
+        if name != by
+        for row in _rows(data, data.unbinned.columns[data.position(name)], list(groups.values()))
+    ]
+    headers = [f"{name} (n = {members.sum():,})" for name, members in groups.items()]
+    table = pd.DataFrame(rows, columns=["Variable", "Shown", *headers, "Missing", DIFFERENCE])
+    return table.drop(columns=DIFFERENCE) if by is None else table.astype({DIFFERENCE: float})
+
+
+def _groups(data: Dataset, by: str) -> dict[str, Bools]:
+    place = data.position(by)
+    variable, codes, names = data.columns[place], data.observed[place], dict(enumerate(data.columns[place].levels))
+    if data.follow_up and by == data.outcome:
+        codes, names = data.follow_up.status, _STATUSES
+    return {f"{variable.label}: {name}": codes == code for code, name in names.items() if (codes == code).any()}
+
+
+def _rows(data: Dataset, column: Column, groups: list[Bools]) -> Iterator[list[object]]:
+    rows = data.unbinned.picked_rows(column.name, None)
+    values, levels = column.values if rows is None else column.values[rows], dict(enumerate(column.levels or ()))
+    if column.follow_up and data.follow_up:
+        values, levels = data.follow_up.status * 1.0, _STATUSES
+    known, missing = [values[members & ~np.isnan(values)] for members in groups], int(np.isnan(values).sum())
+    if not levels:
+        label = column.label + f" ({column.unit})" * bool(column.unit)
+        yield [label, "Median (quartiles)", *map(_quartiles, known), missing, _difference(known[1:])]
+    for code, level in levels.items():
+        if (values == code).any():
+            among = [1.0 * (each == code) for each in known]
+            counts = [f"{it.sum():,.0f} ({it.mean():.1%})" if len(it) else "" for it in among]
+            yield [column.label, level, *counts, missing, _difference(among[1:], ddof=0)]
+
+
+def _quartiles(values: Floats) -> str:
+    if not len(values):
+        return ""
+    median, low, high = (
+        f"{float(f'{it:.4g}'):z,.12g}".replace("-", "−") for it in np.quantile(values, [0.5, 0.25, 0.75])
+    )
+    return f"{median} ({low} to {high})"
+
+
+def _difference(groups: list[Floats], ddof: int = 1) -> float:
+    moments = np.array([(it.mean(), it.var(ddof=ddof)) for it in groups if len(it) > 1]).reshape(-1, 2)
+    if len(moments) < 2:
+        return np.nan
+    means, variances = moments.T
+    apart, spread = np.abs(means - means[:, None]), np.sqrt((variances + variances[:, None]) / 2)
+    return float(np.divide(apart, spread, out=np.where(apart > 0, np.inf, 0.0), where=spread > 0).max())

@@ -1,0 +1,1 @@
+"""The total effect of an exposure on the outcome, across the networks that the data support."""
