@@ -205,7 +205,7 @@ def _possible_scales(terms: Terms, cohort: Cohort, knowledge: Knowledge, linked:
 
 def _draw(
     fits: Sequence[Averaged], response: Response, design: Floats, times: Floats, n_draws: int, rng: np.random.Generator
-) -> Draws:
+) -> ModelDraws:
     def normal(size: int) -> Floats:
         half = rng.standard_normal((n_draws // 2, size))
         return np.concatenate([np.zeros((1, size)), half, -half])

@@ -30,7 +30,7 @@ def test_the_report_computes_nothing_that_the_pages_have():
     held = set(tab.study.cache._entries)
     app = visit("report")
     assert [key[0] for key in tab.study.cache._entries.keys() - held] == [build_report]
-    assert "4 bins" in app.code[0].value
+    assert "A link was called robust if" in app.code[0].value
     assert b'"posterior.ess": 2.0' in study_bytes(tab.study.derived(build_report).study)
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import re
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 from unittest.mock import Mock
 
 import streamlit as st
@@ -45,7 +46,8 @@ def test_the_private_attributes_are_where_the_clean_up_looks_for_them(monkeypatc
         server.stop()
         await server.stopped
 
-    asyncio.run(use_a_server())
+    with ThreadPoolExecutor() as thread:  # After a browser test, this thread is in Playwright's event loop.
+        thread.submit(asyncio.run, use_a_server()).result()
     assert all(map(callable, [files.remove_file, net_util.get_external_ip, net_util.get_internal_ip]))
     assert "spool_max_size" in MultiPartParser.on_headers_finished.__code__.co_names
 

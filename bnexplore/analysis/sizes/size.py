@@ -20,7 +20,8 @@ from bnexplore.core.wording import listed
 from bnexplore.data.values import LINEAR
 
 RISES, FALLS, U_SHAPE, ARCH, MIXED = "+", "−", "U", "∩", "±"
-_CURVED, _LEAST_BEND = 0.01, 0.1
+_CURVED = 0.01
+_LEAST_BEND, _LEAST_TURN = 0.1, 0.15  # of the range
 _FEWEST_FOR_A_CURVE, _FEWEST_FOR_4_KNOTS = 25, 60  # events, or patients
 _LANDMARKS = (0.05, 0.2, 0.35, 0.5, 0.65, 0.8, 0.95)  # quantiles
 _CLEAR = 2.0  # standard errors
@@ -248,13 +249,14 @@ def _spline(straight: Regression, landmarks: Floats) -> tuple[Regression | None,
 
 
 def _sign(regression: Regression, ascending: Floats) -> str:
-    """A turn counts only if the rise and the fall are both beyond chance."""
+    """A turn counts only if the rise and the fall are both beyond chance, and neither is slight."""
     earlier, later = np.triu_indices(len(ascending), 1)
     found = regression.between(ascending[later], ascending[earlier])
     if np.isnan(found.values).all():
         return ""
     z = np.zeros((len(ascending),) * 2)
-    z[earlier, later] = np.nan_to_num(found.values / np.maximum(found.errors, 1e-150))
+    slight = _LEAST_TURN * np.nanmax(np.abs(found.values)) / _CLEAR  # A spline overshoots a plateau a little.
+    z[earlier, later] = np.nan_to_num(found.values / np.maximum(found.errors, slight + 1e-150))
     rises, falls = (z > _CLEAR).any(), (z < -_CLEAR).any()
     if not (rises and falls):
         return RISES if rises or (not falls and z.sum() > 0) else FALLS

@@ -64,14 +64,14 @@ def best_unbinned(scorer: Scorer, constraints: Constraints, seed: int = 0) -> Re
     return Reinsertion(scorer, constraints, local_search(scorer, constraints, _TABU, _TABU), seed)
 
 
-def best_linear(data: Dataset, constraints: Constraints) -> Bools:
+def best_linear(data: Dataset, constraints: Constraints, restarts: int = 0, seed: int = 0) -> Bools:
     """In a wide table the likelihood is discounted, or chance would give each variable dozens of parents."""
     basis, score = basis_of(data.unbinned), SCORES[GAUSSIAN.score]
     assert isinstance(score, ModelScore)
     discount = 1 + 5 * math.log(max(len(data.columns) / WIDE, 1)) / math.log(data.n_rows + 1)
     moments = moments_of(data.unbinned, basis)._replace(n_rows=max(data.n_rows / discount, 2))
     scorer = model_scorer(score, moments, basis.column, data.n_rows)
-    return in_data_order(scorer, best_unbinned(scorer, constraints).run(0))
+    return in_data_order(scorer, best_unbinned(scorer, constraints, seed).run(restarts))
 
 
 def learn_regressions(
@@ -166,7 +166,8 @@ class PairTests:
         size = self._events if response.kind == COX and scorer is self._regression else self._n_rows
         price = math.log(max(size, math.e**2)) / 2
         share = 1 if self._observed is None else np.count_nonzero(self._observed[x] & self._observed[y]) / self._n_rows
-        return float(chdtrc(freedom, round(max(2 * (gain + price * freedom), 0) * share, 4)))
+        least = 2 * math.exp(-math.lgamma(self._n_rows + 1))  # No test beats the two orders of the rows that fit best.
+        return max(float(chdtrc(freedom, round(max(2 * (gain + price * freedom), 0) * share, 4))), min(least, 1))
 
     def _in_scorer_order(self, matrix: Bools) -> Bools:
         return matrix[np.ix_(self._regression.column, self._regression.column)]

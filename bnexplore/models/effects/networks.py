@@ -27,6 +27,7 @@ from bnexplore.scores.settings import MOST_PARENTS
 
 RESAMPLES, DRAWS = 50, 100
 MOST_RESAMPLED, MOST_IN_POSTERIOR = 24, 12  # variables
+_RESTARTS = 20  # Without them, the search tends to stay where it starts: with the exposure first.
 X, Y = 0, 1
 
 
@@ -130,7 +131,7 @@ def _resampled_dag(shared: tuple[Dataset, Constraints, np.ndarray, int], index: 
     order = rng.permutation(len(places))
     shuffled, back = np.ix_(places[order], places[order]), np.ix_(order.argsort(), order.argsort())
     dag, allowed = (
-        np.ascontiguousarray(it[shuffled]) for it in (best_linear(resample, constraints), constraints.allowed)
+        np.ascontiguousarray(it[shuffled]) for it in (best_linear(resample, constraints, _RESTARTS, index), constraints.allowed)
     )
     member = cpdag_to_dag(dag_to_cpdag(dag), allowed)
     return (dag if member is None else member)[back]

@@ -203,7 +203,8 @@ def on_imposed(found: Found) -> Iterator[str]:
         yield f"Your set holds {labels[name]}. It is {harms[roles[name]]}."
     rest = [name for name in used if name not in harmful]
     for name in rest if networks.validity(rest) < 1 - FOLLOWS else ():
-        if networks.validity([it for it in rest if it != name]) > 0.5:
+        earlier = networks.following.get(name, 0) < 1 - FOLLOWS
+        if earlier and networks.validity([it for it in rest if it != name]) > 0.5:
             yield f"Your set holds {labels[name]}. In most networks it is {harms[COLLIDER]}."
     if lacking := [labels[name] for name, role in roles.items() if role == CONFOUNDER and name not in used]:
         kind = "a likely confounder" if len(lacking) == 1 else "likely confounders"

@@ -1,7 +1,7 @@
 """The part that each variable plays, and so whether it is adjusted for.
 
 Nothing that follows the exposure is. Where the user's knowledge doesn't say, a variable follows it if it does in over
-80% of the networks, and the two are associated. That needs a known cause of the exposure to orient the arcs from:
+85% of the networks, and the two are associated. That needs a known cause of the exposure to orient the arcs from:
 without one, the networks often put the exposure before its confounders. A variable in doubt is adjusted for, as in an
 ordinary regression.
 """
@@ -17,7 +17,7 @@ from bnexplore.models.effects.networks import MOST_RESAMPLED, Networks, X, plaus
 from bnexplore.models.effects.question import Question
 from bnexplore.models.effects.selection import Covariates, associated, select_covariates, shaped
 
-FOLLOWS = 0.8
+FOLLOWS = 0.85
 _MOST, _KNOWN_CAUSE = 0.5, 0.6  # of the networks
 
 CONFOUNDER, RISK_FACTOR, INSTRUMENT = "confounder", "risk factor", "predicts the exposure"

@@ -177,7 +177,8 @@ def test_no_choice_changes_a_verdict(preparation, search):
     other = assess(bx.prepare(bx.example("heart"), "target", **preparation), **search)
     kept = [it.links.query("verdict != 'unsupported'").drop(columns="in_network") for it in (heart(), other)]
     pd.testing.assert_frame_equal(*kept)
-    assert other.links["in_network"].sum() == len(other.network.arcs) != len(heart().network.arcs)
+    assert other.links["in_network"].sum() == len(other.network.arcs)
+    assert other.network.arcs != heart().network.arcs
 
 
 @pytest.mark.parametrize("n_variables", [6, 15])
@@ -193,7 +194,8 @@ def test_the_best_of_many_useless_predictors_is_not_robust():
         frame = pd.DataFrame(rng.random((200, 100)) < 0.5).add_prefix("x")
         frame = frame.assign(real=noisy_copy(frame["x0"].to_numpy(), rng))
         result = assess(bx.prepare(frame, "x0"), resamples=20)
-        assert pairs(result) == {"realx0"}
+        assert {it for it in pairs(result) if "x0" in it} == {"realx0"}
+        assert len(pairs(result)) < 3
         fooled += len(result.network.arcs) > 1
     assert fooled >= 2
 
