@@ -122,6 +122,7 @@ def check_assess(data, known):
     result = bx.assess(data, resamples=20, knowledge=known)
     assert are_shares(result.links[["settings", "resamples", "probability", "p_value"]])
     assert data.n_rows > 5 or "robust" not in set(result.links["verdict"])
+    assert bx.figure(result, kind="forest").table() is not None
     assert result.method and all(result.explain(a, b) for a, b in result.links[["a", "b"]].to_numpy()[:3])
     return result
 
@@ -139,6 +140,20 @@ def check_prediction(data, known):
     if data.outcome:
         assert 0 <= result.interval[0] <= result.probability <= result.interval[1] <= 1 + 1e-9
         assert bx.figure(result).table() is not None
+    return result
+
+
+def check_effect(data, known):
+    exposure = next((name for name in data.variables if name != data.outcome), None)
+    try:
+        result = bx.effect(data, exposure, randomised=data.n_rows % 3 == 0, knowledge=known)
+    except bx.InputError:
+        assert known or None in (exposure, data.outcome)
+        return data
+    assert not result.interval[0] > result.estimate and not result.interval[1] < result.estimate
+    assert result.by_adjustment["weight"].sum() in (0, pytest.approx(1))
+    assert "nan" not in " ".join([*result.sentences, result.method]).replace("%", " ").split()
+    assert all(bx.figure(result, kind=it).table() is not None for it in ("adjustment", "spread", "network", "size"))
     return result
 
 
@@ -162,6 +177,7 @@ CHECKS = (
     check_assess,
     check_query,
     check_prediction,
+    check_effect,
 )
 
 

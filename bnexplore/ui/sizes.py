@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from bnexplore.analysis.sizes.terms import Term
+from bnexplore.analysis.sizes.terms import Regressor
 from bnexplore.data.sheet import Edit
 from bnexplore.ui.controls import synced, synced_choice
 from bnexplore.ui.session import session
@@ -10,7 +10,7 @@ from bnexplore.ui.session import session
 WIDTH = 260
 
 
-def choose_basis(term: Term, place: str) -> None:
+def choose_basis(term: Regressor, place: str) -> None:
     """A box that is left empty shows, greyed, what the table decides."""
     tab, column = session(), term.column
     name = "reference" if term.levels else "per"

@@ -172,7 +172,7 @@ def test_a_curved_exposures_risks_follow_the_curve():
     dose = rng.uniform(0, 100, 3000).round()
     frame = pd.DataFrame({"dose": dose, "y": np.minimum(dose, 40) + rng.normal(0, 5, 3000)})
     found = bx.effect(bx.prepare(frame, "y"), "dose")
-    assert found.estimate == pytest.approx(40 - found.contrast.base, abs=1.5)
+    assert found.estimate == pytest.approx(40 - found.contrast.base, rel=0.1)
     risks = bx.effect(bx.prepare(frame, "y", variables={"dose": {"per": 45}}), "dose").risks
     assert abs(risks.difference.estimate) < 2  # From 45 to 90, or from the straight line, 16.
 

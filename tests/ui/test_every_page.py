@@ -42,6 +42,9 @@ def test_a_page_gives_a_result_or_a_sentence(page, table):
     app = AppTest.from_string(APP.format(page=page_path(page)))
     app.session_state["session"] = tab = Session()
     tab.open_frame(table, *TABLES[table])
+    if page == "effect" and tab.study.outcome:
+        others = tab.study.labels.keys() - {tab.study.outcome, tab.get("time")}
+        tab.set("exposure", min(others, default=None))
     app.run(timeout=300)
     assert not app.exception
     assert not app.error

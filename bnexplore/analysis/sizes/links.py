@@ -14,7 +14,7 @@ import pandas as pd
 
 from bnexplore.analysis.sizes.regression import Regression
 from bnexplore.analysis.sizes.size import Size, size_of
-from bnexplore.analysis.sizes.terms import Patients, Target, Term
+from bnexplore.analysis.sizes.terms import Patients, Regressor, Target
 from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.knowledge import Knowledge
 
@@ -95,7 +95,7 @@ def _is_sound(regression: Regression) -> bool:
     return estimable and not regression.nearly_separates
 
 
-def affordable(target: Target, predictor: Term, covariates: list[Term]) -> list[Term]:
+def affordable(target: Target, predictor: Regressor, covariates: list[Regressor]) -> list[Regressor]:
     """As many of them, in their order, as there are events to estimate."""
     rows = pd.notna(target.values + predictor.recorded)
     left, kept = target.information(rows) // _EVENTS_A_COEFFICIENT - predictor.width, []

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnexplore.analysis.sizes.terms import Patients, Target, Term
+from bnexplore.analysis.sizes.terms import Patients, Regressor, Target
 from bnexplore.core.arrays import Bools, Floats
 from bnexplore.data.values import COX, LINEAR, MULTINOMIAL, N_IMPUTATIONS, ORDINAL
 from bnexplore.scores.regression.fitter import Fit, fit_model
@@ -69,8 +69,8 @@ class Regression:
         self,
         patients: Patients,
         target: Target,
-        predictor: Term,
-        covariates: Sequence[Term] = (),
+        predictor: Regressor,
+        covariates: Sequence[Regressor] = (),
         quick: bool = False,
         widening: float = 1.0,
     ) -> None:
@@ -149,7 +149,7 @@ class Regression:
         return pooled(np.where(np.isnan(variances), np.nan, estimates), variances, self.residual_freedom)
 
     def _design(self, imputation: int) -> Floats:
-        def values(term: Term) -> Floats:
+        def values(term: Regressor) -> Floats:
             complete = len(term.ascending) == len(term.recorded)
             return term.recorded if complete else self.patients.values(term.column, imputation)
 

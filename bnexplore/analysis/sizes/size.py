@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from bnexplore.analysis.sizes.regression import Estimates, Regression, curvature
-from bnexplore.analysis.sizes.terms import MEAN_DIFFERENCE, Patients, Target, Term, round_amount
+from bnexplore.analysis.sizes.terms import MEAN_DIFFERENCE, Patients, Regressor, Target, round_amount
 from bnexplore.core.arrays import Floats
 from bnexplore.core.wording import listed
 from bnexplore.data.values import LINEAR
@@ -56,7 +56,7 @@ class Size:
     spline: Regression | None = None  # if it is curved
 
     @property
-    def predictor(self) -> Term:
+    def predictor(self) -> Regressor:
         return self.regression.predictor
 
     @property
@@ -101,7 +101,7 @@ class Size:
         strengths = np.abs(self.estimates.values) / np.maximum(self.estimates.errors, 1e-300)
         return self.contrasts[int(np.nan_to_num(strengths, nan=-1).round(6).argmax())]
 
-    def given(self, covariates: Sequence[Term]) -> "Size":
+    def given(self, covariates: Sequence[Regressor]) -> "Size":
         """The same contrasts under another adjustment."""
         regression = Regression(self.regression.patients, self.target, self.predictor, covariates)
         return Size(regression, self.pairs, self.sign)
@@ -201,7 +201,7 @@ class Size:
 
 
 def size_of(
-    patients: Patients, target: Target, predictor: Term, covariates: Sequence[Term] = (), curves: bool = True
+    patients: Patients, target: Target, predictor: Regressor, covariates: Sequence[Regressor] = (), curves: bool = True
 ) -> Size:
     regression = Regression(patients, target, predictor, covariates)
     term = regression.predictor
@@ -222,7 +222,7 @@ def size_of(
     return Size(regression, [pair], _sign(regression, np.array(pair[::-1])), spline)
 
 
-def curve_for(target: Target, term: Term, rows: np.ndarray) -> Term | None:
+def curve_for(target: Target, term: Regressor, rows: np.ndarray) -> Regressor | None:
     """The spline that so many events allow."""
     information = target.information(rows)
     return term.curved(3 + (information >= _FEWEST_FOR_4_KNOTS)) if information >= _FEWEST_FOR_A_CURVE else None
@@ -264,7 +264,7 @@ def _sign(regression: Regression, ascending: Floats) -> str:
     return MIXED if dips == peaks else U_SHAPE if dips else ARCH
 
 
-def _rounded(term: Term, value: float) -> float:
+def _rounded(term: Regressor, value: float) -> float:
     unit = 10.0 ** math.floor(math.log10(round_amount(term.spread) / 2))
     unit = max(unit, 1.0) if (term.ascending % 1 == 0).all() else unit
     return float(f"{round(value / unit) * unit:.12g}") + 0.0

@@ -29,7 +29,7 @@ _COMPARATOR = re.compile(
 
 
 @dataclass(frozen=True, eq=False)
-class Term:
+class Regressor:
     """One predictor. Its values are a measurement's own, or level numbers."""
 
     column: Column
@@ -76,7 +76,7 @@ class Term:
         slopes = (cubes[:-1] - cubes[-1]) / (knots[-1] - knots[:-1])
         return np.vstack([line, (slopes[:-1] - slopes[-1]) / (knots[-1] - knots[0])])
 
-    def curved(self, n_knots: int) -> "Term | None":
+    def curved(self, n_knots: int) -> "Regressor | None":
         """None for categories, and for too few distinct values."""
         if self.levels:
             return None
@@ -85,7 +85,7 @@ class Term:
             knots = np.unique(np.quantile(np.unique(self.ascending), _KNOTS[3], method="nearest"))
         return replace(self, knots=tuple(knots.tolist())) if len(knots) > 2 else None
 
-    def among(self, rows: Bools) -> "Term":
+    def among(self, rows: Bools) -> "Regressor":
         """With only the levels that these rows have."""
         if not self.levels or rows.all():
             return self
@@ -133,14 +133,14 @@ class Patients:
     def __init__(self, data: Dataset) -> None:
         self.data, self._values = data, data.unbinned
         self._columns = dict(zip(data.variables, self._values.columns, strict=True))
-        self._terms: dict[str, Term] = {}
+        self._terms: dict[str, Regressor] = {}
 
-    def term(self, name: str) -> Term:
+    def term(self, name: str) -> Regressor:
         if name not in self._terms:
             column = self._columns[name]
             recorded = self.values(column)
             levels = () if _is_measured(column) else _reference_first(column, recorded)
-            self._terms[name] = Term(column, recorded, levels)
+            self._terms[name] = Regressor(column, recorded, levels)
         return self._terms[name]
 
     def values(self, column: Column, imputation: int | None = None) -> Floats:
@@ -173,7 +173,7 @@ class Patients:
         recorded = term.recorded == (level if term.levels else float(column.levels[level]))
         return Target(column, MULTINOMIAL, recorded + 0 * term.recorded, column.levels[level])
 
-    def _best_told(self, term: Term, beside: Column) -> int:
+    def _best_told(self, term: Regressor, beside: Column) -> int:
         embedding, rows = embedding_of(beside), self._values.picked_rows(beside.name, None)
         vectors = embedding.vectors[: embedding.width].astype(np.float64)
         members = term.recorded == np.array(term.levels)[:, None]

@@ -34,7 +34,7 @@ class RankingSettings(SearchSettings):
     scheme: Scheme = "bootstrap"
 
 
-class Contrast(NamedTuple):
+class ChoiceContrast(NamedTuple):
     """How much further the `first` choice moves the network than the `second`, resample by resample."""
 
     first: str
@@ -49,7 +49,9 @@ class Contrast(NamedTuple):
     def summary(self) -> str:
         first, second = CHOICES[self.first].phrase, CHOICES[self.second].phrase
         if self.mean < 0:
-            reverse = Contrast(self.second, self.first, -self.mean, -self.high, -self.low, self.less_far, self.further)
+            reverse = ChoiceContrast(
+                self.second, self.first, -self.mean, -self.high, -self.low, self.less_far, self.further
+            )
             return reverse.summary
         amount = f"{self.mean:.1f} pairs (95% interval {self.low:.1f} to {self.high:.1f})".replace("-", "−")
         if self.low <= 0:
@@ -99,14 +101,16 @@ class ChoiceRanking:
         )
         return table.sort_values("mean", ascending=False, kind="stable", ignore_index=True)
 
-    def contrast(self, first: str = "score", second: str = "algorithm", kind: str = "class") -> Contrast:
+    def contrast(self, first: str = "score", second: str = "algorithm", kind: str = "class") -> ChoiceContrast:
         """The matched comparison of two choices."""
         distances = self.distances(kind)
         for choice in map(choice_named, (first, second)):
             if choice.name not in distances:
                 raise InputError(f"Under these settings {choice.phrase} has no other value that gives a network.")
         gaps = (distances[first] - distances[second]).dropna().to_numpy()
-        return Contrast(first, second, *_mean_with_interval(gaps), float((gaps > 0).mean()), float((gaps < 0).mean()))
+        return ChoiceContrast(
+            first, second, *_mean_with_interval(gaps), float((gaps > 0).mean()), float((gaps < 0).mean())
+        )
 
     def describe(self, kind: str = "class") -> str:
         table = self.measures(kind)

@@ -12,7 +12,7 @@ import pandas as pd
 from bnexplore.analysis.baseline import baseline_table
 from bnexplore.analysis.sizes.links import affordable
 from bnexplore.analysis.sizes.size import Contrast, Size, size_of
-from bnexplore.analysis.sizes.terms import Term
+from bnexplore.analysis.sizes.terms import Regressor
 from bnexplore.analysis.verdicts.plan import EvidenceSettings, judged_data, plan_work
 from bnexplore.core.cache import Cache
 from bnexplore.core.display import results_html
@@ -263,7 +263,7 @@ def _orders_in_doubt(adjustment: Adjustment, used: Size) -> list[OrderInDoubt]:
     return found
 
 
-def _terms(adjustment: Adjustment, used: Size, names: Sequence[str]) -> list[Term]:
+def _terms(adjustment: Adjustment, used: Size, names: Sequence[str]) -> list[Regressor]:
     """Each keeps the shape that it has in the set that is used."""
     shapes = {term.column.name: term for term in (*adjustment.terms, *used.regression.covariates)}
     return [shapes.get(name) or adjustment.question.patients.term(name) for name in names]

@@ -131,7 +131,8 @@ def _resampled_dag(shared: tuple[Dataset, Constraints, np.ndarray, int], index: 
     order = rng.permutation(len(places))
     shuffled, back = np.ix_(places[order], places[order]), np.ix_(order.argsort(), order.argsort())
     dag, allowed = (
-        np.ascontiguousarray(it[shuffled]) for it in (best_linear(resample, constraints, _RESTARTS, index), constraints.allowed)
+        np.ascontiguousarray(it[shuffled])
+        for it in (best_linear(resample, constraints, _RESTARTS, index), constraints.allowed)
     )
     member = cpdag_to_dag(dag_to_cpdag(dag), allowed)
     return (dag if member is None else member)[back]

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from pydantic import Field
 
-from bnexplore.analysis.sizes.terms import Patients, Target, Term
+from bnexplore.analysis.sizes.terms import Patients, Regressor, Target
 from bnexplore.core.errors import InputError
 from bnexplore.core.settings import Seed, Settings
 from bnexplore.data.codes import cross_tabulate
@@ -50,7 +50,7 @@ class Question:
         return self.patients.target(self.outcome, self.exposure)
 
     @property
-    def term(self) -> Term:
+    def term(self) -> Regressor:
         return self.patients.term(self.exposure)
 
     @cached_property

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from bnexplore.analysis.sizes.terms import Term
+from bnexplore.analysis.sizes.terms import Regressor
 from bnexplore.core.cache import Cache
 from bnexplore.data.dataset import Dataset
 from bnexplore.models.effects.networks import MOST_RESAMPLED, Networks, X, plausible_networks
@@ -64,11 +64,11 @@ class Adjustment:
         return self._selected(self.candidates)
 
     @property
-    def terms(self) -> list[Term]:
+    def terms(self) -> list[Regressor]:
         """Of the set that is chosen for the user."""
         return [] if self.question.data.randomised else self.terms_of(self.covariates.ranked, False)
 
-    def terms_of(self, names: Sequence[str], imposed: bool) -> list[Term]:
+    def terms_of(self, names: Sequence[str], imposed: bool) -> list[Regressor]:
         return self._once(shaped, self.question, tuple(names), imposed)
 
     @property

@@ -16,7 +16,7 @@ import numpy as np
 from bnexplore.analysis.sizes.links import affordable
 from bnexplore.analysis.sizes.regression import Regression, curvature
 from bnexplore.analysis.sizes.size import curve_for
-from bnexplore.analysis.sizes.terms import Term
+from bnexplore.analysis.sizes.terms import Regressor
 from bnexplore.core.arrays import Floats, Ints
 from bnexplore.core.jit import kernel
 from bnexplore.core.tasks import report
@@ -98,7 +98,7 @@ def _test(scorer: Scorer, response: int, given: Ints, others: Ints, p_values: Fl
     run_tests(scorer, response, given, others, p_values, 0.0)
 
 
-def shaped(question: Question, names: Sequence[str], imposed: bool = False) -> list[Term]:
+def shaped(question: Question, names: Sequence[str], imposed: bool = False) -> list[Regressor]:
     """The terms that the events allow, each measurement as a curve if that fits better than a straight line."""
     patients, target, exposure = question.patients, question.target, question.term
     terms = [patients.term(name) for name in names]

@@ -15,7 +15,7 @@ import numpy as np
 
 from bnexplore.analysis.sizes.regression import Estimates, Regression
 from bnexplore.analysis.sizes.size import Size
-from bnexplore.analysis.sizes.terms import Patients, Target, Term, round_amount
+from bnexplore.analysis.sizes.terms import Patients, Regressor, Target, round_amount
 from bnexplore.core.arrays import Floats
 from bnexplore.core.tasks import report
 from bnexplore.core.wording import quoted
@@ -93,7 +93,7 @@ def _refitted(size: Size, patients: Patients) -> Retest:
     return Retest(Size(ours, pairs, size.sign), Size(theirs, pairs, size.sign), TOO_FEW, dropped=dropped)
 
 
-def _shared_range(term: Term, seen: Floats) -> tuple[float, float] | None:
+def _shared_range(term: Regressor, seen: Floats) -> tuple[float, float] | None:
     low, high = np.quantile(seen, _SHARED_RANGE, method="nearest").tolist()
     low, high = max(low, term.quantile(_SHARED_RANGE[0])), min(high, term.quantile(_SHARED_RANGE[1]))
     digits = -math.floor(math.log10(round_amount(term.spread) / 2))
@@ -101,7 +101,7 @@ def _shared_range(term: Term, seen: Floats) -> tuple[float, float] | None:
     return (high, low) if low < high else None
 
 
-def _same_term(term: Term, patients: Patients) -> Term:
+def _same_term(term: Regressor, patients: Patients) -> Regressor:
     own = patients.term(term.column.name)
     levels = sorted(own.levels, key=lambda level: term.levels.index(level) if level in term.levels else np.inf)
     return replace(own, levels=tuple(levels), knots=term.knots)
