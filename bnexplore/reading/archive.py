@@ -20,7 +20,7 @@ from bnexplore.reading import limits
 from bnexplore.reading.formats import PASSWORD, SAVE_AS
 
 _XLSX, _ODS = "xl/workbook.xml", "content.xml"
-_FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
+_COLUMN, _ROW = re.compile(rb'<c r="([A-Z]+)'), re.compile(rb'<c r="[A-Z]+(\d+)')
 _UNUSUAL_CELLS = (re.compile(rb'<c(?=[\s/>])(?! r="[A-Z]+\d+"(?: [st]="\w*")*/?>)'), re.compile(rb":c[\s/>]"))
 _HIDDEN = re.compile(rb"""<row\s[^>]*hidden=["'][1t]""")
 _REFERENCE = re.compile(r"([A-Z]+)(\d+)")
@@ -89,16 +89,19 @@ class Archive:
         return {b"%d" % place: text.end() - text.start() for place, text in enumerate(_SHARED_TEXT.finditer(shared))}
 
     def _is_plainly_small(self, member: str) -> bool:
-        """Patterns are several times quicker than an XML parser, and enough for cells as Excel writes them."""
+        """Patterns are several times quicker than an XML parser, and enough for cells as Excel writes them.
+
+        They count empty cells too, so a sheet that fails here may still fit.
+        """
         n_rows = n_columns = n_bytes = 0
         is_plain, sizes = True, self._text_sizes
         for piece in self._pieces(member):
             n_bytes += sum(sizes.get(place, 0) for place in _USE_OF_SHARED_TEXT.findall(piece))
             limits.check_unpacked_size(n_bytes)
             is_plain = is_plain and not any(pattern.search(piece) for pattern in (*_UNUSUAL_CELLS, _HIDDEN))
-            if is_plain and (cells := _FILLED_CELL.findall(piece)):
-                n_rows = max(n_rows, *map(int, {row for _, row in cells}))
-                n_columns = max(n_columns, *(_column_number(it.decode()) for it in {column for column, _ in cells}))
+            if is_plain and (rows := set(_ROW.findall(piece))):
+                n_rows = max(n_rows, *map(int, rows))
+                n_columns = max(n_columns, *(_column_number(it.decode()) for it in set(_COLUMN.findall(piece))))
         return is_plain and limits.sheet_fits(n_rows, n_columns)
 
     def _read(self, name: str) -> bytes:

@@ -42,7 +42,8 @@ def read_arff(data: bytes, settings: ReadSettings) -> RawTable:
         raise InputError("The file has column names but no rows below them. Export it again with its data.")
     if nested := [name for name, kind in attributes if kind.lower().startswith("relational")]:
         raise InputError(f"The ARFF file has a table inside each cell of {quoted(nested)}. Give one row a patient.")
-    columns = [_column(*attribute, cells) for attribute, cells in zip(attributes, zip(*rows, strict=True), strict=True)]
+    by_column = zip(attributes, zip(*rows, strict=True), strict=True)
+    columns = [_column(name, kind, cells) for (name, kind), cells in by_column]
     return RawTable(columns, notes, usual_decimal=".")
 
 

@@ -1,7 +1,8 @@
 """Which rows at the end of a table are totals, a legend or footnotes, and no patients."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -72,6 +73,8 @@ def _is_total(row: Row, body: list[Text]) -> bool:
 
 def _is_statistic(row: Row, above: list[Row], body: list[Text], n_above: int) -> bool:
     """A patient may be called Max, and a row of means may have no label. So the numbers are checked too."""
+    if all(row) and not _is_label(row):
+        return False
     first, *rest = _filled(row)
     figures = [place for place in rest if _FIGURES.fullmatch(row[place])]
     if any(is_word(row[place]) for place in rest if place not in figures):
@@ -116,7 +119,7 @@ def _usual_rows(body: list[Text], n_above: int) -> list[Row]:
 
 def _summarises(row: Row, places: list[int], body: list[Text], n_above: int, is_labelled: bool) -> bool:
     """Whether the numbers are one statistic of their columns, to the digits shown. Other summaries may lie between."""
-    statistics = [np.sum, np.mean, lambda values: np.std(values, ddof=1)]
+    statistics: list[Callable[[Floats], Any]] = [np.sum, np.mean, lambda values: np.std(values, ddof=1)]
     if is_labelled:  # A patient may well have these values.
         statistics += [np.median, np.min, np.max, len]
     columns = {place: _numbers(body[place][:n_above]) for place in places}
@@ -157,7 +160,7 @@ def _is_lone_remark(row: Row, above: list[Row], body: list[Text]) -> bool:
 def _is_legend(row: Row, above: list[Row], body: list[Text]) -> bool:
     """A row with few cells, such as "1 = male" under its column, or "Exported by" and a name after an empty row."""
     filled = _filled(row)
-    if any(is_number(row[place]) for place in filled[:1]) and not any(map(is_word, row[1:])):
+    if all(row) or (is_number(row[filled[0]]) and not any(map(is_word, row[1:]))):
         return False
     columns = list(zip(*_usual_rows(body, len(body[0].cells) - 1), strict=True))
     odd = [place for place in filled if _is_odd(row[place], columns[place])]

@@ -96,12 +96,16 @@ def _stacked_names(rows: list[Row], lower_has_names: bool) -> Row | None:
     def needs_group(name: str) -> bool:
         return uses[name] > 1 or is_number(name) or (not is_whole and _UNIT.fullmatch(name) is not None)
 
-    groups = accumulate(upper, lambda left, up: up or left)
+    groups = accumulate(upper, _own_or_left)
     names = [
         f"{group} {name}".strip() if name not in ("", group) and needs_group(name) else name
         for group, name in zip(groups, own, strict=True)
     ]
     return None if is_whole and names == lower else names
+
+
+def _own_or_left(left: str, own: str) -> str:
+    return own or left
 
 
 def _over_numbers(row: Row, below: list[Row]) -> Iterator[str]:

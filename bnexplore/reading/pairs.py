@@ -33,7 +33,7 @@ def parse_pairs(name: str, column: Distinct) -> Pair | None:
     varies = min(len(set(first)), len(set(second))) >= (2 if is_named else 4)
     if not varies or np.average(plausible, weights=column.counts[is_pair]) < 0.85:
         return None
-    parts = {}
+    parts: dict[str, NumberColumn] = {}
     suffixes = ("systolic", "diastolic") if is_named else ("first number", "second number")
     for suffix, numbers in zip(suffixes, (first, second), strict=True):
         values = np.full(len(is_pair), np.nan)

@@ -205,12 +205,12 @@ def _cells(sheet: CalamineSheet, revised: bool) -> list[Text]:
     chunks: list[list[pa.Array]] = [[] for _ in range(sheet.width)]
     stored: list[set[str]] = [set() for _ in range(sheet.width)]
     elapsed = set()
-    rows = sheet.iter_rows(preserve_errors=revised)
+    rows: Iterator[Sequence[Any]] = sheet.iter_rows(preserve_errors=revised)
     while batch := list(islice(rows, _BATCH_CELLS // sheet.width)):
         for place, cells in enumerate(zip(*(row[-sheet.width :] for row in batch), strict=True)):
             kinds = set(map(type, cells))
             if revised and datetime.time in kinds and kinds & {datetime.date, datetime.datetime}:
-                cells = _with_days(cells)
+                cells = tuple(_with_days(cells))
             texts = [cell if type(cell) is str else _as_text(cell) for cell in cells]
             chunks[place].append(pa.array(texts, pa.string()))
             if float in kinds:
