@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
+from itertools import chain
 from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
@@ -116,16 +117,20 @@ class Knowledge(Settings):
     @property
     def names(self) -> list[str]:
         """Every variable mentioned."""
-        groups = (*self.tiers, *self.required, *self.forbidden, *dict(self.beliefs))
-        return list(dict.fromkeys(name for group in groups for name in group))
+        return list(dict.fromkeys(chain(*self.tiers, self.paired)))
+
+    @property
+    def paired(self) -> list[str]:
+        """The variables of the arcs and beliefs."""
+        return list(dict.fromkeys(chain(*self.required, *self.forbidden, *dict(self.beliefs))))
 
     def check_names(self, known: Iterable[str]) -> None:
         check_names(self.names, known)
 
     def notes(self, variables: Sequence[str], labels: Mapping[str, str] | None = None) -> tuple[str, ...]:
-        """A sentence on the knowledge that can't apply because its variables are not in the analysis."""
+        """A sentence on the arcs and beliefs that can't apply because their variables are not in the analysis."""
         present, labels = set(variables), labels or {}
-        absent = quoted((labels.get(name, name) for name in self.names if name not in present), 5)
+        absent = quoted((labels.get(name, name) for name in self.paired if name not in present), 5)
         return (f"Knowledge about {absent} was set aside: not among the variables analysed.",) if absent else ()
 
     def constraints(self, variables: Sequence[str], max_parents: int) -> Constraints:

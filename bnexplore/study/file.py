@@ -92,12 +92,15 @@ class SavedStudy(NamedTuple):
                 f"The study was saved by bnexplore {self.written_by}, and this is {now}. The settings are the same, "
                 "but a method that has been revised since can give another result."
             )
+        known = saved.knowledge
+        if gone := set(self.table.columns) - set(map(str, frame.columns)):  # The dashboard's tiers name every column.
+            known = known.replace(tiers=[[name for name in tier if name not in gone] for tier in known.tiers])
         try:
             sheet, kept = (
                 (saved.sheet, []) if self.file_version > 1 else upgrade.with_listed_codes_only(saved.sheet, frame)
             )
             values = {**saved.settings, **(changes or {})}
-            return new_study(frame, origin, values, sheet, saved.knowledge, [*notes, *kept])
+            return new_study(frame, origin, values, sheet, known, [*notes, *kept])
         except InputError as error:
             if not other_table:
                 raise

@@ -47,8 +47,8 @@ def address_of(tab: Session) -> dict[str, str]:
         if study.settings[key] != usual:
             address[key] = _spelt(study.settings[key] or "")
     address |= {key: _spelt(study.settings[key]) for key in _EXPOSURE if study.settings[key]}
-    if study.knowledge.tiers == card.tiers:
-        address["tiers"] = "suggested"
+    if not study.knowledge.tiers:
+        address["tiers"] = "none"
     for key, default in _CARRIED.items():
         if (text := _spelt(study.settings[key])) != _spelt(default):
             address[key] = text
@@ -68,10 +68,11 @@ def apply_address(tab: Session, address: Mapping[str, str]) -> list[str]:
         elif "outcome" in address:
             refused.append("outcome")
         refused += _apply_together(tab, address, NO_TIME) + _apply_together(tab, address, _EXPOSURE)
-        if address.get("tiers") == "suggested" and not tab.study.knowledge:
-            tab.edit(knowledge=tab.study.knowledge.replace(tiers=card.tiers))
-        elif address.get("tiers", "suggested") != "suggested":
+        tiers = {"suggested": card.tiers, "none": ()}
+        if address.get("tiers", "none") not in tiers:
             refused.append("tiers")
+        elif "tiers" in address and not tab.table.has_work:
+            tab.edit(knowledge=tab.study.knowledge.replace(tiers=tiers[address["tiers"]]))
     for key in (key for key in _CARRIED if key in address):
         try:
             tab.set(key, _read(address[key], _CARRIED[key]))

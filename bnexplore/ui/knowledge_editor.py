@@ -1,13 +1,14 @@
 """Widgets that edit the knowledge. One that contradicts the rest is refused, and changes nothing."""
 
 import re
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from bnexplore.core.errors import InputError
-from bnexplore.core.wording import counted
+from bnexplore.core.wording import counted, listed
 from bnexplore.graphs.knowledge import Knowledge, with_design
 from bnexplore.study.study import Study
 from bnexplore.ui.controls import synced, synced_choice
@@ -21,34 +22,45 @@ _RELATIONS = {
     "beliefs": "probably comes before",
 }
 _REFUSAL = "knowledge.refusal"
+_MOST_NAMED = 30
 
 
 def edit_tiers(study: Study) -> None:
-    tiers, labels, card = study.knowledge.tiers, _labels(study), study.card
+    labels, card, placed = _labels(study), study.card, _placed(study)
     if card:
-        switch = synced("knowledge.suggested", tiers == card.tiers, lambda on: _change(tiers=card.tiers if on else ()))
+        are_suggested = study.knowledge.tiers == card.tiers
+        switch = synced("knowledge.suggested", are_suggested, lambda on: _change(tiers=card.tiers if on else ()))
         st.toggle("Use the suggested tiers for this example", **switch)
-    for place, tier in enumerate([*tiers, *[()] * max(2 - len(tiers), 1)]):
+    for place, tier in enumerate([*placed, ()]):
+        shown = [name for name in tier if name in labels]
         st.multiselect(
             f"Tier {place + 1}" + " (earliest)" * (place == 0),
             placeholder="Such as age and sex" if place == 0 else "Variables that come later",
-            **synced_choice(f"knowledge.tier.{place}", labels, list(tier), partial(_set_tier, place)),
+            **synced_choice(f"knowledge.tier.{place}", labels, shown, partial(_set_tier, place)),
         )
-    _offer_tier_for_rest(study)
+    if placed:
+        _show_rest(study, placed)
 
 
-def _offer_tier_for_rest(study: Study) -> None:
-    """Age and sex first and the outcome last settle nothing until the other variables are placed too."""
-    tiers, outcome = study.knowledge.tiers, study.outcome
-    placed = {name for tier in tiers for name in tier}
-    rest = [name for name in _labels(study) if name not in placed]
-    if tiers and rest:
-        before_outcome = outcome in tiers[-1]
-        place = len(tiers) - before_outcome
+def _placed(study: Study) -> tuple[tuple[str, ...], ...]:
+    """The tiers that have a box. The last holds whatever those don't, unless a saved study leaves some free."""
+    tiers = study.knowledge.tiers
+    return tiers[:-1] if set(_labels(study)) <= set().union(*tiers) else tiers
+
+
+def _show_rest(study: Study, placed: tuple[tuple[str, ...], ...]) -> None:
+    labels, in_a_box = _labels(study), set().union(*placed)
+    if not (rest := [name for name in labels if name not in in_a_box]):
+        return
+    names = listed((labels[name] for name in rest), most=_MOST_NAMED)
+    if placed == study.knowledge.tiers:
+        say(f"In no tier, and so free, as the study was saved: {names}. Once you change a tier, they come last.")
+    else:
+        say(f"Last, after all of these: {names}.")
+    if study.outcome in placed[-1]:
         st.button(
-            f"Put the other {counted(len(rest), 'variable')} "
-            + ("in a tier before the outcome's" if before_outcome else "in a last tier"),
-            on_click=partial(_change, tiers=[*tiers[:place], rest, *tiers[place:]]),
+            f"Put the other {counted(len(rest), 'variable')} in a tier before the outcome's",
+            on_click=partial(_set_tiers, [*placed[:-1], rest, placed[-1]]),
         )
 
 
@@ -81,19 +93,25 @@ def show_refusal() -> None:
 
 
 def _labels(study: Study) -> dict[str, str]:
-    """Knowledge may name a column that has since been left out."""
+    """An arc or a belief may name a column that has since been left out."""
     labels = {name: label for name, label in study.labels.items() if name != study.settings["time"]}
-    return labels | {name: name for name in study.knowledge.names if name not in labels}
+    return labels | {name: name for name in study.knowledge.paired if name not in labels}
 
 
 def _set_tier(place: int, names: list[str]) -> None:
-    """A variable that is put in one tier leaves its old one."""
-    tiers = [[name for name in tier if name not in names] for tier in session().study.knowledge.tiers]
-    tiers += [[] for _ in range(place + 1 - len(tiers))]
-    tiers[place] = names
-    while tiers and not tiers[-1]:
+    """A variable that is put in one tier leaves its old one. Those that are left out keep their place."""
+    study = session().study
+    tiers, labels = [[name for name in tier if name not in names] for tier in (*_placed(study), ())], _labels(study)
+    tiers[place] = [*names, *(name for name in tiers[place] if name not in labels)]
+    while tiers and not labels.keys() & tiers[-1]:
         tiers.pop()
-    _change(tiers=tiers)
+    _set_tiers(tiers)
+
+
+def _set_tiers(tiers: Sequence[Sequence[str]]) -> None:
+    """Every other column is written into a last tier, so that the library reads a saved study in the same way."""
+    placed = set().union(*tiers)
+    _change(tiers=[*tiers, [name for name in session().study.table.names if name not in placed]] if tiers else ())
 
 
 def _add(relation: str, a: str, b: str, probability: float) -> None:

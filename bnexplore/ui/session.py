@@ -166,7 +166,9 @@ class Session:
 
 
 def example_study(name: str) -> Study:
-    return new_study(example(name), Origin(name), {"outcome": card(name).outcome, "time": card(name).time})
+    about = card(name)
+    values = {"outcome": about.outcome, "time": about.time}
+    return new_study(example(name), Origin(name), values, knowledge=Knowledge(tiers=about.tiers))
 
 
 def session() -> Session:

@@ -5,8 +5,8 @@ def add(tab, a, statement, b):
     tab.select("First variable", a).select("Statement", statement).select("Second variable", b).click("Add")
 
 
-def test_one_switch_turns_on_the_tiers_for_every_page(open_tab):
-    tab = open_tab("knowledge").click("Use the suggested tiers for this example")
+def test_an_example_opens_with_its_tiers_on_every_page(open_tab):
+    tab = open_tab("knowledge")
     assert tab.finding.startswith("Your knowledge settles the direction of")
     tab.go_to("Compare")
     expect(tab.page.locator("ul.legend")).to_contain_text("Direction from your knowledge")
@@ -25,9 +25,11 @@ def test_a_contradiction_is_refused_by_name_and_loses_nothing(open_tab):
     assert "Sex must point to" not in tab.click("Remove").text
 
 
-def test_the_variables_in_no_tier_are_placed_with_one_click(open_tab):
-    tab = open_tab("knowledge").select("Tier 1", "Sex")
+def test_the_variables_in_no_tier_come_last_and_are_moved_with_one_click(open_tab):
+    tab = open_tab("knowledge").click("Use the suggested tiers for this example").select("Tier 1", "Sex")
     tab.page.keyboard.press("Escape")
+    assert "Last, after all of these: Age, Chest pain type" in tab.text
+    assert not [tip for tip in tab.page.locator(".link title").all_text_contents() if "→ Sex" in tip]
     tab.select("Tier 2", "Coronary narrowing").page.keyboard.press("Escape")
     text = tab.click("Put the other 12 variables in a tier before the outcome's").text
     assert "Put the other" not in text

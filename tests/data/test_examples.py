@@ -31,7 +31,7 @@ def test_an_example_is_used_whole_with_clinical_names_and_no_cautions(name):
     assert data.notes == data.survival_notes
     assert data.settings.missing == "model"
     assert about.credit and about.licence
-    assert sorted(name for tier in about.tiers for name in tier) == sorted(data.variables)
+    assert sorted(name for tier in about.tiers for name in tier) == sorted(frame)
 
 
 def test_a_misspelt_example_gets_the_nearest_name():

@@ -35,12 +35,12 @@ def test_the_report_computes_nothing_that_the_pages_have():
 
 
 def test_the_address_carries_an_examples_settings_and_nothing_of_an_upload():
-    address = {"example": "pima", "outcome": "", "tiers": "suggested", "bins": "4", "redundancy": "2", "score": "k2"}
+    address = {"example": "pima", "outcome": "", "tiers": "none", "bins": "4", "redundancy": "2", "score": "k2"}
     address |= {"reprepare": "true", "compare.scores": "bic,aic", "posterior.cut": "0.1", "export.dpi": "600"}
     tab = Session()
-    assert address_of(tab) == {}
+    assert (address_of(tab), tab.study.knowledge.tiers) == ({}, tab.study.card.tiers)
     assert apply_address(tab, address | {"unknown": "1"}) == []
-    assert (tab.study.outcome, tab.study.search.score, tab.study.knowledge.tiers) == (None, "k2", tab.study.card.tiers)
+    assert (tab.study.outcome, tab.study.search.score, tab.study.knowledge.tiers) == (None, "k2", ())
     assert address_of(tab) == address
     tab.open_frame("cohort.csv", cohort(), "died")
     assert address_of(tab) == {}
