@@ -13,7 +13,6 @@ from bnexplore.ui.controls import folded, page_link, picked_link
 from bnexplore.ui.downloads import table_download
 from bnexplore.ui.figures import show_chart, show_network
 from bnexplore.ui.session import session
-from bnexplore.ui.sheet_editor import offer_suggestions
 from bnexplore.ui.text import aside, bullets, finding, say
 from bnexplore.ui.verdicts import (
     choose_judged_link,
@@ -43,7 +42,8 @@ with headline:
     finding(result.summary)
     say(" ".join(result.lead))
     show_cautions(result.data)
-    offer_suggestions(study)
+    if any(caution.remedy for caution in data.cautions):
+        page_link("variables", "Answer the questions about your columns")
 with card:
     link = choose_judged_link(result)
 with drawing:

@@ -12,7 +12,7 @@ study = session().study
 headline = st.container()
 
 st.header("What comes first")
-aside("No arrow points from a later tier to an earlier one. The variables that you don't place come after those that you do.")
+aside("No arrow points from a later tier to an earlier one. The variables that you don't place come last.")
 edit_tiers(study)
 with st.container():
     show_refusal()

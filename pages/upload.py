@@ -1,4 +1,4 @@
-"""Opening one's own table: how it was read, a preview, and the choice of outcome."""
+"""Opening one's own table: the check of what was guessed, how it was read, and a preview."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -13,13 +13,15 @@ from bnexplore.data.settings import DataSettings
 from bnexplore.data.survival import table_for
 from bnexplore.reading import ReadSettings, limits
 from bnexplore.reading.settings import DATE_ORDERS, DECIMAL_MARKS, ENCODINGS
-from bnexplore.ui.controls import page_path, synced
+from bnexplore.ui.controls import page_link, page_path, synced
 from bnexplore.ui.opening import offer_edits, opening
 from bnexplore.ui.outcome import choose_outcome
 from bnexplore.ui.privacy import where_it_runs
+from bnexplore.ui.questions import ask_questions, confirm
 from bnexplore.ui.session import OpenedFile, session
-from bnexplore.ui.sheet_editor import offer_reversals, offer_suggestions
+from bnexplore.ui.sheet_editor import offer_reversals
 from bnexplore.ui.text import aside, finding, first_bullets, problem, say
+from bnexplore.ui.timing_editor import edit_timing
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 200
 tab, files = session(), opening()
@@ -49,15 +51,21 @@ def reading_controls(file: OpenedFile) -> None:
         uploader("Catalog of value labels (.sas7bcat), if you have one", "catalog")
 
 
-def next_step() -> None:
+def check() -> None:
+    """What only the user knows, with the guesses filled in."""
     choose_outcome("upload")
     with st.container():
         try:
             table_for(study.table, study.group(DataSettings))
         except InputError as error:
             problem(str(error))
+    guesses = ask_questions(study)
+    with st.container(gap="xsmall"):
+        st.header("When was each variable known?")
+        edit_timing(study)
     with st.container(horizontal=True):
         if st.button("Show the network", type="primary"):
+            confirm(guesses)
             st.switch_page(page_path("findings"))
         if st.button("Check the variables"):
             st.switch_page(page_path("variables"))
@@ -81,13 +89,22 @@ elif files.refused:
     uploader("Open another file")
 elif file := tab.table.file:
     frame = study.frame
-    summary, another = st.columns([5, 2])
-    with summary:
+    reason = objection(study.table_in_use)
+    with st.container(gap="xsmall"):
         finding(f"“{file.name}” has {counted(len(frame), 'row')} and {counted(frame.shape[1], 'column')}.")
-        next_step()
-    with another:
-        uploader("Open another file")
-    cautions = st.container()
+        if not reason:
+            aside("Check what is filled in below. It was guessed from the columns' values and names.")
+        files.show_study()
+        offer_edits()
+    with st.container():
+        if reason:
+            problem(reason)
+            page_link("variables", "Check the variables")
+        else:
+            check()
+            cautions = table_cautions(study.table_in_use)
+            first_bullets([caution.text for caution in cautions if not caution.remedy], 3, "to look at")
+            offer_reversals(study)
     st.header("How it was read")
     notes = frame.attrs["notes"] or ["The file is a plain table, and nothing in it was skipped or respelt."]
     first_bullets(notes, 4, "on how it was read")
@@ -96,15 +113,7 @@ elif file := tab.table.file:
     st.dataframe(preview, hide_index=True, height=min(280, 36 * len(preview) + 38), placeholder="")
     if preview.shape != frame.shape:
         aside(f"The first {counted(len(preview), 'row')} of {counted(preview.shape[1], 'column')}.")
-    with cautions:
-        files.show_study()
-        offer_edits()
-        if reason := objection(study.table_in_use):
-            problem(reason)
-        else:
-            first_bullets([caution.text for caution in table_cautions(study.table_in_use)], 3, "to look at")
-            offer_suggestions(study)
-            offer_reversals(study)
+    uploader("Open another file")
 else:
     finding("Open the table from your own study.")
     say("One row a patient and one column a variable. It needs no cleaning first. A saved study opens here too.")

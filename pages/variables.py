@@ -9,8 +9,9 @@ from bnexplore.figures.results.variables import sheet_summary
 from bnexplore.ui.controls import control
 from bnexplore.ui.downloads import table_download
 from bnexplore.ui.opening import offer_edits
+from bnexplore.ui.questions import ask_questions, confirm
 from bnexplore.ui.session import session
-from bnexplore.ui.sheet_editor import offer_reversals, offer_suggestions, show_levels_panel, show_sheet
+from bnexplore.ui.sheet_editor import offer_reversals, show_levels_panel, show_sheet
 from bnexplore.ui.text import aside, bullets, finding, first_bullets, problem, say, show_table
 
 study = session().study
@@ -32,9 +33,10 @@ with st.container():
         bullets(data.survival_notes)
     if refusal:
         problem(refusal)
-    first_bullets([caution.text for caution in cautions], 4, "to look at")
+    first_bullets([caution.text for caution in cautions if not caution.remedy], 4, "to look at")
     offer_edits()
-    offer_suggestions(study)
+    if guesses := ask_questions(study):
+        st.button("These answers are right", on_click=confirm, args=(guesses,))
     offer_reversals(study)
 
 rule, explanation = st.columns([3, 8], vertical_alignment="bottom")

@@ -8,7 +8,7 @@ import typer
 from bnexplore.cli.console import errors, output
 from bnexplore.cli.options import with_options
 from bnexplore.cli.progress import showing_progress
-from bnexplore.cli.sources import DataOption, SourceArgument, load_study
+from bnexplore.cli.sources import DataOption, SourceArgument, VariablesOption, load_study
 from bnexplore.data.codes import level_sizes
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.settings import DataSettings
@@ -21,12 +21,13 @@ from bnexplore.search.settings import SearchSettings
 def learn(
     source: SourceArgument,
     table: DataOption = None,
+    variables: VariablesOption = None,
     as_json: Annotated[bool, typer.Option("--json", metavar="", help="Print the result as JSON.")] = False,
     **options: Any,
 ) -> None:
     """Example: bnexplore learn cohort.xlsx --outcome died --algorithm tabu --score bdeu"""
     with showing_progress():
-        study = load_study(source, table, options)
+        study = load_study(source, table, variables, options)
         data, network = study.data, study.network
     for note in network.notes:
         errors.print(note)

@@ -11,7 +11,7 @@ from bnexplore.cli.console import errors, output
 from bnexplore.cli.options import given, with_options
 from bnexplore.cli.progress import showing_progress
 from bnexplore.cli.scheduler import SchedulerOption, use_scheduler
-from bnexplore.cli.sources import DataOption, SourceArgument, load_study
+from bnexplore.cli.sources import DataOption, SourceArgument, VariablesOption, load_study
 from bnexplore.data.settings import DataSettings
 from bnexplore.reading import ReadSettings
 from bnexplore.study.export_settings import ExportSettings
@@ -23,6 +23,7 @@ def report(
     source: SourceArgument,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to. No file in it is replaced.")],
     table: DataOption = None,
+    variables: VariablesOption = None,
     scheduler: SchedulerOption = None,
     **options: Any,
 ) -> None:
@@ -30,7 +31,9 @@ def report(
     use_scheduler(context, scheduler)
     others = {name: value for name, value in options.items() if name not in ExportSettings.model_fields}
     with showing_progress():
-        files = write_report(load_study(source, table, others | {"export": given(ExportSettings, options)}), out)
+        files = write_report(
+            load_study(source, table, variables, others | {"export": given(ExportSettings, options)}), out
+        )
     for note in files.notes:
         errors.print(note)
     output.print(f"{files.pdf}\n{files.zip}\n{files.study}")

@@ -1,6 +1,8 @@
 """The table or the saved study that a command works on."""
 
+import ast
 import os
+import re
 import shlex
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,6 +15,7 @@ from bnexplore.cli.console import errors
 from bnexplore.core.errors import InputError
 from bnexplore.core.wording import listed
 from bnexplore.data.examples import cards
+from bnexplore.data.sheet import Sheet
 from bnexplore.data.survival import likely_time
 from bnexplore.study.study import Study
 
@@ -27,9 +30,15 @@ SourceArgument = Annotated[
 DataOption = Annotated[
     str | None, typer.Option("--data", metavar="FILE", help="A study's table, unless it lies beside the study file.")
 ]
+VariablesOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="SHEET", help="Entries of the variable sheet, as in Python: \"{'ward': {'kind': 'categorical'}}\"."
+    ),
+]
 
 
-def load_study(source: str, data: str | None, options: Mapping[str, Any]) -> Study:
+def load_study(source: str, data: str | None, variables: str | None, options: Mapping[str, Any]) -> Study:
     """`options` are settings by their names in a study file, None unless given. Prints what the user should know."""
     changes = {name: value for name, value in options.items() if value is not None}
     path = Path(source).expanduser()
@@ -41,8 +50,20 @@ def load_study(source: str, data: str | None, options: Mapping[str, Any]) -> Stu
         )
     else:
         loaded = study(source, **changes)
+    if variables is not None:
+        loaded = loaded.changed(sheet=_with_entries(loaded.sheet, variables))
     for note in (*loaded.notes, *loaded.data.notes):
-        errors.print(note)
+        errors.print(re.sub(r"variables=(\{.*?\}\})", r'--variables "\1"', note))
     if loaded.settings["time"] is None and (time := likely_time(loaded.table, loaded.outcome)):
         errors.print(f"To analyse the outcome as a time to event, add: --time {shlex.quote(time)}")
     return loaded
+
+
+def _with_entries(sheet: Sheet, text: str) -> Sheet:
+    try:
+        entries = [(str(name), dict(**edit)) for name, edit in ast.literal_eval(text.strip()).items()]
+    except (ValueError, SyntaxError, TypeError, AttributeError, RecursionError):
+        raise InputError("--variables can't be read. Write it as in \"{'ward': {'use': False}}\".") from None
+    for name, changes in entries:
+        sheet = sheet.extended(name, **changes)
+    return sheet

@@ -1,6 +1,5 @@
 """What became of the rows and the gaps on the way from the file to the data set."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,11 +12,9 @@ from bnexplore.core.wording import counted, quoted
 from bnexplore.data.binning import encode
 from bnexplore.data.codes import level_sizes
 from bnexplore.data.column import CENSORED, COMPETING, EVENT, FollowUp, Variable, frequency_ranks
+from bnexplore.data.names import means_no_event
 from bnexplore.data.table import Table
-
-_NO_EVENT = re.compile(
-    r"(0|n|false|absent|neg|negative|normal|benign|alive|survived|healthy|control|censored)$|no(n|t|[\W_]|$)", re.I
-)
+from bnexplore.reading.texts import is_missing_word
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -101,16 +98,13 @@ def _describe_follow_up(follow_up: FollowUp, label: str | None) -> str:
     return f"{sizes[EVENT]:,} had the event ({label} “{endpoint.event}”){competing} and {censored} censored"
 
 
-def means_no_event(level: str) -> bool:
-    return bool(_NO_EVENT.match(level))
-
-
 def usual_event(outcome: Variable, observed: Codes, source: Table | None) -> int:
     """The level to speak of: the user's, or of those that aren't a "no", the highest if ordered, else the rarest."""
     if source and (chosen := source.column(outcome.name).event) in outcome.levels:
         return outcome.levels.index(chosen)
     sizes = level_sizes(observed, len(outcome.levels))
     seen = np.flatnonzero(sizes[: len(sizes) - outcome.missing_level]).tolist() or [0]
+    seen = [level for level in seen if not is_missing_word(outcome.levels[level])] or seen
     events = [level for level in seen if not means_no_event(outcome.levels[level])] or seen
     if outcome.ordered or (outcome.missing_level and source and source.column(outcome.name).ordered):
         return events[-1]

@@ -13,6 +13,8 @@ from bnexplore.core.arrays import Codes, Floats
 from bnexplore.data.codes import GAP, recode
 from bnexplore.data.column import Column, Variable
 
+_FEWEST_BESIDE_A_HEAP = 5  # patients a bin
+
 
 @dataclass(frozen=True)
 class Binning:
@@ -22,10 +24,19 @@ class Binning:
 
 
 def _equal_counts(ascending: Floats, bins: int) -> Floats:
-    """As `pandas.qcut` with duplicate cut points dropped: one that falls on the minimum goes too."""
+    """As `pandas.qcut`, except that an extreme which fills a bin, such as no positive nodes, has that bin alone."""
     # The value at or below a quantile cuts the sample just where the interpolated quantile does.
     places, between = np.divmod((len(ascending) - 1) * np.arange(1, bins), bins)
-    return ascending[places][ascending[places + (between > 0)] > ascending[0]]
+    if bins < 2 or ascending[0] == ascending[-1]:
+        return ascending[:0]
+    if ascending[places[0] + (between[0] > 0)] == ascending[0]:
+        rest, cut = ascending[ascending.searchsorted(ascending[0], "right") :], ascending[0]
+    elif ascending[places[-1]] == ascending[-1]:
+        rest = ascending[: ascending.searchsorted(ascending[-1])]
+        cut = rest[-1]
+    else:
+        return ascending[places]
+    return np.append(_equal_counts(rest, min(bins - 1, len(rest) // _FEWEST_BESIDE_A_HEAP)), cut)
 
 
 def _equal_widths(ascending: Floats, bins: int) -> Floats:

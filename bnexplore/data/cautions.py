@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from bnexplore.core.arrays import Codes
 from bnexplore.core.errors import InputError
@@ -10,7 +10,8 @@ from bnexplore.core.wording import counted, listed
 from bnexplore.data.codes import level_sizes
 from bnexplore.data.column import EVENT, TIME_OF_OUTCOME, Column, Entry, Variable, named
 from bnexplore.data.derived import Derivation, find_derivations
-from bnexplore.data.leaks import FOLLOW_UP, may_be_follow_up
+from bnexplore.data.doubts import IS_MISSING, IS_TIME, Doubt
+from bnexplore.data.leaks import FOLLOW_UP
 from bnexplore.data.sheet import as_text
 from bnexplore.data.table import Table
 
@@ -25,6 +26,7 @@ _MANY_LEVELS = 12
 class Caution(NamedTuple):
     about: tuple[str, ...]  # names of columns; none if it concerns the whole table
     text: str
+    remedy: str = ""  # of a doubt: how code settles it
 
 
 def by_reason(table: Table) -> dict[str, list[Entry]]:
@@ -93,10 +95,14 @@ def check_one_row_a_patient(table: Table | None) -> None:
             )
 
 
-def follow_up_times(table: Table | None, outcome: str | None) -> list[Column]:
-    """The columns in use that may be one, unless the user has said that they are always to be kept."""
-    columns = table.columns if table and outcome else ()
-    return [it for it in columns if it.name != outcome and not it.always_keep and may_be_follow_up(it)]
+def open_doubts(table: Table) -> list[tuple[Entry, Doubt]]:
+    return [(entry, doubt) for entry in table.entries if entry.reason != TIME_OF_OUTCOME for doubt in entry.doubts]
+
+
+def follow_up_times(table: Table | None) -> list[Column]:
+    """The columns in use that may be one, until the user says."""
+    doubted = {entry.name for entry, doubt in open_doubts(table) if doubt.topic == IS_TIME} if table else ()
+    return [it for it in table.columns if it.name in doubted] if table else []
 
 
 def table_cautions(table: Table) -> tuple[Caution, ...]:
@@ -119,12 +125,9 @@ def _look_over(table: Table) -> tuple[Caution, ...]:
         if entry.used and entry.n_infinite:
             text = f"“{entry.label}” is infinite in {entry.n_infinite:,} of its cells, which count as gaps."
             found.append(Caution((entry.name,), text))
-        if entry.used and entry.doubtful_codes:
-            text = (
-                f"“{entry.label}” holds {listed(entry.doubtful_codes)}, far from its other values but possibly real. "
-                "If that means “not known”, list it as a missing code."
-            )
-            found.append(Caution((entry.name,), text))
+    for entry, doubt in open_doubts(table):
+        text = f"{doubt.asked_of(named([entry]))} {doubt.evidence} Taken for now as: {doubt.guess.label.lower()}."
+        found.append(Caution((entry.name,), text, doubt.remedy(entry.name)))
     for column in table.columns:
         found += [Caution((column.name,), text) for text in _column_cautions(column)]
     return tuple(found)
@@ -140,12 +143,6 @@ def size_cautions(n_rows: int, n_variables: int) -> Iterator[Caution]:
 
 
 def outcome_cautions(table: Table, outcome: Variable, observed: Codes) -> Iterator[Caution]:
-    for column in follow_up_times(table, outcome.name):
-        text = (
-            f"“{column.label}” may be a follow-up time. Follow-up ends when the outcome occurs, so it would give "
-            "the outcome away and hide other links. Leave it out unless it was known at the start."
-        )
-        yield Caution((column.name,), text)
     sizes = level_sizes(observed, len(outcome.levels))
     if follow_up := table.column(outcome.name).follow_up:
         if (events := int((follow_up.status == EVENT).sum())) < _FEWEST_EVENTS:
@@ -190,10 +187,6 @@ def _column_cautions(column: Column) -> Iterator[str]:
         yield f"“{column.label}” has no values beyond the cut point {outside[0]}, so a bin is empty. Remove it."
 
 
-if TYPE_CHECKING:
-    from bnexplore.data.table import Table
-
-
 class Suggestion(NamedTuple):
     action: str  # the same for every column that needs the same
     remark: str  # as is this, with {} for the columns
@@ -201,20 +194,14 @@ class Suggestion(NamedTuple):
     changes: dict[str, Any]  # to its `Edit`
 
 
-def suggestions(table: "Table") -> Iterator[Suggestion]:
+def reversals(table: Table) -> Iterator[Suggestion]:
+    """Of what was decided for the user with no question asked."""
     for entry in table.entries:
-        if entry.used and (codes := entry.doubtful_codes):
-            changes = {"missing_codes": codes}
-            yield Suggestion(f"Treat {listed(codes)} as missing", "in {}", entry, changes)
-
-
-def reversals(table: "Table") -> Iterator[Suggestion]:
-    """Of what was decided for the user."""
-    for entry in table.entries:
-        if entry.used and entry.codes_found:
+        asked = {doubt.topic for doubt in entry.doubts}
+        if entry.used and entry.codes_found and IS_MISSING not in asked:
             codes = listed(entry.codes_found)
             remark = f"In {{}}, {codes} is read as “not known”: it is a usual code for that, and unlike the rest."
             yield Suggestion(f"Keep {codes} as a value", remark, entry, {"real_values": entry.codes_found})
-        if entry.reason == FOLLOW_UP:
+        if entry.reason == FOLLOW_UP and IS_TIME not in asked:
             remark = f"Left out as a follow-up time: {{}}. {FOLLOW_UP.detail.capitalize()}."
             yield Suggestion("Use it anyway", remark, entry, {"use": True})

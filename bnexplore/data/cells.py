@@ -83,7 +83,7 @@ def _text(series: pd.Series) -> Cells:
 
 def as_declared(cells: Cells, edit: Edit) -> Cells:
     """Missing codes go first, since without them a column may turn out to be numbers."""
-    if edit.cuts and (edit.merge or edit.kind == "categorical"):
+    if edit.cuts and (edit.merge or edit.kind in ("categorical", "ordinal")):
         raise InputError("Cut points are for a numeric variable, and levels for a categorical one. Clear one of them.")
     if edit.merge and edit.kind == "numeric":
         raise InputError("A numeric variable has no levels to merge. Clear the merged levels, or make it categorical.")
@@ -102,7 +102,7 @@ def with_levels(cells: Cells, edit: Edit) -> Cells:
 
 
 def _kind(edit: Edit) -> str | None:
-    return "numeric" if edit.cuts else "categorical" if edit.merge else edit.kind
+    return "numeric" if edit.cuts else "categorical" if edit.merge or edit.kind == "ordinal" else edit.kind
 
 
 def words_among(levels: pd.Index) -> pd.Index:

@@ -13,6 +13,7 @@ from bnexplore.core.arrays import Bools, Codes, Floats, Ints
 from bnexplore.core.tasks import Item, Result, Shared, run_tasks
 from bnexplore.core.wording import listed, quoted
 from bnexplore.data.codes import GAP
+from bnexplore.data.doubts import Doubt
 
 CENSORED, EVENT, COMPETING = range(3)
 
@@ -117,7 +118,7 @@ class Entry:
 
     name: str
     label: str
-    kind: str  # "numeric" or "categorical"
+    kind: str  # one of `KINDS`
     n_missing: int
     contents: str  # its range, or its first levels
     choices: tuple[str, ...] = ()  # its levels before merging, if they are few enough to choose from
@@ -126,7 +127,7 @@ class Entry:
     n_infinite: int = 0
     missing_codes: tuple[str, ...] = ()  # read as gaps
     codes_found: tuple[str, ...] = ()  # those of them that the user did not give
-    doubtful_codes: tuple[str, ...] = ()  # read as values
+    doubts: tuple[Doubt, ...] = ()  # that the sheet doesn't settle
 
     @property
     def used(self) -> bool:

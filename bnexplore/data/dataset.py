@@ -142,7 +142,8 @@ class Dataset:
         if self.source is None:
             return ()
         decided = (*read_as_missing(self.source), *left_out(self.source))
-        return (*self.source.remarks, *decided, *self.survival_notes, *(caution.text for caution in self.cautions))
+        cautions = (f"{caution.text} {caution.remedy}".rstrip() for caution in self.cautions)
+        return (*self.source.remarks, *decided, *self.survival_notes, *cautions)
 
     @property
     def survival_notes(self) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""One column of a DataFrame, read under its line of the variable sheet."""
+"""The columns of a DataFrame, each read under its line of the variable sheet."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -10,9 +10,19 @@ import pandas as pd
 from bnexplore.core.errors import InputError, unknown_name
 from bnexplore.data.cells import Cells, as_declared, merge_levels, read_cells, with_levels, without_codes
 from bnexplore.data.codes import MAX_LEVELS
-from bnexplore.data.column import Column, Entry, Reason
-from bnexplore.data.missing_codes import doubtful_codes, plain_codes
-from bnexplore.data.screening import BY_CHOICE, IDENTIFIER, names_patients, reason_to_leave_out, unusable
+from bnexplore.data.column import Column, Entry, Reason, each_column
+from bnexplore.data.doubts import Belief, Doubt, codes_doubt, identifier_doubt, missing_doubt
+from bnexplore.data.footnotes import declared_codes
+from bnexplore.data.missing_codes import USUAL_CODES, FileCodes, Suspect, shared_codes, suspect_numbers, suspect_words
+from bnexplore.data.nominal import weigh_as_codes
+from bnexplore.data.screening import (
+    BY_CHOICE,
+    IDENTIFIER,
+    names_patients,
+    reason_to_leave_out,
+    unusable,
+    weigh_as_identifier,
+)
 from bnexplore.data.sheet import NO_EDIT, Edit, Sheet
 from bnexplore.reading.columns import unique_names
 
@@ -58,57 +68,105 @@ def _distinct(headers: Iterable[object]) -> list[str]:
     return list(names)
 
 
-def read_column(series: pd.Series, heading: Heading) -> tuple[Entry, Column | None]:
-    """The column's line on the sheet and, if it is used, its values."""
+class Read(NamedTuple):
+    entry: Entry
+    column: Column | None  # if it is used
+    suspects: list[Suspect]
+
+
+def read_columns(frame: pd.DataFrame, sheet: Sheet) -> list[Read]:
+    """A column is read a second time if the others show that one of its values is a missing code."""
+    bare = pd.DataFrame(frame, copy=False)  # Each column of the frame itself would get a deep copy of `attrs`.
+    bare.attrs = {}
+    headed = [(series, heading) for (_, series), heading in zip(bare.items(), headings_of(frame, sheet), strict=True)]
+    footnotes = frame.attrs.get("footnotes")
+    alone = FileCodes(declared_codes(footnotes if isinstance(footnotes, list | tuple) else ()))
+    found = each_column(_read_labelled, alone, headed, len(frame))
+    together = alone._replace(shared=shared_codes(it.suspects for it in found))
+    for place, (_, _, suspects) in enumerate(found):
+        if any(it.beliefs.alone < Belief.SURE and together.weigh(it) != alone.weigh(it) for it in suspects):
+            found[place] = _read_labelled(together, headed[place])
+    return found
+
+
+def _read_labelled(file: FileCodes, headed: tuple[pd.Series, Heading]) -> Read:
+    series, heading = headed
     try:
-        return _read_column(series, heading)
+        return _read_column(series, heading, file._replace(declared=file.declared | declared_codes([heading.label])))
     except InputError as error:
         raise InputError(f"“{heading.label}”: {error}") from None
 
 
-def _read_column(series: pd.Series, heading: Heading) -> tuple[Entry, Column | None]:
+def _without_missing_codes(
+    cells: Cells, heading: Heading, file: FileCodes
+) -> tuple[Cells, tuple[str, ...], list[Doubt], list[Suspect]]:
+    """Usual codes are sought whatever the sheet lists, so that settling one column changes no other."""
+    edit, codes, doubts = heading.edit, list[str](), list[Doubt]()
+    words = suspect_words(cells)
+    typed = [code for code in edit.missing_codes or () if code not in USUAL_CODES]
+    numbers = as_declared(without_codes(cells, (*typed, *(code for it in words for code in it.codes))), NO_EDIT)
+    suspects = [*words, *suspect_numbers(numbers, heading, file.declared)]
+    for suspect in suspects:
+        belief, evidence = file.weigh(suspect)
+        if unsettled := tuple(filter(edit.may_be_code, suspect.codes)):
+            codes += unsettled * belief.holds
+            doubts += [missing_doubt(belief, evidence, unsettled)] * belief.is_open
+    return as_declared(without_codes(cells, tuple(codes)), edit), tuple(codes), doubts, suspects
+
+
+def _read_column(series: pd.Series, heading: Heading, file: FileCodes) -> Read:
     name, label, unit, edit = heading
-    declared = as_declared(read_cells(series), edit)
-    codes = tuple(filter(edit.may_be_code, plain_codes(declared)))
-    unmerged = with_levels(without_codes(declared, codes), edit)
+    declared, codes, doubts, suspects = _without_missing_codes(read_cells(series), heading, file)
+    unmerged = with_levels(declared, edit)
+    nominal, evidence = (Belief.NO, "") if edit.kind or edit.cuts else weigh_as_codes(declared, heading)
+    doubts += [codes_doubt(nominal, evidence, unmerged.levels is not None)] * nominal.is_open
+    kind = "categorical" if nominal.holds else edit.kind
+    if nominal.holds:
+        unmerged = with_levels(declared, edit.replace(kind=kind))
     cells = merge_levels(unmerged, edit)
-    found = reason_to_leave_out(name, cells)
+    # Numbers that are categorical are codes, such as those of wards, and their order means nothing.
+    ordered = kind == "ordinal" or (cells.ordered and not (kind == "categorical" and cells.origin == "number"))
+    identifies, evidence = weigh_as_identifier(name, cells)
+    found = reason_to_leave_out(cells, identifies.holds)
+    reason = _decide(found, unusable(cells), edit)
+    doubts *= reason is None
+    if identifies.is_open and edit.use is None and not edit.always_keep and (identifies.holds or not reason):
+        doubts.append(identifier_doubt(identifies, evidence))
     _check_cuts(edit, cells)
     counts_patients = found is not None and found.heading == IDENTIFIER and names_patients(name) and not edit.use
+    graded = kind == "ordinal" or (ordered and cells.levels is not None and len(cells.levels) > 2)
     entry = Entry(
         name,
         label,
-        kind="numeric" if cells.levels is None else "categorical",
+        kind="numeric" if cells.levels is None else "ordinal" if graded else "categorical",
         n_missing=len(series) - cells.n_known,
         contents=_contents(cells, unit),
         choices=()
         if unmerged.levels is None or len(unmerged.levels) > 2 * MAX_LEVELS
         else tuple(unmerged.levels.tolist()),
-        reason=_decide(found, unusable(cells), edit),
+        reason=reason,
         n_patients=len(pd.unique(cells.known())) if counts_patients else None,
         n_infinite=cells.n_infinite,
         missing_codes=(*codes, *(edit.missing_codes or ())),
         codes_found=codes,
-        doubtful_codes=tuple(filter(edit.may_be_code, doubtful_codes(cells))),
+        doubts=tuple(doubts),
     )
     if not entry.used:
-        return entry, None
+        return Read(entry, None, suspects)
     levels = None if cells.levels is None else tuple(cells.levels.tolist())
     values = cells.values if levels is None else cells.values.astype(np.uint8)  # −1 wraps round to `GAP`.
-    # Numbers that were declared categorical are codes, such as those of wards, and their order means nothing.
-    ordered = cells.ordered and not (edit.kind == "categorical" and cells.origin == "number")
     wishes = (edit.cuts, edit.cuts_start_bins, edit.always_keep, bool(edit.use or edit.always_keep))
     reference = next((name for name, members in edit.merge if edit.reference in members), edit.reference)
     if reference is not None and levels is not None and reference not in levels:
         raise InputError(f"Its reference level “{edit.reference}” is not one of its levels. Choose another, or none.")
-    return entry, Column(name, label, values, unit, levels, ordered, *wishes, reference, edit.per)
+    return Read(entry, Column(name, label, values, unit, levels, ordered, *wishes, reference, edit.per), suspects)
 
 
 def _decide(found: Reason | None, obstacle: Reason | None, edit: Edit) -> Reason | None:
     if edit.use is False:
         return found or BY_CHOICE
     insisted = edit.use or edit.always_keep
-    if obstacle and (insisted or (edit.kind == "categorical" and obstacle.detail)):
+    if obstacle and (insisted or (edit.kind in ("categorical", "ordinal") and obstacle.detail)):
         remedy = "Merge its levels, keep it numeric or leave it out." if obstacle.detail else "Leave it out."
         raise InputError(f"It can't be used. {obstacle}. {remedy}")
     return None if insisted else found

@@ -5,21 +5,30 @@ import re
 import numpy as np
 import pandas as pd
 
+from bnexplore.core.arrays import Floats
 from bnexplore.core.wording import words_of
 from bnexplore.data.cells import GLANCE, Cells, words_among
 from bnexplore.data.codes import MAX_LEVELS
 from bnexplore.data.column import Reason
+from bnexplore.data.doubts import Belief
 
 BY_CHOICE = Reason("Not ticked for use")
 IDENTIFIER = "Identifier"
 
 _ID_WORDS = {"id", "mrn", "ssn", "identifier", "uuid", "pid", "patid", "ptid", "subjid", "usubjid", "seqn"}
-_RUN_TOGETHER = re.compile(r"(patient|subject|record|study|participant|person|case|sample)(id|no|nr|number)")
+_RUN_TOGETHER = re.compile(
+    r"(patient|subj(ect)?|record|study|participant|person|case|sample)(id|no|nr|num|number)|(p|pt|pat)?id(no|nr|num)"
+)
+_NUMBERED = re.compile(r"(\b|[a-z]{3})(no|nr|num|number)$|\b(code|key|ref|serial|accession)$")
+_MEASURED = re.compile(r"\b(platelets?|plt|[rw]bc|cells?|count|load|copies|weight|volume|costs?|charges|income)\b")
+_REGISTERED = re.compile(r"hosp|chart|record|regist|admission|folder|file|nhs|serial|seq|accession|random|screening")
 _PATIENT_WORDS = {"patient", "pat", "pt", "subject", "subj", "record", "participant", "person", "case"}
 _NUMBER_WORDS = {"no", "nr", "num", "number", "code", "name"}
 _DATE = re.compile(r"\d{4}[-/]\d\d?[-/]\d\d?([ T].*)?|\d\d?[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ](\d\d|\d{4})( \d\d?:.*)?")
 _FEW = 5  # So few distinct values are categories, whatever the column is called.
 _MOST_GRADES = 15  # Up to here, numbers mixed with text are grades, such as 0 to 8 and “>8”.
+_STRAY_REPEATS = 0.1  # of the rows
+_TELLING_TIES = 12  # that a measurement would have had
 _ENOUGH_ROWS = 10  # In fewer rows, any column may be all different.
 
 
@@ -40,12 +49,12 @@ def unusable(cells: Cells) -> Reason | None:
     return None
 
 
-def reason_to_leave_out(name: str, cells: Cells) -> Reason | None:
+def reason_to_leave_out(cells: Cells, identifies: bool) -> Reason | None:
     if not cells.n_known:
         return Reason("Empty")
     if cells.origin == "date" or (cells.origin == "text" and cells.levels is not None and _are_dates(cells.levels)):
         return Reason("Date", "an age or an interval can be analysed")
-    if _is_identifier(name, cells):
+    if identifies:
         return Reason(IDENTIFIER)
     if 2 * cells.n_known < len(cells.values):
         return Reason("Mostly empty", f"{len(cells.values) - cells.n_known:,} of {len(cells.values):,} rows lack it")
@@ -70,26 +79,48 @@ def _are_dates(levels: pd.Index) -> bool:
     return bool(np.mean(levels.str.fullmatch(_DATE.pattern)) > 0.8)
 
 
-def _is_identifier(name: str, cells: Cells) -> bool:
+def weigh_as_identifier(name: str, cells: Cells) -> tuple[Belief, str]:
+    """With the evidence, as a sentence."""
+    if not cells.n_known or cells.origin == "date":
+        return Belief.NO, ""
     words = words_of(name)
     if names_patients(name) or _ID_WORDS.intersection(words) or any(map(_RUN_TOGETHER.fullmatch, words)):
         for seen in map(cells.known, (GLANCE, None)):
             n_distinct = len(pd.unique(seen))
             if n_distinct > _FEW or n_distinct == cells.n_known > 2:
-                return True
+                return Belief.SURE, ""
     if cells.n_known < _ENOUGH_ROWS:
-        return False
+        return Belief.NO, ""
     if cells.levels is not None:
-        return len(cells.levels) == cells.n_known and cells.levels.str.count(" ").to_numpy().mean() < 2
+        short = len(cells.levels) == cells.n_known and cells.levels.str.count(" ").to_numpy().mean() < 2
+        return Belief.SURE if short else Belief.NO, ""
     for seen in map(cells.known, (GLANCE, None)):
-        if (seen % 1).any() or len(pd.unique(seen)) < len(seen):
-            return False
-    low, high = cells.bounds
-    counts_rows = low in (0, 1) and high - low + 1 == len(seen)
-    # A measurement with this range would have given a dozen ties, and there are none.
-    too_distinct = len(seen) ** 2 / 2 > 12 * (high - low + 1)
-    fixed_length = low >= 1e6 and len(f"{low:.0f}") == len(f"{high:.0f}") and (seen % 10).any()
-    return bool(counts_rows or too_distinct or fixed_length)
+        if (seen % 1).any() or len(seen) - len(distinct := np.unique(seen)) > _STRAY_REPEATS * cells.n_known:
+            return Belief.NO, ""
+    return _weigh_serial_numbers(" ".join(words), distinct, len(seen) - len(distinct))
+
+
+def _weigh_serial_numbers(name: str, distinct: Floats, n_ties: int) -> tuple[Belief, str]:
+    low, high = distinct[0], distinct[-1]
+    # A measurement gives each patient half a tie for every value that a unit of its scale holds thereabouts.
+    ties_expected = (_FEW / (distinct[_FEW:] - distinct[:-_FEW])).sum() / 2
+    counts_rows = low in (0, 1) and high - low + 1 == len(distinct) and not n_ties
+    if counts_rows or _MEASURED.search(name):
+        return Belief.SURE if counts_rows else Belief.NO, ""
+    if ties_expected > _TELLING_TIES + 5 * n_ties:
+        sure = not n_ties or _NUMBERED.search(name)
+        return Belief.SURE if sure else Belief.LIKELY, "Its values repeat far less often than a measurement's would."
+    digits = len(f"{high:.0f}") if low > 0 and len(f"{low:.0f}") == len(f"{high:.0f}") and (distinct % 10).any() else 0
+    # Numbers that were handed out may begin with any digit. A platelet count keeps to a part of its decade.
+    spread = digits > 4 and (np.histogram(distinct / 10.0**digits, 3, (0.1, 1))[0] > len(distinct) / 5).all()
+    evidence = "Its values are whole numbers" + f" of {digits} digits" * (digits > 4)
+    evidence += " that hardly ever repeat" if n_ties else " that never repeat"
+    if _NUMBERED.search(name) and low >= 0:
+        sure = spread or digits > 6 or _REGISTERED.search(name)
+        return Belief.SURE if sure else Belief.LIKELY, f"{evidence}, and its name suggests a number."
+    if digits > 8 and not n_ties:
+        return Belief.SURE, ""
+    return Belief.LIKELY if spread and not n_ties else Belief.UNLIKELY if digits > 6 else Belief.NO, f"{evidence}."
 
 
 def _text_reason(levels: pd.Index, n_seen: int) -> Reason | None:

@@ -13,6 +13,7 @@ from bnexplore.data.codes import MAX_LEVELS
 KINDS = {
     "numeric": Option("Numeric", "A measurement, cut into bins."),
     "categorical": Option("Categorical", "Each distinct value is a level."),
+    "ordinal": Option("Ordered", "Each distinct value is a level, and their order counts."),
 }
 
 

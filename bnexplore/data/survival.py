@@ -11,7 +11,6 @@ leaving such patients out would overstate the risk. So it is drawn, with probabi
 """
 
 import math
-import re
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -19,14 +18,14 @@ import numpy as np
 
 from bnexplore.core.arrays import Codes, Floats, Ints
 from bnexplore.core.errors import InputError, unknown_name
-from bnexplore.core.wording import counted, quoted, words_of
-from bnexplore.data.account import means_no_event, usual_event
+from bnexplore.core.wording import counted, quoted
+from bnexplore.data.account import usual_event
 from bnexplore.data.binning import discretise
-from bnexplore.data.cautions import follow_up_times
-from bnexplore.data.codes import GAP, cross_tabulate, level_sizes, recode
+from bnexplore.data.codes import GAP, level_sizes, recode
 from bnexplore.data.column import CENSORED, COMPETING, EVENT, TIME_OF_OUTCOME, Column, Endpoint, FollowUp
-from bnexplore.data.independence import dependence
+from bnexplore.data.follow_up import early_ending, is_status, names_alike, own_time
 from bnexplore.data.leaks import FOLLOW_UP
+from bnexplore.data.names import means_no_event
 from bnexplore.data.settings import BinSettings
 from bnexplore.data.table import Table
 
@@ -34,11 +33,6 @@ _MOST_UNKNOWN = 0.2  # of the patients, at the horizon that is chosen for the us
 _HIGHEST_RISK = 0.5
 _EARLIEST = 0.25  # of the events
 _STREAM = 3
-_CHANCE = 0.01
-_STATUS = re.compile(
-    r"\b(death|died|dead|deceased|mortality|event|cens(or(ed|ing)?)?|relapsed?|recurrence|progression|endpoint)\b"
-    r"|^((f|fu|os|pfs|dfs|rfs|vital|survival|follow ?up) ?)?stat(us)?$|^(outcome|os|pfs|dfs|rfs)$"
-)
 
 
 class Curves(NamedTuple):
@@ -110,33 +104,32 @@ def _with_exposure(table: Table, settings: BinSettings) -> Table:
 
 
 def likely_time(table: Table, outcome: str | None) -> str | None:
-    """The column that seems to be the outcome's follow-up time, if just one does and the outcome seems its status."""
+    """The column that seems to be the outcome's follow-up time, if the outcome seems to be its status."""
     categories = {column.name: column for column in table.columns if column.levels}
     if outcome not in categories:
         return None
-    narrowed = table.for_outcome(outcome)
-    names = [entry.name for entry in narrowed.entries if entry.reason == FOLLOW_UP]
-    names = names or [column.name for column in follow_up_times(narrowed, outcome)]
-    if len(names) != 1:
-        return None
+    status, entries = categories[outcome], table.for_outcome(outcome).entries
+    time = own_time(status, [table.column(entry.name) for entry in entries if entry.reason == FOLLOW_UP])
+    if time is None or is_status(status) or names_alike(time, status):
+        return time and time.name
     # A time ends with one kind of event only: beside it, "smoking" is no event.
-    if statuses := [name for name, column in categories.items() if _is_named_as_status(column)]:
-        return names[0] if outcome in statuses else None
-    variable, thirds = discretise(table.column(names[0]), 3, "quantile")
-    p_values = {
-        name: dependence(cross_tabulate(thirds, it.cells, (len(variable.levels), len(it.levels or ())))).p_value
-        for name, it in categories.items()
-    }
-    return names[0] if p_values[outcome] <= min(_CHANCE, *p_values.values()) else None
+    if any(map(is_status, categories.values())):
+        return None
+    strengths = {name: ending.z for name, it in categories.items() if (ending := early_ending(time, it))}
+    return time.name if strengths and strengths.get(outcome) == max(strengths.values()) else None
+
+
+def likely_event(table: Table, outcome: str | None, time: str | None) -> str | None:
+    """The level at which follow-up ends early, if it reads as a "no", as 0 does in a column named "censored"."""
+    if outcome is None or time is None or len(levels := table.column(outcome).levels or ()) != 2:
+        return None
+    ending = early_ending(table.column(time), table.column(outcome))
+    return levels[ending.level] if ending and means_no_event(levels[ending.level]) else None
 
 
 def may_be_time(column: Column) -> bool:
     """A column of few distinct numbers is read as categories, and can be a follow-up time all the same."""
     return column.levels is None or (len(column.levels) > 2 and all(level.isdecimal() for level in column.levels))
-
-
-def _is_named_as_status(column: Column) -> bool:
-    return any(_STATUS.search(" ".join(words_of(name))) for name in (column.name, column.label))
 
 
 def _followed(table: Table, outcome: Column, time_column: Column, settings: BinSettings) -> Table:

@@ -11,9 +11,10 @@ import pandas as pd
 from bnexplore.core.arrays import Ints
 from bnexplore.core.cache import Cache
 from bnexplore.core.errors import InputError, unknown_name
-from bnexplore.data.column import Column, Entry, each_column
-from bnexplore.data.entries import Heading, headings_of, read_column
-from bnexplore.data.leaks import reasons_given
+from bnexplore.data.column import Column, Entry, Reason, each_column
+from bnexplore.data.doubts import IS_TIME, Doubt
+from bnexplore.data.entries import read_columns
+from bnexplore.data.leaks import leaks_given
 from bnexplore.data.row_order import order_by_value
 from bnexplore.data.sheet import EMPTY_SHEET, Sheet
 
@@ -29,6 +30,7 @@ class Table:
     remarks: tuple[str, ...] = ()  # made when the file was read
     whole: "Table | None" = None  # the table that this is a sample or a shuffled copy of
     aside: tuple[Column, ...] = ()  # that `for_outcome` left out
+    screened_for: str | None = None  # the outcome, if `for_outcome` made this
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -61,7 +63,7 @@ class Table:
     def for_outcome(self, outcome: str | None) -> "Table":
         """Without the columns that would spoil the search for its links. A sample keeps the whole table's."""
         column = next((column for column in self.columns if column.name == outcome), None)
-        if column is None or self.whole:
+        if column is None or self.whole or self.screened_for == outcome:
             return self
         return self.derived.once(column.name, self._without, column) or self
 
@@ -74,11 +76,12 @@ class Table:
         return self.derived.once((name, *roles.items()), partial(replace, self, columns=columns))
 
     def _without(self, outcome: Column) -> "Table | None":
-        if not (reasons := reasons_given(outcome, self.columns)):
+        reasons, doubts = leaks_given(outcome, self.columns)
+        if not reasons and not doubts:
             return None
-        entries = tuple(replace(it, reason=reasons[it.name]) if it.name in reasons else it for it in self.entries)
+        entries = tuple(_screened(it, reasons.get(it.name), doubts.get(it.name)) for it in self.entries)
         kept, aside = ([it for it in self.columns if (it.name in reasons) == out] for out in (False, True))
-        return replace(self, columns=tuple(kept), entries=entries, aside=(*self.aside, *aside))
+        return replace(self, columns=tuple(kept), entries=entries, aside=(*self.aside, *aside), screened_for=outcome.name)
 
     def asking_for(self, name: str, outcome: str | None) -> "Table":
         """With a column that `for_outcome` left out, in place of its copy."""
@@ -87,7 +90,7 @@ class Table:
         columns = sorted([*self.columns, *found], key=lambda it: self.names.index(it.name))
         entries = tuple(replace(it, reason=None) if it.name == name else it for it in self.entries)
         aside = tuple(it for it in self.aside if it.name != name)
-        return replace(self, columns=tuple(columns), entries=entries, aside=aside).for_outcome(outcome)
+        return replace(self, columns=tuple(columns), entries=entries, aside=aside, screened_for=None).for_outcome(outcome)
 
     def column(self, name: str) -> Column:
         for column in self.columns:
@@ -118,15 +121,12 @@ class Table:
 
 
 def table_from_frame(frame: pd.DataFrame, sheet: Sheet = EMPTY_SHEET) -> Table:
-    """Display names, units and remarks come from `frame.attrs`: "labels", "units" and "notes"."""
+    """Display names, units and the like come from `frame.attrs`: "labels", "units", "notes" and "footnotes"."""
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"Expected a pandas DataFrame, not {type(frame).__name__}.")
     if frame.empty:
         raise InputError("The table has no rows or no columns. Give one row a patient and one column a variable.")
-    bare = pd.DataFrame(frame, copy=False)  # Each column of the frame itself would get a deep copy of `attrs`.
-    bare.attrs = {}
-    headed = [(series, heading) for (_, series), heading in zip(bare.items(), headings_of(frame, sheet), strict=True)]
-    entries, found = zip(*each_column(_read, None, headed, len(frame)), strict=True)
+    entries, found, _ = zip(*read_columns(frame, sheet), strict=True)
     used = [column for column in found if column]
     order = order_by_value(used, len(frame))
     columns = each_column(_reordered, order, used, len(frame))
@@ -135,8 +135,12 @@ def table_from_frame(frame: pd.DataFrame, sheet: Sheet = EMPTY_SHEET) -> Table:
     return Table(tuple(columns), entries, order, remarks, sheet=sheet)
 
 
-def _read(_: None, headed: tuple[pd.Series, Heading]) -> tuple[Entry, Column | None]:
-    return read_column(*headed)
+def _screened(entry: Entry, reason: Reason | None, doubt: Doubt | None) -> Entry:
+    """Of a column that is left out, only whether it should be is worth asking."""
+    if not (reason or doubt):
+        return entry
+    others = () if reason else (it for it in entry.doubts if it.topic != IS_TIME)
+    return replace(entry, reason=reason, doubts=(*others, *filter(None, [doubt])))
 
 
 def _reordered(order: Ints, column: Column) -> Column:

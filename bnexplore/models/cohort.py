@@ -34,7 +34,7 @@ def cohort_of(data: Dataset, knowledge: Knowledge) -> Cohort:
 def hindsight(data: Dataset, knowledge: Knowledge) -> list[Column]:
     """What is known too late to predict from: a follow-up time, and whatever comes after a time to event."""
     later = after_outcome(data, knowledge, _recorded(data)) if data.follow_up else []
-    return list({it.name: it for it in (*follow_up_times(data.source, data.outcome), *later)}.values())
+    return list({it.name: it for it in (*follow_up_times(data.source), *later)}.values())
 
 
 def after_outcome(data: Dataset, knowledge: Knowledge, columns: Sequence[Column]) -> list[Column]:
@@ -42,7 +42,7 @@ def after_outcome(data: Dataset, knowledge: Knowledge, columns: Sequence[Column]
 
 
 def hindsight_notes(data: Dataset, knowledge: Knowledge) -> list[str]:
-    times = follow_up_times(data.source, data.outcome)
+    times = follow_up_times(data.source)
     later = [it for it in hindsight(data, knowledge) if it.name not in {time.name for time in times}]
     return [
         f"Not used to predict: {named(times)}. A follow-up time is known only afterwards, and gives the outcome away. "

@@ -27,7 +27,7 @@ from bnexplore.data.dataset import Dataset
 from bnexplore.data.examples import DataCard, cards
 from bnexplore.data.settings import DataSettings
 from bnexplore.data.sheet import EMPTY_SHEET, Sheet
-from bnexplore.data.survival import likely_time, table_for, without_time
+from bnexplore.data.survival import likely_event, likely_time, table_for, without_time
 from bnexplore.data.table import Table, table_from_frame
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Knowledge, as_knowledge
 from bnexplore.models.cohort import cohort_of
@@ -89,11 +89,6 @@ class Edits(NamedTuple):
     values: Values  # the table-bound settings
     sheet: Sheet
     knowledge: Knowledge
-
-    @property
-    def are_written(self) -> bool:
-        """Whether there is more to them than a few choices from a list."""
-        return bool(self.sheet.variables or self.knowledge)
 
 
 class ResampledMethods(NamedTuple):
@@ -179,7 +174,8 @@ class Study:
         else:
             time = likely_time(self.table, outcome)
         displaced = self.settings["exposure"] in (outcome, time)
-        return {**NO_TIME, **(NO_EXPOSURE if displaced else {}), "outcome": outcome, "time": time}
+        endpoint = {"outcome": outcome, "time": time, "event": likely_event(self.table, outcome, time)}
+        return {**NO_TIME, **(NO_EXPOSURE if displaced else {}), **endpoint}
 
     @property
     def data(self) -> Dataset:

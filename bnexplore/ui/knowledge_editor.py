@@ -29,7 +29,9 @@ def edit_tiers(study: Study) -> None:
     labels, card, placed = _labels(study), study.card, _placed(study)
     if card:
         are_suggested = study.knowledge.tiers == card.tiers
-        switch = synced("knowledge.suggested", are_suggested, lambda on: _change(tiers=card.tiers if on else ()))
+        switch = synced(
+            "knowledge.suggested", are_suggested, lambda on: change_knowledge(tiers=card.tiers if on else ())
+        )
         st.toggle("Use the suggested tiers for this example", **switch)
     for place, tier in enumerate([*placed, ()]):
         shown = [name for name in tier if name in labels]
@@ -44,8 +46,18 @@ def edit_tiers(study: Study) -> None:
 
 def _placed(study: Study) -> tuple[tuple[str, ...], ...]:
     """The tiers that have a box. The last holds whatever those don't, unless a saved study leaves some free."""
-    tiers = study.knowledge.tiers
-    return tiers[:-1] if set(_labels(study)) <= set().union(*tiers) else tiers
+    tiers = study.knowledge.tiers if _leaves_some_free(study) else study.knowledge.tiers[:-1]
+    return _trimmed(tiers, study)
+
+
+def _leaves_some_free(study: Study) -> bool:
+    return not set(_labels(study)) <= set().union(*study.knowledge.tiers)
+
+
+def _trimmed(tiers: Sequence[Sequence[str]], study: Study) -> tuple[tuple[str, ...], ...]:
+    labels = _labels(study)
+    last = max((place for place, tier in enumerate(tiers) if labels.keys() & tier), default=-1)
+    return tuple(map(tuple, tiers[: last + 1]))
 
 
 def _show_rest(study: Study, placed: tuple[tuple[str, ...], ...]) -> None:
@@ -53,7 +65,7 @@ def _show_rest(study: Study, placed: tuple[tuple[str, ...], ...]) -> None:
     if not (rest := [name for name in labels if name not in in_a_box]):
         return
     names = listed((labels[name] for name in rest), most=_MOST_NAMED)
-    if placed == study.knowledge.tiers:
+    if _leaves_some_free(study):
         say(f"In no tier, and so free, as the study was saved: {names}. Once you change a tier, they come last.")
     else:
         say(f"Last, after all of these: {names}.")
@@ -82,7 +94,7 @@ def edit_statements(study: Study) -> None:
             (a, b), strength = (statement[0], f" ({statement[1]:g})") if kind == "beliefs" else (statement, "")
             rest = {kind: statements[:place] + statements[place + 1 :]}
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.button("Remove", key=f"knowledge.{kind}.{place}", on_click=_change, kwargs=rest)
+                st.button("Remove", key=f"knowledge.{kind}.{place}", on_click=change_knowledge, kwargs=rest)
                 say(f"{labels[a]} {_RELATIONS[kind]} {labels[b]}{strength}")
 
 
@@ -103,28 +115,28 @@ def _set_tier(place: int, names: list[str]) -> None:
     study = session().study
     tiers, labels = [[name for name in tier if name not in names] for tier in (*_placed(study), ())], _labels(study)
     tiers[place] = [*names, *(name for name in tiers[place] if name not in labels)]
-    while tiers and not labels.keys() & tiers[-1]:
-        tiers.pop()
-    _set_tiers(tiers)
+    _set_tiers(_trimmed(tiers, study))
 
 
 def _set_tiers(tiers: Sequence[Sequence[str]]) -> None:
     """Every other column is written into a last tier, so that the library reads a saved study in the same way."""
     placed = set().union(*tiers)
-    _change(tiers=[*tiers, [name for name in session().study.table.names if name not in placed]] if tiers else ())
+    change_knowledge(
+        tiers=[*tiers, [name for name in session().study.table.names if name not in placed]] if tiers else ()
+    )
 
 
 def _add(relation: str, a: str, b: str, probability: float) -> None:
     known = session().study.knowledge
     if relation == "beliefs":
         others = [belief for belief in known.beliefs if set(belief[0]) != {a, b}]
-        _change(beliefs=[*others, ((a, b), round(probability, 4))])
+        change_knowledge(beliefs=[*others, ((a, b), round(probability, 4))])
     else:
         kind, arcs = ("forbidden", [(a, b), (b, a)]) if relation == "unlinked" else (relation, [(a, b)])
-        _change(**{kind: list(dict.fromkeys([*getattr(known, kind), *arcs]))})
+        change_knowledge(**{kind: list(dict.fromkeys([*getattr(known, kind), *arcs]))})
 
 
-def _change(**changes: Any) -> None:
+def change_knowledge(**changes: Any) -> None:
     tab = session()
     try:
         knowledge = tab.study.knowledge.replace(**changes)

@@ -15,6 +15,7 @@ from bnexplore.reading.limits import MAX_BYTES
 from bnexplore.study.file import SavedStudy, looks_like_study, parse_study
 from bnexplore.study.settings import portable
 from bnexplore.study.study import Origin, Study, new_study
+from bnexplore.study.timing import guessed, has_written_edits
 from bnexplore.ui.privacy import take_upload
 from bnexplore.ui.session import OpenedFile, OpenTable, session
 from bnexplore.ui.text import aside, problem, say
@@ -161,12 +162,16 @@ def opening() -> Opening:
 def offer_edits() -> None:
     """A table with no edits of its own can take those of another with the same columns."""
     tab = session()
-    if tab.study.edits.are_written:
+    if has_written_edits(tab.study):
         return
     for key, other in reversed(tab.tables.items()):
         edits = other.study.edits
         alike = key != tab.chosen and set(other.study.table.names) == set(tab.study.table.names)
-        if alike and edits != tab.study.edits and (edits.are_written or (other.unsaved and not tab.table.unsaved)):
+        if (
+            alike
+            and edits != tab.study.edits
+            and (has_written_edits(other.study) or (other.unsaved and not tab.table.unsaved))
+        ):
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
                 if st.button("Copy the edits", icon=":material/content_copy:"):
                     try:
@@ -204,14 +209,16 @@ def _key_of(study: Study, file: OpenedFile | None) -> str | None:
 
 
 def _open_table(file: OpenedFile, frame: pd.DataFrame) -> None:
-    """A table keeps its edits when its file is opened or read again. Another sheet or file starts with none."""
+    """A table keeps its edits when its file is opened or read again. Another sheet or file starts with guesses."""
     tab, before = session(), session().chosen
-    study = new_study(frame, Origin(file=file.name, reading=file.settings))
+    study = guessed(new_study(frame, Origin(file=file.name, reading=file.settings)))
     key, old = _key_of(study, file), tab.table.file
     again = bool(old and old.content is file.content)
     if key is None and again and old and old.settings.sheet == file.settings.sheet:
         key = before
-    if key:
+    if key and _is_untouched(tab.tables[key].study):
+        tab.add(study.changed(portable(tab.study.settings)), file, key)
+    elif key:
         try:
             table, settings = tab.tables[key], portable(tab.study.settings)
             values, sheet, known = table.study.edits
@@ -220,8 +227,12 @@ def _open_table(file: OpenedFile, frame: pd.DataFrame) -> None:
         except InputError:  # The edits name what this reading lacks, so they stay with the earlier one.
             key = None
     tab.choose(key or tab.add(study, file))
-    if again and before != tab.chosen and tab.tables[before].study.edits == study.edits:
+    if again and before != tab.chosen and _is_untouched(tab.tables[before].study):
         tab.close(before)
+
+
+def _is_untouched(study: Study) -> bool:
+    return not study.sheet.variables and study.edits == guessed(study).edits
 
 
 def _at_stake(study: Study, file: OpenedFile | None) -> str:

@@ -7,6 +7,8 @@ from typing import Any, Literal
 import streamlit as st
 
 from bnexplore.core.wording import quoted
+from bnexplore.data.account import usual_event
+from bnexplore.data.binning import discretise
 from bnexplore.data.column import Column, Endpoint
 from bnexplore.data.settings import DataSettings
 from bnexplore.data.survival import may_be_time
@@ -15,7 +17,7 @@ from bnexplore.ui.controls import remembered, synced, synced_choice
 from bnexplore.ui.session import session
 from bnexplore.ui.text import aside
 
-_BOX_WIDTH = 210  # on a page, where the boxes stand in a row
+_BOX_WIDTH = 190  # on a page, where the boxes stand in a row
 
 
 def choose_outcome(place: str) -> None:
@@ -25,12 +27,15 @@ def choose_outcome(place: str) -> None:
     status = columns.get(study.outcome or "")
     times = {name: labels[name] for name, it in columns.items() if it is not status and may_be_time(it)}
     times.pop(tab.get("exposure"), None)
-    with st.container(horizontal=place != "sidebar"):
+    with st.container(horizontal=place != "sidebar", vertical_alignment="top" if place == "sidebar" else "bottom"):
         _box(place, "outcome", labels, lambda name: tab.edit(tab.study.for_outcome(name)))
         if time is not None or (status and status.levels and times and (not study.card or study.card.time)):
             _box(place, "time", times, lambda name: tab.edit(({} if name else dict(NO_TIME)) | {"time": name}))
         if time is not None and status and status.levels:
             _choose_endpoint(place, status)
+        elif status and status.levels and (place != "sidebar" or tab.get("event") is not None):
+            usual = status.levels[usual_event(*discretise(status, 2, "quantile"), study.table)]
+            _box(place, "event", {level: level for level in status.levels}, partial(tab.set, "event"), usual)
         if status:
             _choose_exposure(place, {name: text for name, text in labels.items() if name not in (status.name, time)})
 
@@ -50,7 +55,8 @@ def _choose_endpoint(place: str, status: Column) -> None:
     if len(levels) > 2 or tab.get("censored") is not None:
         assumed = ", ".join(found.censored) if found else "Choose"
         _box(place, "censored", levels, partial(_set_level, "censored"), assumed)
-    _choose_horizon(place, found)
+    if place == "sidebar":
+        _choose_horizon(place, found)
     if found and found.competing:
         aside(f"Competing {'event' if len(found.competing) == 1 else 'events'}: {quoted(found.competing, 4)}.")
 

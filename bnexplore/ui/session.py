@@ -24,6 +24,7 @@ from bnexplore.study.cache import new_cache
 from bnexplore.study.jobs import Jobs
 from bnexplore.study.settings import DEFAULTS, Values, portable
 from bnexplore.study.study import Edits, Origin, Study, new_study
+from bnexplore.study.timing import has_written_edits, with_timing_kept
 from bnexplore.ui.progress import Pace
 
 Group = TypeVar("Group", bound=Settings)
@@ -63,7 +64,7 @@ class OpenTable:
 
     @property
     def has_much_to_lose(self) -> bool:
-        return self.unsaved and self.has_work and self.study.edits.are_written
+        return self.unsaved and self.has_work and has_written_edits(self.study)
 
 
 class Session:
@@ -135,7 +136,8 @@ class Session:
         self, values: Values | None = None, sheet: Sheet | None = None, knowledge: Knowledge | None = None
     ) -> None:
         """An edit that raises changes nothing."""
-        self.table.study = self.study.changed(values, sheet, knowledge)
+        study = self.study.changed(values, sheet, knowledge)
+        self.table.study = with_timing_kept(self.study, study) if knowledge is None else study
 
     def get(self, name: str, default: Any = None) -> Any:
         return self.study.settings[name] if name in DEFAULTS else self.values.get(name, default)

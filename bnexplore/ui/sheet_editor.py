@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from bnexplore.core.errors import InputError
-from bnexplore.data.cautions import Suggestion, reversals, suggestions
+from bnexplore.data.cautions import Suggestion, reversals
 from bnexplore.data.column import TIME_OF_OUTCOME, Entry, named
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.sheet import KINDS, Edit, as_text, split_list
@@ -46,11 +46,6 @@ def show_sheet(study: Study, binned: Dataset | None, analysed: Dataset | None) -
     )
 
 
-def offer_suggestions(study: Study) -> None:
-    """A button for each kind of edit that the table seems to need."""
-    _offer(suggestions(study.table_in_use), "suggestions", ":material/build:")
-
-
 def offer_reversals(study: Study) -> None:
     """What was decided for the user, each with its reason and a button that undoes it."""
     _offer(reversals(study.table_in_use), "reversals", ":material/undo:")
@@ -78,7 +73,7 @@ def _accept(accepted: list[Suggestion], place: str) -> None:
         session().edit(sheet=sheet)
     except InputError as error:
         _refuse(place, error)
-    _redraw_grid()
+    redraw_grid()
 
 
 def show_levels_panel(study: Study) -> None:
@@ -175,9 +170,9 @@ def _apply_grid(entries: tuple[Entry, ...], key: str) -> None:
                 session().edit(sheet=session().study.sheet.edited(name, **_changes(field, value)))
             except InputError as error:
                 _refuse("grid", error)
-                _redraw_grid()
+                redraw_grid()
             if field == "label" and not value:
-                _redraw_grid()
+                redraw_grid()
 
 
 def _changes(field: str, value: Any) -> dict[str, Any]:
@@ -224,10 +219,10 @@ def _from_panel(name: str, **changes: Any) -> None:
         session().edit(sheet=session().study.sheet.edited(name, **changes))
     except InputError as error:
         _refuse("panel", error)
-    _redraw_grid()
+    redraw_grid()
 
 
-def _redraw_grid() -> None:
+def redraw_grid() -> None:
     """A new key makes the grid forget its own record of edits, and show the sheet as it is."""
     session().values[_VERSION] = session().values.get(_VERSION, 0) + 1
 

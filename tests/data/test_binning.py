@@ -18,23 +18,28 @@ def without_empty_bins(codes):
     return np.unique(codes, return_inverse=True)[1]
 
 
+def has_a_heap(values, bins):
+    first, last = np.quantile(values, [1 / bins, 1 - 1 / bins])
+    return first == min(values) or last == max(values)
+
+
 @pytest.mark.parametrize("name", ["heart", "pima", "breast_cancer"])
 @pytest.mark.parametrize("bins", [2, 3, 4, 5, 8])
 def test_the_examples_are_cut_as_qcut_cuts_them(name, bins):
     for _, series in bx.example(name).select_dtypes("number").items():
         values = series.dropna()
         expected = pd.qcut(values, bins, labels=False, duplicates="drop")
-        assert np.array_equal(binned(values, bins)[1], without_empty_bins(expected))
+        assert np.array_equal(binned(values, bins)[1], without_empty_bins(expected)) or has_a_heap(values, bins)
+        assert bins > 3 or not has_a_heap(values, bins)  # The published bins are three.
 
 
 @given(st.lists(st.integers(-20, 20), min_size=2, max_size=60), st.sampled_from([2, 4, 8]))
 def test_ties_are_cut_as_qcut_cuts_them(values, bins):
     expected = without_empty_bins(pd.qcut(values, bins, labels=False, duplicates="drop"))
     variable, codes = binned(values, bins)
-    if expected.max() > 0:
+    if not has_a_heap(values, bins):
         assert np.array_equal(codes, expected)
-    else:
-        assert len(variable.levels) == min(len(set(values)), 2)
+    assert min(len(set(values)), 2) <= len(variable.levels) <= bins
     assert set(codes) == set(range(len(variable.levels)))
 
 
@@ -43,6 +48,19 @@ def test_ties_are_cut_as_qcut_cuts_them(values, bins):
 )
 def test_ties_that_would_leave_one_bin_still_split(values, levels):
     assert binned(values)[0].levels == levels
+
+
+@pytest.mark.parametrize(
+    ("values", "bins", "sizes"),
+    [
+        ([0] * 45 + [*range(1, 57)], 3, [45, 28, 28]),
+        ([*range(1, 57)] + [100] * 45, 3, [28, 28, 45]),
+        ([0] * 40 + [*range(1, 21)] + [100] * 40, 4, [40, 10, 10, 40]),
+        ([0] * 94 + [*range(1, 7)], 3, [94, 6]),
+    ],
+)
+def test_an_extreme_that_fills_a_bin_has_it_alone(values, bins, sizes):
+    assert np.bincount(binned(values, bins)[1]).tolist() == sizes
 
 
 def test_levels_carry_their_ranges_and_units():

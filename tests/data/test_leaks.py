@@ -15,6 +15,7 @@ def with_time(name):
     [
         *("time", "Time (days)", "futime", "FollowUpDays", "follow_up", "Length of follow-up (years)", "os_months"),
         *("days to death", "time_to_event", "Survival time", "Days to last follow-up", "time at risk", "time to died"),
+        *("dtime", "d.time", "rtime", "OS", "PFS", "lenfol", "TIMEDTH", "days", "weeks", "years"),
     ],
 )
 def test_a_follow_up_time_starts_left_out(name):
@@ -27,8 +28,8 @@ def test_a_follow_up_time_starts_left_out(name):
 @pytest.mark.parametrize(
     "name",
     [
-        *("prothrombin time", "pack years", "years", "weeks", "days of fever", "length of stay", "time to antibiotics"),
-        *("follow-up HbA1c", "predicted survival", "OS", "5-FU days", "operating time"),
+        *("prothrombin time", "pack years", "days of fever", "length of stay", "time to antibiotics"),
+        *("follow-up HbA1c", "predicted survival", "5-FU days", "operating time"),
     ],
 )
 def test_other_times_stay(name):
@@ -41,11 +42,11 @@ def test_a_follow_up_time_stays_as_the_outcome_with_no_outcome_and_on_request():
     assert "futime" in bx.prepare(frame).variables
     asked = bx.prepare(frame, "died", variables={"futime": {"use": True}})
     assert "futime" in asked.variables
-    assert "may be a follow-up time" in asked.cautions[0].text
+    assert asked.cautions[0].text.startswith("Is “futime” a follow-up time")
 
 
 def test_a_bare_time_stays_unless_it_goes_with_a_categorical_outcome():
-    frame = with_time("time")
+    frame = with_time("time").drop(columns="died")
     assert "time" in bx.prepare(frame, "arm").variables
     assert "time" in bx.prepare(frame.assign(stay=frame["time"] + frame["age"]), "stay").variables
 

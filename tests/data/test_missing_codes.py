@@ -82,4 +82,4 @@ def test_a_code_gives_the_result_of_an_empty_cell_is_said_and_can_be_undone():
 def test_a_code_that_could_be_real_is_kept_and_pointed_out():
     data = bx.prepare(pd.DataFrame({"platelets": [*spread(20, 600), 999, 999], "died": np.arange(202) % 2}))
     assert data.account.cells_filled == 0
-    assert "“platelets” holds 999" in data.cautions[0].text
+    assert data.cautions[0].text.startswith("In “platelets”, does 999 mean “not known”?")

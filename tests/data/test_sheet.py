@@ -11,7 +11,7 @@ FRAME = pd.DataFrame(
         "stage": ["I", "II", "III", "IV", "unk.", "I", "II", "III"] * 5,
         "ward": [1, 2, 3, 4, 5, 6, 7, 8] * 5,
         "grade": [1, 2, 3, 4] * 10,
-        "ldl": ["1.5", "2", "3.1", "refused", "2.7", "4", "5.5", "1.1"] * 5,
+        "ldl": ["1.5", "2", "3.1", "clotted", "2.7", "4", "5.5", "1.1"] * 5,
     }
 )
 
@@ -54,7 +54,7 @@ def test_merged_grades_stay_ordered_only_if_they_were_neighbours():
 
 
 def test_text_becomes_a_measurement_once_its_words_are_missing_codes():
-    assert list(sizes("ldl", missing_codes="refused")) == ["≤ 2", "> 2 to 3.1", "> 3.1", "Missing"]
+    assert list(sizes("ldl", missing_codes="clotted")) == ["≤ 2", "> 2 to 3.1", "> 3.1", "Missing"]
 
 
 def test_the_kind_can_be_set_either_way():
@@ -81,7 +81,7 @@ def test_use_and_display_name():
         ("bmi", {"cuts": [25], "kind": "categorical"}, "Clear one of them"),
         ("bmi", {"kind": "date"}, "no kind of variable named “date”"),
         ("bmi", {"label": "ward"}, "Two variables would be shown as “ward”"),
-        ("ldl", {"kind": "numeric"}, "“ldl”: It can't be numeric while it holds “refused”"),
+        ("ldl", {"kind": "numeric"}, "“ldl”: It can't be numeric while it holds “clotted”"),
         ("stage", {"merge": {"Late": ["III", "IIV"]}}, "no level named “IIV”"),
         ("stage", {"merge": {"a": ["I", "II"], "b": ["II"]}}, "“II” is merged into both"),
         ("stage", {"merge": {"": ["I", "II"]}}, "needs a name"),

@@ -13,9 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from bnexplore.core.arrays import Bools, Floats
-from bnexplore.data.account import means_no_event, usual_event
+from bnexplore.data.account import usual_event
 from bnexplore.data.column import EVENT, Column, Variable, frequency_ranks
 from bnexplore.data.dataset import Dataset
+from bnexplore.data.names import means_no_event
 from bnexplore.data.values import COX, LINEAR, MULTINOMIAL, ORDINAL, embedding_of
 
 MEAN_DIFFERENCE, ODDS_RATIO, HAZARD_RATIO = "mean difference", "odds ratio", "hazard ratio"

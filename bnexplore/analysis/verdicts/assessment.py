@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import dropwhile
 from typing import NamedTuple
 
 import numpy as np
@@ -152,7 +153,14 @@ class Assessment:
     @property
     def summary(self) -> str:
         """The finding in one sentence, which starts with the outcome's neighbours."""
-        return prose.headline(self.links, self.data.outcome, self.data.labels)
+        return prose.headline(self.links, self.data.outcome, self.data.labels, self._later)
+
+    @property
+    def _later(self) -> list[str]:
+        """The labels of the variables in the tiers after the outcome's."""
+        tiers = dropwhile(lambda tier: self.data.outcome not in tier, self.knowledge.tiers)
+        later = set().union(*list(tiers)[1:])
+        return [label for name, label in self.data.labels.items() if name in later]
 
     @property
     def lead(self) -> tuple[str, ...]:
@@ -163,7 +171,7 @@ class Assessment:
 
     @property
     def remarks(self) -> tuple[str, ...]:
-        return (*prose.on_directions(self.links, self.data), *prose.on_follow_up(self.data), *self.notes)
+        return (*prose.on_directions(self.links, self.data), *prose.on_follow_up(self.data, self._later), *self.notes)
 
     @property
     def sentences(self) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """An assessment in plain words, and its rule as a methods paragraph. Rows are those of `Assessment.links`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -48,14 +48,18 @@ def reason_in_brief(link: Row) -> str:
     return {NO_ASSOCIATION: "No association", TOO_FEW: "Too few patients to tell"}.get(link.reason, "")
 
 
-def headline(links: pd.DataFrame, outcome: str | None, labels: Labels) -> str:
+def headline(links: pd.DataFrame, outcome: str | None, labels: Labels, later: Collection[str]) -> str:
+    """`later` has the labels of what is known to come after the outcome, and so is no risk factor."""
     if len(labels) < 2:
         return "There is only one variable, so there is nothing to link."
     if outcome is None:
         return f"Among {len(labels):,} variables, {_tally(links)}."
     robust, sensitive = (_neighbours(links, outcome, verdict, labels) for verdict in ("robust", "sensitive"))
     if robust:
-        return f"{labels[outcome]} is robustly linked to {listed(robust, most=_MOST_NAMED + 1)}."
+        before, after = ([label for label in robust if (label in later) == side] for side in (False, True))
+        follows = f"{listed(after, most=_MOST_NAMED)}, which {'comes' if len(after) == 1 else 'come'} after it"
+        parts = [listed(before, most=_MOST_NAMED + 1)] * bool(before) + [follows] * bool(after)
+        return f"{labels[outcome]} is robustly linked to {', and to '.join(parts)}."
     if sensitive:
         its = "link to {} is" if len(sensitive) == 1 else "links to {} are"
         return f"{labels[outcome]} has no robust link; its {its.format(listed(sensitive, most=_MOST_NAMED))} sensitive."
@@ -119,7 +123,9 @@ def on_size(evidence: Evidence) -> Iterator[str]:
         )
 
 
-def on_follow_up(data: Dataset) -> Iterator[str]:
+def on_follow_up(data: Dataset, later: Collection[str]) -> Iterator[str]:
+    if data.follow_up and later:
+        yield f"Known only afterwards, and so not tried as risk factors: {listed(later, most=2 * _MOST_NAMED)}."
     if times := [entry for entry in (data.source.entries if data.source else ()) if entry.reason == FOLLOW_UP]:
         yield f"Left out as a follow-up time: {named(times)}. {FOLLOW_UP.detail.capitalize()}."
 

@@ -1,0 +1,80 @@
+"""A question about a column that its values and name leave open. Each answer is an edit of the variable sheet."""
+
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+from bnexplore.core.wording import listed
+
+IS_IDENTIFIER, IS_TIME, ARE_CODES, IS_MISSING = "identifier", "time", "codes", "missing"
+
+
+class Belief(IntEnum):
+    """That a column, or a value, is not the plain measurement that it seems. The middle two are put to the user."""
+
+    NO = 0
+    UNLIKELY = 1
+    LIKELY = 2
+    SURE = 3
+
+    @property
+    def holds(self) -> bool:
+        return self >= Belief.LIKELY
+
+    @property
+    def is_open(self) -> bool:
+        return Belief.NO < self < Belief.SURE
+
+
+class Answer(NamedTuple):
+    label: str
+    changes: tuple[tuple[str, Any], ...]  # to the column's `Edit`
+
+
+class Doubt(NamedTuple):
+    """Its texts hold no count and no patient's value, since reports print them."""
+
+    topic: str
+    question: str  # with {} for the column
+    evidence: str
+    answers: tuple[Answer, Answer]  # yes, and no
+    likely: bool
+
+    @property
+    def guess(self) -> Answer:
+        """The answer that the analysis follows meanwhile."""
+        return self.answers[not self.likely]
+
+    def asked_of(self, column: str) -> str:
+        return self.question.replace("{}", column, 1)
+
+    def remedy(self, name: str) -> str:
+        """Only the first change of an answer is needed on a sheet that has no other."""
+        yes, no = (
+            {name: {key: list(it) if isinstance(it, tuple) else it for key, it in answer.changes[:1]}}
+            for answer in self.answers
+        )
+        return f"For yes, set variables={yes}; for no, variables={no}."
+
+
+def identifier_doubt(belief: Belief, evidence: str) -> Doubt:
+    answers = Answer("An identifier", (("use", False),)), Answer("A measurement", (("use", True),))
+    return Doubt(IS_IDENTIFIER, "Is {} an identifier?", evidence, answers, belief.holds)
+
+
+def time_doubt(belief: Belief, evidence: str) -> Doubt:
+    yes = Answer("A follow-up time", (("use", False), ("always_keep", False)))
+    no = Answer("Something else", (("always_keep", True), ("use", None)))
+    question = "Is {} a follow-up time, which would give the outcome away?"
+    return Doubt(IS_TIME, question, evidence, (yes, no), belief.holds)
+
+
+def codes_doubt(belief: Belief, evidence: str, graded: bool) -> Doubt:
+    no = Answer("Ordered grades", (("kind", "ordinal"),)) if graded else Answer("A measurement", (("kind", "numeric"),))
+    answers = Answer("Unordered codes", (("kind", "categorical"),)), no
+    return Doubt(ARE_CODES, "Are the numbers in {} codes, with no order?", evidence, answers, belief.holds)
+
+
+def missing_doubt(belief: Belief, evidence: str, codes: tuple[str, ...]) -> Doubt:
+    answers = Answer("Missing", (("missing_codes", codes),)), Answer("Real", (("real_values", codes),))
+    question = f"In {{}}, {'does' if len(codes) == 1 else 'do'} {listed(codes)} mean “not known”?"
+    return Doubt(IS_MISSING, question, evidence, answers, belief.holds)
