@@ -8,7 +8,8 @@ import streamlit as st
 
 from bnexplore.core.errors import InputError
 from bnexplore.core.wording import counted
-from bnexplore.data.cautions import MAX_VARIABLES, objection, table_cautions
+from bnexplore.data.cautions import MAX_VARIABLES, by_reason, objection, table_cautions
+from bnexplore.data.column import named
 from bnexplore.data.settings import DataSettings
 from bnexplore.data.survival import table_for
 from bnexplore.reading import ReadSettings, limits
@@ -23,7 +24,7 @@ from bnexplore.ui.sheet_editor import offer_reversals
 from bnexplore.ui.text import aside, finding, first_bullets, problem, say
 from bnexplore.ui.timing_editor import edit_timing
 
-PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 200
+PREVIEW_ROWS, PREVIEW_COLUMNS, REASONS_SHOWN = 100, 200, 6
 tab, files = session(), opening()
 files.read_waiting()
 study, uploader = tab.study, files.uploader
@@ -102,6 +103,8 @@ elif file := tab.table.file:
             page_link("variables", "Check the variables")
         else:
             check()
+            if gone := [f"{named(it, 4)} ({why})" for why, it in by_reason(study.table_in_use).items()]:
+                aside(f"Left out: {'; '.join(gone[:REASONS_SHOWN])}{'; and more' * (len(gone) > REASONS_SHOWN)}.")
             cautions = table_cautions(study.table_in_use)
             first_bullets([caution.text for caution in cautions if not caution.remedy], 3, "to look at")
             offer_reversals(study)

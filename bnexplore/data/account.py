@@ -102,6 +102,9 @@ def usual_event(outcome: Variable, observed: Codes, source: Table | None) -> int
     """The level to speak of: the user's, or of those that aren't a "no", the highest if ordered, else the rarest."""
     if source and (chosen := source.column(outcome.name).event) in outcome.levels:
         return outcome.levels.index(chosen)
+    codes = next((it.missing_codes for it in source.entries if it.name == outcome.name), ()) if source else ()
+    if outcome.levels[: len(outcome.levels) - outcome.missing_level] == ("1", "2") and {"7", "9"} & set(codes):
+        return 0  # As surveys code it: 1 = yes, 2 = no, 7 = refused, 9 = don't know.
     sizes = level_sizes(observed, len(outcome.levels))
     seen = np.flatnonzero(sizes[: len(sizes) - outcome.missing_level]).tolist() or [0]
     seen = [level for level in seen if not is_missing_word(outcome.levels[level])] or seen

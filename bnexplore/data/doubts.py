@@ -25,7 +25,7 @@ class Belief(IntEnum):
         return Belief.NO < self < Belief.SURE
 
 
-class Answer(NamedTuple):
+class Reply(NamedTuple):
     label: str
     changes: tuple[tuple[str, Any], ...]  # to the column's `Edit`
 
@@ -36,11 +36,11 @@ class Doubt(NamedTuple):
     topic: str
     question: str  # with {} for the column
     evidence: str
-    answers: tuple[Answer, Answer]  # yes, and no
+    answers: tuple[Reply, Reply]  # yes, and no
     likely: bool
 
     @property
-    def guess(self) -> Answer:
+    def guess(self) -> Reply:
         """The answer that the analysis follows meanwhile."""
         return self.answers[not self.likely]
 
@@ -57,24 +57,24 @@ class Doubt(NamedTuple):
 
 
 def identifier_doubt(belief: Belief, evidence: str) -> Doubt:
-    answers = Answer("An identifier", (("use", False),)), Answer("A measurement", (("use", True),))
+    answers = Reply("An identifier", (("use", False),)), Reply("A measurement", (("use", True),))
     return Doubt(IS_IDENTIFIER, "Is {} an identifier?", evidence, answers, belief.holds)
 
 
 def time_doubt(belief: Belief, evidence: str) -> Doubt:
-    yes = Answer("A follow-up time", (("use", False), ("always_keep", False)))
-    no = Answer("Something else", (("always_keep", True), ("use", None)))
+    yes = Reply("A follow-up time", (("use", False), ("always_keep", False)))
+    no = Reply("Something else", (("always_keep", True), ("use", None)))
     question = "Is {} a follow-up time, which would give the outcome away?"
     return Doubt(IS_TIME, question, evidence, (yes, no), belief.holds)
 
 
 def codes_doubt(belief: Belief, evidence: str, graded: bool) -> Doubt:
-    no = Answer("Ordered grades", (("kind", "ordinal"),)) if graded else Answer("A measurement", (("kind", "numeric"),))
-    answers = Answer("Unordered codes", (("kind", "categorical"),)), no
+    no = Reply("Ordered grades", (("kind", "ordinal"),)) if graded else Reply("A measurement", (("kind", "numeric"),))
+    answers = Reply("Unordered codes", (("kind", "categorical"),)), no
     return Doubt(ARE_CODES, "Are the numbers in {} codes, with no order?", evidence, answers, belief.holds)
 
 
 def missing_doubt(belief: Belief, evidence: str, codes: tuple[str, ...]) -> Doubt:
-    answers = Answer("Missing", (("missing_codes", codes),)), Answer("Real", (("real_values", codes),))
+    answers = Reply("Missing", (("missing_codes", codes),)), Reply("Real", (("real_values", codes),))
     question = f"In {{}}, {'does' if len(codes) == 1 else 'do'} {listed(codes)} mean “not known”?"
     return Doubt(IS_MISSING, question, evidence, answers, belief.holds)

@@ -1,4 +1,4 @@
-"""Columns that would spoil the search for an outcome's links: follow-up times, and exact copies."""
+"""Columns that would spoil the search for an outcome's links: follow-up times, and copies."""
 
 import hashlib
 from collections import defaultdict
@@ -9,6 +9,7 @@ import pandas as pd
 
 from bnexplore.core.arrays import Ints
 from bnexplore.core.wording import quoted
+from bnexplore.data.codes import cross_tabulate
 from bnexplore.data.column import Column, Reason, spread_rows
 from bnexplore.data.derived import beyond_coincidence
 from bnexplore.data.doubts import Belief, Doubt, time_doubt
@@ -32,7 +33,19 @@ def leaks_given(outcome: Column, columns: Sequence[Column]) -> tuple[dict[str, R
     others = [column for column in columns if column.name not in reasons]
     others.sort(key=lambda it: (it is not outcome, not it.asked_for, it.name.casefold(), it.name))
     copies = {copy.name: _mirroring(kept) for kept, copy in _copies(others) if not copy.asked_for}
+    for exposure in (column for column in columns if column.exposure and column.levels):
+        regrouped = Reason(f"Follows from {quoted([exposure.label])}", "it would take the exposure's links")
+        free = (it for it in others if it is not outcome and not it.asked_for)
+        copies = {it.name: regrouped for it in free if _regroups(it, exposure, len(columns))} | copies
     return reasons | copies, {name: doubt for name, doubt in doubts.items() if name not in copies}
+
+
+def _regroups(column: Column, exposure: Column, n_columns: int) -> bool:
+    """As "any active drug" does a trial's four arms."""
+    if column.levels is None or exposure.levels is None or len(column.levels) >= len(exposure.levels):
+        return False
+    counts = cross_tabulate(exposure.cells, column.cells, (len(exposure.levels), len(column.levels))).astype(np.int64)
+    return bool((np.count_nonzero(counts, axis=1) <= 1).all()) and beyond_coincidence(counts.sum(axis=0), n_columns)
 
 
 def _mirroring(kept: Column) -> Reason:

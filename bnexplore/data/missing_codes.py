@@ -38,8 +38,8 @@ _HIGH |= {9999, 77777, 88888, 99999, 999999}
 _LOW = frozenset({-1, -7, -8, -9, -77, -88, -98, -99, -99.9, -777, -888, -999, -999.9, -9999, -99999})
 USUAL_CODES = frozenset(map(as_text, {*_LOW, *_HIGH, 0, 7, 8, 9}))
 _AMONG_WORDS = [as_text(code) for code in (-9, -99, -999, -9999, 99, 999, 9999)]
-_MISSING_WORDS = [word for word in MISSING_WORDS if word not in DASHES]
-_NULL_FLAVOURS = ("UNK", "NASK", "ASKU", "NAVU")  # of HL7, which REDCap exports
+_NULL_FLAVOURS = ("UNK", "NASK", "ASKU", "NAVU")  # of HL7, which REDCap exports. Its others may be words too.
+_MISSING_WORDS = sorted({*MISSING_WORDS, *map(str.lower, _NULL_FLAVOURS), "ni", "nav", "msk", "inv"} - {*DASHES})
 _NON_ANSWER = re.compile(r"((refused|declined|do(n.?t| not) know|not sure|no answer|not asked)( ?/ ?| or )?)+", re.I)
 _NEVER_ZERO = re.compile(
     r"\b(chol(esterol)?|totchol|[hl]dl|glucose|bmi|body mass|height|weight|sodium|potassium|albumin|creatinine"
@@ -220,7 +220,7 @@ def _after_a_scale(cells: Cells, column: Named) -> Iterator[Suspect]:
     elif not ends:
         beliefs = _POSSIBLE
     elif top <= _TOP_GRADE + 1:
-        beliefs = _PROBABLE if usual else _APART
+        beliefs = _PROBABLE if 9 in codes and n_coded > 1 else _APART
     else:
         beliefs = Beliefs(UNLIKELY, LIKELY, SURE)
     yield Suspect(tuple(map(str, codes)), beliefs, f"The other values run from {low:.0f} to {top}")

@@ -117,7 +117,7 @@ def _weigh_serial_numbers(name: str, distinct: Floats, n_ties: int) -> tuple[Bel
     evidence += " that hardly ever repeat" if n_ties else " that never repeat"
     if _NUMBERED.search(name) and low >= 0:
         sure = spread or digits > 6 or _REGISTERED.search(name)
-        return Belief.SURE if sure else Belief.LIKELY, f"{evidence}, and its name suggests a number."
+        return Belief.SURE if sure else Belief.LIKELY, f"{evidence}, and its name suggests a serial number."
     if digits > 8 and not n_ties:
         return Belief.SURE, ""
     return Belief.LIKELY if spread and not n_ties else Belief.UNLIKELY if digits > 6 else Belief.NO, f"{evidence}."

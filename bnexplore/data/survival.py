@@ -120,11 +120,11 @@ def likely_time(table: Table, outcome: str | None) -> str | None:
 
 
 def likely_event(table: Table, outcome: str | None, time: str | None) -> str | None:
-    """The level at which follow-up ends early, if it reads as a "no", as 0 does in a column named "censored"."""
-    if outcome is None or time is None or len(levels := table.column(outcome).levels or ()) != 2:
+    """The level at which follow-up ends early, if that is not the usual event: 0 in a column named "censored"."""
+    if outcome is None or time is None or len(levels := (status := table.column(outcome)).levels or ()) != 2:
         return None
-    ending = early_ending(table.column(time), table.column(outcome))
-    return levels[ending.level] if ending and means_no_event(levels[ending.level]) else None
+    ending, usual = early_ending(table.column(time), status), usual_event(*discretise(status, 2, "quantile"), table)
+    return levels[ending.level] if ending and ending.level != usual else None
 
 
 def may_be_time(column: Column) -> bool:

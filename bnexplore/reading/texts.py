@@ -31,7 +31,6 @@ MISSING_WORDS = (
     *DASHES,
     *("missing", "unknown", "unk", "nk", "nd", "n.d.", "n/d", "k.a.", "refused", "don't know", "no answer"),
     *("not done", "not known", "not available", "not applicable", "not measured", "not recorded"),
-    *("nask", "asku", "navu", "nav", "ni", "msk", "inv"),  # HL7's null flavours, which REDCap exports
     *("inf", "-inf", "infinity", "-infinity"),
 )
 _ALL_MISSING = frozenset(MISSING_MARKERS + MISSING_WORDS)

@@ -6,7 +6,7 @@ from bnexplore.core.errors import InputError
 from bnexplore.core.wording import counted
 from bnexplore.data.cautions import open_doubts
 from bnexplore.data.column import Entry, named
-from bnexplore.data.doubts import Answer, Doubt
+from bnexplore.data.doubts import Doubt, Reply
 from bnexplore.data.sheet import Edit
 from bnexplore.study.study import Study
 from bnexplore.ui.controls import synced
@@ -63,7 +63,7 @@ def _ask(study: Study, entry: Entry, doubt: Doubt) -> None:
     )
 
 
-def _given(doubt: Doubt, edit: Edit) -> Answer | None:
+def _given(doubt: Doubt, edit: Edit) -> Reply | None:
     def holds(field: str, value: object) -> bool:
         said = getattr(edit, field)
         return set(value) <= set(said or ()) if isinstance(value, tuple) else bool(said == value)
@@ -71,7 +71,7 @@ def _given(doubt: Doubt, edit: Edit) -> Answer | None:
     return next((answer for answer in doubt.answers if holds(*answer.changes[0])), None)
 
 
-def _answer(answers: list[tuple[str, Answer]]) -> None:
+def _answer(answers: list[tuple[str, Reply]]) -> None:
     tab = session()
     sheet = tab.study.sheet
     try:

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driver import STREAMLIT_RUN, serve
+from tests.data.test_meaning import doubtful
 
 SECRET = "Zq7secret"
 NAMES = ["<b>x</b>", ">65", "$a$", "a\\b", "=SUM(A1)", "Größe", "糖尿病", "n" * 80]
@@ -77,6 +78,20 @@ def test_spellings_are_mended_and_a_missing_code_is_found_and_can_be_undone(open
     assert f"fever “Yes” stays at {frame['fever'].str.startswith('Y').mean():.1%}" in text
     assert "no cell is filled" in tab.click("Keep 999 as a value").text
     assert "read as “not known”" not in tab.text
+
+
+def test_a_new_file_opens_on_guesses_that_can_be_corrected(open_tab):
+    tab = upload(open_tab("upload"), "study.csv", as_csv(doubtful().assign(age=np.arange(300) % 47 + 30)))
+    main = tab.page.get_by_test_id("stMain")
+    expect(main.get_by_role("combobox", name="Outcome")).to_have_value("death")
+    expect(main.get_by_role("combobox", name="Follow-up time")).to_have_value("q")
+    expect(main.get_by_role("button", name="Show the network")).to_be_in_viewport()
+    assert "Known at baseline: group and mood." in tab.text
+    assert "Known at baseline: bag no, group and mood." in tab.click("A measurement").text
+    tab.click("An identifier").select("Known only afterwards", "mood").page.keyboard.press("Escape")
+    text = tab.click("Show the network").text
+    assert "not tried as risk factors: mood." in text
+    assert "Taken for now" not in text
 
 
 def test_names_appear_as_typed(open_tab):

@@ -80,3 +80,9 @@ def test_a_copy_is_found_beside_a_near_copy_whose_name_comes_first():
     for row in range(3):  # Few rows are compared at first, and they may miss this one.
         frame["allotted"] = frame["arm"].mask(frame.index == row, "none")
         assert {"allotted", "arm", "treated"} & set(bx.prepare(frame, "died").variables) == {"allotted", "arm"}
+
+
+def test_a_regrouping_of_the_exposure_is_left_out():
+    frame = cohort().assign(surgical=lambda it: it["ward"] < "c")
+    assert "surgical" in bx.prepare(frame, "died").variables
+    assert set(bx.prepare(frame, "died", exposure="ward").variables) == set(cohort())

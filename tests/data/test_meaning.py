@@ -56,7 +56,7 @@ def test_a_surveys_codes():
     missing = {name: entry.n_missing for name, entry in entries.items() if entry.n_missing}
     assert missing == {"asthma": 16, "schooling": 15, "mood": 3, "sleep": 6, "wheeze": 10}
     assert (variables["schooling"].levels, variables["asthma"].levels) == (tuple("12345"), ("1", "2"))
-    assert data.account.event in ("1", "2")
+    assert data.account.event == "1"
 
 
 def test_minus_nine_and_a_cholesterol_of_zero():
@@ -136,9 +136,9 @@ def test_a_real_value_stays_even_in_a_file_that_uses_it_as_a_code(name, values):
 
 
 def test_a_code_is_weighed_with_the_other_columns():
-    scale = repeated({1: 100, 2: 100, 3: 98, 9: 2})
+    scale = repeated({1: 100, 2: 100, 3: 99, 9: 1})
     alone, together = entry_of("a", scale), entry_of("a", scale, b=scale[::-1], c=np.roll(scale, 50))
-    assert (alone.n_missing, len(alone.doubts), together.n_missing, together.doubts) == (0, 1, 2, ())
+    assert (alone.n_missing, len(alone.doubts), together.n_missing, together.doubts) == (0, 1, 1, ())
     within = [*draws().integers(40, 1500, N - 12), *[999] * 12]
     assert entry_of("a", within).missing_codes == ()
     assert entry_of("a", within, b=[*draws().integers(90, 180, N - 1), 999]).missing_codes == ("999",)
@@ -233,7 +233,7 @@ def doubtful():
         {
             "bag no": draws().choice(10**5, N, False),
             "group": np.arange(N) % 3 + 1,
-            "mood": repeated({1: 100, 2: 100, 3: 98, 9: 2}),
+            "mood": repeated({1: 100, 2: 100, 3: 99, 9: 1}),
             "q": frame["dtime"],
             "death": frame["death"],
         }
