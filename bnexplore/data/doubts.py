@@ -8,7 +8,7 @@ from bnexplore.core.wording import listed
 IS_IDENTIFIER, IS_TIME, ARE_CODES, IS_MISSING = "identifier", "time", "codes", "missing"
 
 
-class Belief(IntEnum):
+class Credence(IntEnum):
     """That a column, or a value, is not the plain measurement that it seems. The middle two are put to the user."""
 
     NO = 0
@@ -18,11 +18,11 @@ class Belief(IntEnum):
 
     @property
     def holds(self) -> bool:
-        return self >= Belief.LIKELY
+        return self >= Credence.LIKELY
 
     @property
     def is_open(self) -> bool:
-        return Belief.NO < self < Belief.SURE
+        return Credence.NO < self < Credence.SURE
 
 
 class Reply(NamedTuple):
@@ -56,25 +56,25 @@ class Doubt(NamedTuple):
         return f"For yes, set variables={yes}; for no, variables={no}."
 
 
-def identifier_doubt(belief: Belief, evidence: str) -> Doubt:
+def identifier_doubt(credence: Credence, evidence: str) -> Doubt:
     answers = Reply("An identifier", (("use", False),)), Reply("A measurement", (("use", True),))
-    return Doubt(IS_IDENTIFIER, "Is {} an identifier?", evidence, answers, belief.holds)
+    return Doubt(IS_IDENTIFIER, "Is {} an identifier?", evidence, answers, credence.holds)
 
 
-def time_doubt(belief: Belief, evidence: str) -> Doubt:
+def time_doubt(credence: Credence, evidence: str) -> Doubt:
     yes = Reply("A follow-up time", (("use", False), ("always_keep", False)))
     no = Reply("Something else", (("always_keep", True), ("use", None)))
     question = "Is {} a follow-up time, which would give the outcome away?"
-    return Doubt(IS_TIME, question, evidence, (yes, no), belief.holds)
+    return Doubt(IS_TIME, question, evidence, (yes, no), credence.holds)
 
 
-def codes_doubt(belief: Belief, evidence: str, graded: bool) -> Doubt:
+def codes_doubt(credence: Credence, evidence: str, graded: bool) -> Doubt:
     no = Reply("Ordered grades", (("kind", "ordinal"),)) if graded else Reply("A measurement", (("kind", "numeric"),))
     answers = Reply("Unordered codes", (("kind", "categorical"),)), no
-    return Doubt(ARE_CODES, "Are the numbers in {} codes, with no order?", evidence, answers, belief.holds)
+    return Doubt(ARE_CODES, "Are the numbers in {} codes, with no order?", evidence, answers, credence.holds)
 
 
-def missing_doubt(belief: Belief, evidence: str, codes: tuple[str, ...]) -> Doubt:
+def missing_doubt(credence: Credence, evidence: str, codes: tuple[str, ...]) -> Doubt:
     answers = Reply("Missing", (("missing_codes", codes),)), Reply("Real", (("real_values", codes),))
     question = f"In {{}}, {'does' if len(codes) == 1 else 'do'} {listed(codes)} mean “not known”?"
-    return Doubt(IS_MISSING, question, evidence, answers, belief.holds)
+    return Doubt(IS_MISSING, question, evidence, answers, credence.holds)

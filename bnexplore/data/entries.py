@@ -11,7 +11,7 @@ from bnexplore.core.errors import InputError, unknown_name
 from bnexplore.data.cells import Cells, as_declared, merge_levels, read_cells, with_levels, without_codes
 from bnexplore.data.codes import MAX_LEVELS
 from bnexplore.data.column import Column, Entry, Reason, each_column
-from bnexplore.data.doubts import Belief, Doubt, codes_doubt, identifier_doubt, missing_doubt
+from bnexplore.data.doubts import Credence, Doubt, codes_doubt, identifier_doubt, missing_doubt
 from bnexplore.data.footnotes import declared_codes
 from bnexplore.data.missing_codes import USUAL_CODES, FileCodes, Suspect, shared_codes, suspect_numbers, suspect_words
 from bnexplore.data.nominal import weigh_as_codes
@@ -84,7 +84,7 @@ def read_columns(frame: pd.DataFrame, sheet: Sheet) -> list[Read]:
     found = each_column(_read_labelled, alone, headed, len(frame))
     together = alone._replace(shared=shared_codes(it.suspects for it in found))
     for place, (_, _, suspects) in enumerate(found):
-        if any(it.beliefs.alone < Belief.SURE and together.weigh(it) != alone.weigh(it) for it in suspects):
+        if any(it.credences.alone < Credence.SURE and together.weigh(it) != alone.weigh(it) for it in suspects):
             found[place] = _read_labelled(together, headed[place])
     return found
 
@@ -107,10 +107,10 @@ def _without_missing_codes(
     numbers = as_declared(without_codes(cells, (*typed, *(code for it in words for code in it.codes))), NO_EDIT)
     suspects = [*words, *suspect_numbers(numbers, heading, file.declared)]
     for suspect in suspects:
-        belief, evidence = file.weigh(suspect)
+        credence, evidence = file.weigh(suspect)
         if unsettled := tuple(filter(edit.may_be_code, suspect.codes)):
-            codes += unsettled * belief.holds
-            doubts += [missing_doubt(belief, evidence, unsettled)] * belief.is_open
+            codes += unsettled * credence.holds
+            doubts += [missing_doubt(credence, evidence, unsettled)] * credence.is_open
     return as_declared(without_codes(cells, tuple(codes)), edit), tuple(codes), doubts, suspects
 
 
@@ -118,7 +118,7 @@ def _read_column(series: pd.Series, heading: Heading, file: FileCodes) -> Read:
     name, label, unit, edit = heading
     declared, codes, doubts, suspects = _without_missing_codes(read_cells(series), heading, file)
     unmerged = with_levels(declared, edit)
-    nominal, evidence = (Belief.NO, "") if edit.kind or edit.cuts else weigh_as_codes(declared, heading)
+    nominal, evidence = (Credence.NO, "") if edit.kind or edit.cuts else weigh_as_codes(declared, heading)
     doubts += [codes_doubt(nominal, evidence, unmerged.levels is not None)] * nominal.is_open
     kind = "categorical" if nominal.holds else edit.kind
     if nominal.holds:

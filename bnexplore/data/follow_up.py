@@ -10,7 +10,7 @@ from bnexplore.core.arrays import Floats
 from bnexplore.core.wording import words_of
 from bnexplore.data.codes import GAP
 from bnexplore.data.column import Column, spread_rows
-from bnexplore.data.doubts import Belief
+from bnexplore.data.doubts import Credence
 from bnexplore.data.names import CENSORING, DEATH, STATUS, is_named, means_no_event, plain_names
 
 _TIME = r"(time|duration|length|period|days?|weeks?|months?|mos?|years?|yrs?)"
@@ -44,20 +44,20 @@ class Ending(NamedTuple):
     skews: tuple[float, float]  # of the values, with and without the event
 
 
-def weigh_times(outcome: Column, columns: Sequence[Column]) -> dict[str, tuple[Belief, str]]:
+def weigh_times(outcome: Column, columns: Sequence[Column]) -> dict[str, tuple[Credence, str]]:
     """By the name of each column that may be a follow-up time, with the evidence as a sentence."""
     columns = sorted(columns, key=lambda it: it.name)
     measured = [it for it in columns if it.levels is None and it is not outcome and not _names_a_drug(it)]
     statuses = sorted((it for it in columns if is_status(it)), key=lambda it: (it is not outcome, it.name))
     found = {it: _by_name(it, outcome, statuses[:_MOST_STATUSES]) for it in measured}
-    named = any(belief.holds for belief, _ in found.values())
+    named = any(credence.holds for credence, _ in found.values())
     for column in measured:
         if not found[column][0].holds and (not named or names_alike(column, outcome)):
             found[column] = max(found[column], _by_values(column, outcome), key=lambda verdict: verdict[0])
     times = [it for it in measured if found[it][0].holds][:_MOST_STATUSES]
     for column in measured:
-        if found[column][0] < Belief.SURE and any(_ends_with(column, it) for it in times if it is not column):
-            found[column] = Belief.SURE, "It often equals another follow-up time."
+        if found[column][0] < Credence.SURE and any(_ends_with(column, it) for it in times if it is not column):
+            found[column] = Credence.SURE, "It often equals another follow-up time."
     return {column.name: verdict for column, verdict in found.items() if verdict[0]}
 
 
@@ -75,24 +75,24 @@ def _names_a_drug(column: Column) -> bool:
     return bool(re.search(r"5.?fu", f"{column.name} {column.label}", re.IGNORECASE))
 
 
-def _by_name(column: Column, outcome: Column, statuses: Sequence[Column]) -> tuple[Belief, str]:
+def _by_name(column: Column, outcome: Column, statuses: Sequence[Column]) -> tuple[Credence, str]:
     """Only a whole name is enough by itself: "follow-up HbA1c" and "time to antibiotics" are not."""
     names = plain_names(column)
     if any(_CLEAR.fullmatch(name) or _runs_until(name, outcome) for name in names):
-        return Belief.SURE, "Its name says so."
+        return Credence.SURE, "Its name says so."
     usual, suggests = any(map(_USUAL.search, names)), "Its name suggests one."
     if not usual and not any(map(_SHORT.search, names)):
-        return Belief.UNLIKELY if any(map(_POSSIBLE.search, names)) else Belief.NO, suggests
+        return Credence.UNLIKELY if any(map(_POSSIBLE.search, names)) else Credence.NO, suggests
     share = max((it.share for status in statuses if (it := early_ending(column, status))), default=0)
     own = early_ending(column, outcome)
     if share >= _CLEARLY or (usual and share) or (own and (usual or names_alike(column, outcome))):
         sure = share or (own and own.share >= _CLEARLY) or "time" in names
-        return Belief.SURE if sure else Belief.UNLIKELY, f"{suggests} {_ENDS_EARLY}"
+        return Credence.SURE if sure else Credence.UNLIKELY, f"{suggests} {_ENDS_EARLY}"
     if share or own:
-        return Belief.UNLIKELY, f"{suggests} {_ENDS_EARLY}"
+        return Credence.UNLIKELY, f"{suggests} {_ENDS_EARLY}"
     if usual and is_status(outcome) and _starts_near_zero(_sample(column)):
-        return Belief.LIKELY, suggests
-    return Belief.UNLIKELY if usual else Belief.NO, suggests
+        return Credence.LIKELY, suggests
+    return Credence.UNLIKELY if usual else Credence.NO, suggests
 
 
 def _runs_until(name: str, outcome: Column) -> bool:
@@ -101,21 +101,21 @@ def _runs_until(name: str, outcome: Column) -> bool:
     return bool(what) and _ENDPOINTS.union(words_of(f"{outcome.name} {outcome.label}")).issuperset(what)
 
 
-def _by_values(column: Column, outcome: Column) -> tuple[Belief, str]:
+def _by_values(column: Column, outcome: Column) -> tuple[Credence, str]:
     """A strong marker can look the same, so this is never sure. But its values have a long tail in the well too."""
     values = _sample(column)
     if not _starts_near_zero(values, 0.05) or np.isnan(values).mean() > 0.1 or np.nanmax(values) <= 1:
-        return Belief.NO, ""
+        return Credence.NO, ""
     ending = early_ending(column, outcome)
     if not ending or ending.share < _STRIKINGLY or len(np.unique(values)) < _FEWEST_TIMES:
         unexplained = is_status(outcome) and is_named(column, _BARE)
-        return Belief.UNLIKELY if unexplained else Belief.NO, "Its name suggests one."
+        return Credence.UNLIKELY if unexplained else Credence.NO, "Its name suggests one."
     if names_alike(column, outcome):
-        return Belief.SURE, _ENDS_EARLY
+        return Credence.SURE, _ENDS_EARLY
     shaped = ending.skews[0] > 0 and ending.skews[1] < 0.5 and len(words_of(column.label)) == 1
     if is_status(outcome):
-        return Belief.LIKELY if shaped else Belief.UNLIKELY, _ENDS_EARLY
-    return Belief.UNLIKELY if shaped else Belief.NO, _ENDS_EARLY
+        return Credence.LIKELY if shaped else Credence.UNLIKELY, _ENDS_EARLY
+    return Credence.UNLIKELY if shaped else Credence.NO, _ENDS_EARLY
 
 
 def _sample(column: Column) -> Floats:

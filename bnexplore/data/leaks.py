@@ -12,7 +12,7 @@ from bnexplore.core.wording import quoted
 from bnexplore.data.codes import cross_tabulate
 from bnexplore.data.column import Column, Reason, spread_rows
 from bnexplore.data.derived import beyond_coincidence
-from bnexplore.data.doubts import Belief, Doubt, time_doubt
+from bnexplore.data.doubts import Credence, Doubt, time_doubt
 from bnexplore.data.follow_up import weigh_times
 
 FOLLOW_UP = Reason("Follow-up time", "it ends when the outcome occurs, and so gives the outcome away")
@@ -24,12 +24,14 @@ def leaks_given(outcome: Column, columns: Sequence[Column]) -> tuple[dict[str, R
     """By name: why to leave a column out, and whether it may be a follow-up time. One that the user asked for stays."""
     times, reasons, doubts = weigh_times(outcome, columns), {}, {}
     for column in columns:
-        belief, evidence = times.get(column.name, (Belief.NO, ""))
-        belief = Belief.NO if column.always_keep else min(belief, Belief.UNLIKELY) if column.asked_for else belief
-        if belief.holds:
+        credence, evidence = times.get(column.name, (Credence.NO, ""))
+        credence = (
+            Credence.NO if column.always_keep else min(credence, Credence.UNLIKELY) if column.asked_for else credence
+        )
+        if credence.holds:
             reasons[column.name] = FOLLOW_UP
-        if belief.is_open:
-            doubts[column.name] = time_doubt(belief, evidence)
+        if credence.is_open:
+            doubts[column.name] = time_doubt(credence, evidence)
     others = [column for column in columns if column.name not in reasons]
     others.sort(key=lambda it: (it is not outcome, not it.asked_for, it.name.casefold(), it.name))
     copies = {copy.name: _mirroring(kept) for kept, copy in _copies(others) if not copy.asked_for}

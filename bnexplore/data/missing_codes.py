@@ -14,24 +14,24 @@ import numpy as np
 
 from bnexplore.core.arrays import Floats
 from bnexplore.data.cells import GLANCE, Cells, words_among
-from bnexplore.data.doubts import Belief
+from bnexplore.data.doubts import Credence
 from bnexplore.data.names import Named, is_named
 from bnexplore.data.sheet import as_text
 from bnexplore.reading.texts import DASHES, MISSING_WORDS
 
 
-class Beliefs(NamedTuple):
-    alone: Belief
-    shared: Belief
-    declared: Belief
+class Credences(NamedTuple):
+    alone: Credence
+    shared: Credence
+    declared: Credence
 
 
-NO, UNLIKELY, LIKELY, SURE = Belief
-_PLAIN = Beliefs(SURE, SURE, SURE)
-_PROBABLE = Beliefs(LIKELY, SURE, SURE)
-_APART = Beliefs(UNLIKELY, SURE, SURE)
-_NEEDS_SUPPORT = Beliefs(NO, LIKELY, SURE)
-_POSSIBLE = Beliefs(NO, UNLIKELY, SURE)
+NO, UNLIKELY, LIKELY, SURE = Credence
+_PLAIN = Credences(SURE, SURE, SURE)
+_PROBABLE = Credences(LIKELY, SURE, SURE)
+_APART = Credences(UNLIKELY, SURE, SURE)
+_NEEDS_SUPPORT = Credences(NO, LIKELY, SURE)
+_POSSIBLE = Credences(NO, UNLIKELY, SURE)
 
 _HIGH = frozenset({77, 88, 97, 98, 99, 99.9, 99.99, 777, 888, 997, 998, 999, 999.9, 999.99, 7777, 8888, 9997, 9998})
 _HIGH |= {9999, 77777, 88888, 99999, 999999}
@@ -60,7 +60,7 @@ _HEAPED = "Far more patients have it than any value near it"
 
 class Suspect(NamedTuple):
     codes: tuple[str, ...]
-    beliefs: Beliefs
+    credences: Credences
     evidence: str = ""
 
 
@@ -68,16 +68,16 @@ class FileCodes(NamedTuple):
     declared: frozenset[float] = frozenset()  # by a footnote or a label
     shared: frozenset[str] = frozenset()  # plain from the values
 
-    def weigh(self, suspect: Suspect) -> tuple[Belief, str]:
+    def weigh(self, suspect: Suspect) -> tuple[Credence, str]:
         """With the evidence, as a sentence."""
-        codes, beliefs, evidence = suspect
+        codes, credences, evidence = suspect
         if set(map(as_text, self.declared)) >= set(codes):
-            return beliefs.declared, f"{evidence}, and the file's notes give it as a code."
+            return credences.declared, f"{evidence}, and the file's notes give it as a code."
         # Where 9 is "don't know", 7 is "refused".
-        akin = beliefs.alone > NO and not set(map(_family, codes)).isdisjoint(map(_family, self.shared))
+        akin = credences.alone > NO and not set(map(_family, codes)).isdisjoint(map(_family, self.shared))
         if akin or not self.shared.isdisjoint(codes):
-            return beliefs.shared, f"{evidence}, and other columns use such a code."
-        return beliefs.alone, f"{evidence}."
+            return credences.shared, f"{evidence}, and other columns use such a code."
+        return credences.alone, f"{evidence}."
 
 
 def shared_codes(columns: Iterable[Sequence[Suspect]]) -> frozenset[str]:
@@ -85,9 +85,9 @@ def shared_codes(columns: Iterable[Sequence[Suspect]]) -> frozenset[str]:
     weights = {SURE: _SEVERAL_COLUMNS, LIKELY: _SEVERAL_COLUMNS / 2, UNLIKELY: 1, NO: 0}
     totals: Counter[str] = Counter()
     for suspects in columns:
-        for codes, beliefs, _ in suspects:
-            if beliefs.shared == SURE:
-                totals.update(dict.fromkeys(codes, 2 * weights[beliefs.alone]))
+        for codes, credences, _ in suspects:
+            if credences.shared == SURE:
+                totals.update(dict.fromkeys(codes, 2 * weights[credences.alone]))
     return frozenset(code for code, total in totals.items() if total >= 2 * _SEVERAL_COLUMNS)
 
 
@@ -110,8 +110,8 @@ def suspect_words(cells: Cells) -> list[Suspect]:
     if refusals := tuple(filter(_NON_ANSWER.fullmatch, texts)):
         found += [Suspect(refusals, _PROBABLE, "It is no answer to the question")] * (len(texts) - len(refusals) > 1)
     if cells.origin == "text" and (codes := tuple(text for text in texts if text in _AMONG_WORDS)):
-        beliefs = _PLAIN if len(words_among(levels)) == len(texts) - len(codes) > 1 else _NEEDS_SUPPORT
-        found.append(Suspect(codes, beliefs, "It is a usual code for that"))
+        credences = _PLAIN if len(words_among(levels)) == len(texts) - len(codes) > 1 else _NEEDS_SUPPORT
+        found.append(Suspect(codes, credences, "It is a usual code for that"))
     return found
 
 
@@ -178,7 +178,7 @@ def _at_an_end(values: Floats, codes: frozenset[float], side: int) -> Iterator[S
             return
 
 
-def _beside_the_rest(code: float, count: int, rest: Floats) -> tuple[Beliefs, str] | None:
+def _beside_the_rest(code: float, count: int, rest: Floats) -> tuple[Credences, str] | None:
     low, high = float(rest.min()), float(rest.max())
     if code < 0 <= low:
         on_a_scale = code == -1 and high <= 1
@@ -189,11 +189,11 @@ def _beside_the_rest(code: float, count: int, rest: Floats) -> tuple[Beliefs, st
         return None
     distinct, counts = np.unique(rest, return_counts=True)
     if count >= _HEAP and count > 3 * counts[np.abs(distinct - code).argsort()[:_HEAP]].mean():
-        return Beliefs(UNLIKELY, LIKELY, SURE) if could_be_real else _PROBABLE, _HEAPED
+        return Credences(UNLIKELY, LIKELY, SURE) if could_be_real else _PROBABLE, _HEAPED
     if gap > (high - low) * (0.5 if count > 1 else 2):
-        return Beliefs(UNLIKELY, UNLIKELY, LIKELY) if could_be_real else _APART, "It lies far from the other values"
-    beliefs = Beliefs(NO, UNLIKELY, UNLIKELY) if could_be_real else _NEEDS_SUPPORT if count > 2 else _POSSIBLE
-    return beliefs, "It lies beyond the other values, but could be real"
+        return Credences(UNLIKELY, UNLIKELY, LIKELY) if could_be_real else _APART, "It lies far from the other values"
+    credences = Credences(NO, UNLIKELY, UNLIKELY) if could_be_real else _NEEDS_SUPPORT if count > 2 else _POSSIBLE
+    return credences, "It lies beyond the other values, but could be real"
 
 
 def _after_a_scale(cells: Cells, column: Named) -> Iterator[Suspect]:
@@ -214,16 +214,16 @@ def _after_a_scale(cells: Cells, column: Named) -> Iterator[Suspect]:
     ends = top - low == 1 or counts[top] >= min(2 * _HEAP, max(_HEAP, len(values) / 20))
     usual = 9 in codes and (top - low == 1 or n_coded >= _HEAP) and len(values) - n_coded >= _FEWEST_OTHERS
     if top - low > 1 and is_named(column, _COUNTED):
-        beliefs = Beliefs(UNLIKELY if ends and usual else NO, UNLIKELY, LIKELY)
+        credences = Credences(UNLIKELY if ends and usual else NO, UNLIKELY, LIKELY)
     elif usual and top <= _TOP_GRADE and (ends or codes == [9]):
-        beliefs = _PLAIN
+        credences = _PLAIN
     elif not ends:
-        beliefs = _POSSIBLE
+        credences = _POSSIBLE
     elif top <= _TOP_GRADE + 1:
-        beliefs = _PROBABLE if 9 in codes and n_coded > 1 else _APART
+        credences = _PROBABLE if 9 in codes and n_coded > 1 else _APART
     else:
-        beliefs = Beliefs(UNLIKELY, LIKELY, SURE)
-    yield Suspect(tuple(map(str, codes)), beliefs, f"The other values run from {low:.0f} to {top}")
+        credences = Credences(UNLIKELY, LIKELY, SURE)
+    yield Suspect(tuple(map(str, codes)), credences, f"The other values run from {low:.0f} to {top}")
 
 
 def _heaps_within(cells: Cells) -> Iterator[Suspect]:
@@ -248,6 +248,6 @@ def _lone_zero(cells: Cells, column: Named) -> Iterator[Suspect]:
     lowest, middle = np.quantile(rest, [0.05, 0.5])
     if lowest < 0.3 * middle or is_named(column, _MAY_BE_ZERO):
         return
-    belief = SURE if is_named(column, _NEVER_ZERO) else LIKELY if is_named(column, _SELDOM_ZERO) else UNLIKELY
-    alone = NO if belief == UNLIKELY and distinct[0] < 0.25 * middle else belief
-    yield Suspect(("0",), Beliefs(alone, belief, SURE), "The other values start well above it")
+    credence = SURE if is_named(column, _NEVER_ZERO) else LIKELY if is_named(column, _SELDOM_ZERO) else UNLIKELY
+    alone = NO if credence == UNLIKELY and distinct[0] < 0.25 * middle else credence
+    yield Suspect(("0",), Credences(alone, credence, SURE), "The other values start well above it")

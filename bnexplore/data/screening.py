@@ -10,7 +10,7 @@ from bnexplore.core.wording import words_of
 from bnexplore.data.cells import GLANCE, Cells, words_among
 from bnexplore.data.codes import MAX_LEVELS
 from bnexplore.data.column import Reason
-from bnexplore.data.doubts import Belief
+from bnexplore.data.doubts import Credence
 
 BY_CHOICE = Reason("Not ticked for use")
 IDENTIFIER = "Identifier"
@@ -79,37 +79,40 @@ def _are_dates(levels: pd.Index) -> bool:
     return bool(np.mean(levels.str.fullmatch(_DATE.pattern)) > 0.8)
 
 
-def weigh_as_identifier(name: str, cells: Cells) -> tuple[Belief, str]:
+def weigh_as_identifier(name: str, cells: Cells) -> tuple[Credence, str]:
     """With the evidence, as a sentence."""
     if not cells.n_known or cells.origin == "date":
-        return Belief.NO, ""
+        return Credence.NO, ""
     words = words_of(name)
     if names_patients(name) or _ID_WORDS.intersection(words) or any(map(_RUN_TOGETHER.fullmatch, words)):
         for seen in map(cells.known, (GLANCE, None)):
             n_distinct = len(pd.unique(seen))
             if n_distinct > _FEW or n_distinct == cells.n_known > 2:
-                return Belief.SURE, ""
+                return Credence.SURE, ""
     if cells.n_known < _ENOUGH_ROWS:
-        return Belief.NO, ""
+        return Credence.NO, ""
     if cells.levels is not None:
         short = len(cells.levels) == cells.n_known and cells.levels.str.count(" ").to_numpy().mean() < 2
-        return Belief.SURE if short else Belief.NO, ""
+        return Credence.SURE if short else Credence.NO, ""
     for seen in map(cells.known, (GLANCE, None)):
         if (seen % 1).any() or len(seen) - len(distinct := np.unique(seen)) > _STRAY_REPEATS * cells.n_known:
-            return Belief.NO, ""
+            return Credence.NO, ""
     return _weigh_serial_numbers(" ".join(words), distinct, len(seen) - len(distinct))
 
 
-def _weigh_serial_numbers(name: str, distinct: Floats, n_ties: int) -> tuple[Belief, str]:
+def _weigh_serial_numbers(name: str, distinct: Floats, n_ties: int) -> tuple[Credence, str]:
     low, high = distinct[0], distinct[-1]
     # A measurement gives each patient half a tie for every value that a unit of its scale holds thereabouts.
     ties_expected = (_FEW / (distinct[_FEW:] - distinct[:-_FEW])).sum() / 2
     counts_rows = low in (0, 1) and high - low + 1 == len(distinct) and not n_ties
     if counts_rows or _MEASURED.search(name):
-        return Belief.SURE if counts_rows else Belief.NO, ""
+        return Credence.SURE if counts_rows else Credence.NO, ""
     if ties_expected > _TELLING_TIES + 5 * n_ties:
         sure = not n_ties or _NUMBERED.search(name)
-        return Belief.SURE if sure else Belief.LIKELY, "Its values repeat far less often than a measurement's would."
+        return (
+            Credence.SURE if sure else Credence.LIKELY,
+            "Its values repeat far less often than a measurement's would.",
+        )
     digits = len(f"{high:.0f}") if low > 0 and len(f"{low:.0f}") == len(f"{high:.0f}") and (distinct % 10).any() else 0
     # Numbers that were handed out may begin with any digit. A platelet count keeps to a part of its decade.
     spread = digits > 4 and (np.histogram(distinct / 10.0**digits, 3, (0.1, 1))[0] > len(distinct) / 5).all()
@@ -117,10 +120,13 @@ def _weigh_serial_numbers(name: str, distinct: Floats, n_ties: int) -> tuple[Bel
     evidence += " that hardly ever repeat" if n_ties else " that never repeat"
     if _NUMBERED.search(name) and low >= 0:
         sure = spread or digits > 6 or _REGISTERED.search(name)
-        return Belief.SURE if sure else Belief.LIKELY, f"{evidence}, and its name suggests a serial number."
+        return Credence.SURE if sure else Credence.LIKELY, f"{evidence}, and its name suggests a serial number."
     if digits > 8 and not n_ties:
-        return Belief.SURE, ""
-    return Belief.LIKELY if spread and not n_ties else Belief.UNLIKELY if digits > 6 else Belief.NO, f"{evidence}."
+        return Credence.SURE, ""
+    return (
+        Credence.LIKELY if spread and not n_ties else Credence.UNLIKELY if digits > 6 else Credence.NO,
+        f"{evidence}.",
+    )
 
 
 def _text_reason(levels: pd.Index, n_seen: int) -> Reason | None:
