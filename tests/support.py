@@ -8,6 +8,7 @@ import pandas as pd
 
 import bnexplore as bx
 from benchmarks.inputs import known_network as known_network
+from bnexplore.data.examples import card
 from bnexplore.scores.catalogue import SCORES
 
 REFERENCE = Path(__file__).parent / "reference"
@@ -23,6 +24,11 @@ def reference_frame(name):
 @cache
 def reference_data(name):
     return bx.prepare(reference_frame(name))
+
+
+def suggested_tiers(example):
+    """Those that the dashboard opens an example with."""
+    return bx.Knowledge(tiers=card(example).tiers)
 
 
 def random_frame(seed, n_variables=5, n_rows=200, most_levels=4):

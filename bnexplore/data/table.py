@@ -81,7 +81,9 @@ class Table:
             return None
         entries = tuple(_screened(it, reasons.get(it.name), doubts.get(it.name)) for it in self.entries)
         kept, aside = ([it for it in self.columns if (it.name in reasons) == out] for out in (False, True))
-        return replace(self, columns=tuple(kept), entries=entries, aside=(*self.aside, *aside), screened_for=outcome.name)
+        return replace(
+            self, columns=tuple(kept), entries=entries, aside=(*self.aside, *aside), screened_for=outcome.name
+        )
 
     def asking_for(self, name: str, outcome: str | None) -> "Table":
         """With a column that `for_outcome` left out, in place of its copy."""
@@ -90,7 +92,9 @@ class Table:
         columns = sorted([*self.columns, *found], key=lambda it: self.names.index(it.name))
         entries = tuple(replace(it, reason=None) if it.name == name else it for it in self.entries)
         aside = tuple(it for it in self.aside if it.name != name)
-        return replace(self, columns=tuple(columns), entries=entries, aside=aside, screened_for=None).for_outcome(outcome)
+        return replace(self, columns=tuple(columns), entries=entries, aside=aside, screened_for=None).for_outcome(
+            outcome
+        )
 
     def column(self, name: str) -> Column:
         for column in self.columns:

@@ -1,10 +1,11 @@
 from playwright.sync_api import expect
 
 import bnexplore as bx
+from tests.support import suggested_tiers
 
 
 def expected_finding(example, outcome, **settings):
-    return bx.study(bx.example(example), outcome, **settings).comparison.summary
+    return bx.study(bx.example(example), outcome, knowledge=suggested_tiers(example), **settings).comparison.summary
 
 
 def test_the_grid_follows_the_sidebar_on_shared_positions(open_tab):

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 import bnexplore as bx
 from bnexplore.api.analyses import assess
 from tests.browser.driver import ROOT, STREAMLIT_RUN, Tab, serve
+from tests.support import suggested_tiers
 
 CHOOSER = "Click a link, or choose it here"
 NAMES = ["<b>x</b>", "![i](/not-an-image.png) $x$ **y**", "糖尿病 \\ >65"]
@@ -21,8 +22,8 @@ run_page()
 """
 
 
-def heart(**settings):
-    return assess(bx.prepare(bx.example("heart"), "target", **settings))
+def heart(knowledge=None):
+    return assess(bx.prepare(bx.example("heart"), "target"), knowledge=knowledge)
 
 
 def card(tab):
@@ -30,7 +31,7 @@ def card(tab):
 
 
 def test_the_landing_page_gives_the_librarys_verdicts_and_follows_the_sidebar(open_tab):
-    tab, result = open_tab(), heart()
+    tab, result = open_tab(), heart(suggested_tiers("heart"))
     assert tab.finding == result.summary
     assert all(sentence in tab.text for sentence in result.sentences)
     assert tab.page.locator(".link").count() == len(result.links.query("verdict != 'unsupported' or in_network"))
@@ -42,7 +43,7 @@ def test_the_landing_page_gives_the_librarys_verdicts_and_follows_the_sidebar(op
 
 
 def test_a_link_is_picked_in_the_network_in_the_box_or_by_keyboard(open_tab):
-    tab = open_tab()
+    tab = open_tab("?tiers=none")
 
     def link(*labels):
         return tab.page.locator(".link").filter(has_text=labels[0]).filter(has_text=labels[1])
@@ -88,7 +89,7 @@ def test_tab_passes_through_the_network_and_out_of_it(open_tab):
 
 
 def test_variables_that_selection_leaves_out_are_judged_too(open_tab):
-    tab = open_tab().select("Data set", "Breast cancer")
+    tab = open_tab("?example=breast_cancer&tiers=none")
     assert tab.finding == assess(bx.prepare(bx.example("breast_cancer"), "diagnosis", keep=30)).summary
     assert "on 12 selected variables" in tab.text
     expect(tab.page.locator(".node")).to_have_count(31)

@@ -29,7 +29,7 @@ def test_the_variables_in_no_tier_come_last_and_are_moved_with_one_click(open_ta
     tab = open_tab("knowledge").click("Use the suggested tiers for this example").select("Tier 1", "Sex")
     tab.page.keyboard.press("Escape")
     assert "Last, after all of these: Age, Chest pain type" in tab.text
-    assert not [tip for tip in tab.page.locator(".link title").all_text_contents() if "→ Sex" in tip]
+    assert tab.finding.startswith("Your knowledge settles the direction of")
     tab.select("Tier 2", "Coronary narrowing").page.keyboard.press("Escape")
     text = tab.click("Put the other 12 variables in a tier before the outcome's").text
     assert "Put the other" not in text

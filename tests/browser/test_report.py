@@ -28,7 +28,7 @@ def upload(tab, name, content, expected):
 
 
 def test_an_address_sets_the_study_and_downloads_keep_it(open_tab):
-    asked = {"example": "pima", "tiers": "suggested", "bins": "2", "resamples": "10", "ranking.resamples": "5"}
+    asked = {"example": "pima", "bins": "2", "resamples": "10", "ranking.resamples": "5"}
     tab = open_tab("report?score=nonsense&" + "&".join(f"{name}={value}" for name, value in asked.items()))
     assert "no usable value for “score”" in tab.text
     for _ in range(2):
@@ -71,7 +71,7 @@ def test_a_study_of_ones_own_table_opens_as_in_the_library(open_tab, tmp_path):
 def test_a_study_dropped_on_your_file_opens_and_asks_about_unsaved_work(open_tab):
     tab, saved = open_tab("upload"), study_bytes(bx.study("pima", bins=4))
     upload(tab, "pima.study.json", saved, "The study was opened")
-    assert address(tab) == {"example": "pima", "bins": "4"}
+    assert address(tab) == {"example": "pima", "tiers": "none", "bins": "4"}
     upload(tab.slide("Bins", 1), "pima.study.json", saved, "replaces your settings, which you have not saved")
     assert address(tab)["bins"] == "5"
     assert address(tab.click("Open it anyway"))["bins"] == "4"

@@ -3,7 +3,7 @@ from tests.browser.test_stability import node_places
 
 
 def test_the_network_follows_the_slider_while_it_is_dragged(open_tab):
-    tab = open_tab("sensitivity").select("Data set", "Breast cancer")
+    tab = open_tab("sensitivity?example=breast_cancer&tiers=none")
     sweep = bx.sweep(bx.prepare(bx.example("breast_cancer"), "diagnosis"), "redundancy")
     assert tab.finding == sweep.summary
     assert "8 families" in tab.page.locator(".subtitle").inner_text()
@@ -27,7 +27,7 @@ def test_the_network_follows_the_slider_while_it_is_dragged(open_tab):
 
 def test_the_grid_and_the_ranking_give_the_librarys_answers(open_tab):
     data = bx.prepare(bx.example("heart"), "target")
-    tab = open_tab("sensitivity").select("Algorithm", "Hill climbing").click("All choices together")
+    tab = open_tab("sensitivity?tiers=none").select("Algorithm", "Hill climbing").click("All choices together")
     grid = bx.grid(data, algorithm="hc")
     assert tab.finding == grid.summary
     assert grid.explain("thalach", "slope") in tab.select("Link", "Maximum heart rate — ST slope").text

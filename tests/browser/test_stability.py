@@ -11,7 +11,7 @@ def node_places(tab):
 
 
 def test_the_network_opens_at_the_noise_floor_and_the_slider_goes_below_it(open_tab):
-    tab, run = open_tab("stability"), heart_run()
+    tab, run = open_tab("stability?tiers=none"), heart_run()
     links, places = tab.page.locator(".link"), node_places(tab)
     assert tab.finding == run.describe(run.floor)
     assert 0 < links.count() == len(run.consensus()) < len(run.consensus(0.5))

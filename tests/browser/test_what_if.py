@@ -33,7 +33,7 @@ def enter(tab, label, number):
 
 
 def test_findings_give_the_librarys_answer_and_survive_other_changes(open_tab):
-    tab = enter(open_tab("what_if").select("Sex", "Male"), "Maximum heart rate", 120)
+    tab = enter(open_tab("what_if?tiers=none").select("Sex", "Male"), "Maximum heart rate", 120)
     answer = query(heart(), {"sex": "Male", "thalach": 120})
     assert tab.finding == answer.summary
     assert tab.go_to("Compare").slide("Bins", 1).go_to("What if").finding == answer.summary
@@ -44,7 +44,7 @@ def test_findings_give_the_librarys_answer_and_survive_other_changes(open_tab):
 
 
 def test_a_time_to_event_gives_a_risk_by_a_chosen_time(open_tab):
-    tab = enter(open_tab("what_if?example=gbsg"), "Risk by this time", 730)
+    tab = enter(open_tab("what_if?example=gbsg&tiers=none"), "Risk by this time", 730)
     data = bx.prepare(bx.example("gbsg"), "cens", time="time")
     assert tab.finding == query(data, {}, horizon=730).summary
     assert "when follow-up ends" in enter(tab, "Risk by this time", 9000).text
@@ -52,7 +52,7 @@ def test_a_time_to_event_gives_a_risk_by_a_chosen_time(open_tab):
 
 
 def test_tables_and_accuracy(open_tab):
-    tab = open_tab("what_if").click("Probability tables")
+    tab = open_tab("what_if?tiers=none").click("Probability tables")
     assert tab.finding.startswith("The table of “Coronary narrowing”")
     assert tab.select("Table of", "Thallium scan").finding.startswith("The table of “Thallium scan”")
     tab.click(OPTIONS)  # Controls that are first drawn after a rerun must still hold their defaults.
