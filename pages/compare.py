@@ -41,7 +41,7 @@ with methods:
 comparison = study.comparison
 with headline:
     finding(comparison.summary)
-    bullets(study.knowledge.notes(data.variables, study.labels))
+    bullets(study.knowledge.notes(data.variables, study.all_labels))
 with links:
     link = choose_link(data, comparison.pairs, optional=True) if comparison.pairs else None
 figure = comparison_figure(data, comparison, study.settings[EVERY_ARROW], search)

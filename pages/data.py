@@ -42,6 +42,6 @@ show_chart(distribution_chart(binned, names[start : start + PLOTS_AT_ONCE]), "di
 
 st.header("The table")
 shown = study.frame.iloc[:ROWS_SHOWN, :COLUMNS_SHOWN]
-st.dataframe(shown, hide_index=True, placeholder="", column_config=dict(study.labels))
+st.dataframe(shown, hide_index=True, placeholder="", column_config=dict(study.all_labels))
 if shown.shape != study.frame.shape:
     aside(f"The first {len(shown):,} rows of {shown.shape[1]:,} columns.")

@@ -22,7 +22,7 @@ edit_statements(study)
 data, informed, free = study.data, study.network, study.network_without_knowledge
 with headline:
     finding(knowledge_summary(informed, free))
-    bullets(study.knowledge.notes(data.variables, study.labels))
+    bullets(study.knowledge.notes(data.variables, study.all_labels))
 if study.knowledge:
     st.header("What it changes")
     show_network(knowledge_figure(data, informed, free), "knowledge")

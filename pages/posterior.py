@@ -59,7 +59,7 @@ with headline:
     if len(trusted) < len(results):
         bullets(f"{WEIGHTINGS[it.settings.weighting].label}: {it.verdict}" for it in results if not it.converged)
         aside("Raise the step budget or the number of chains under “How it is computed”, or keep fewer variables.")
-    bullets(study.knowledge.notes(data.variables, study.labels))
+    bullets(study.knowledge.notes(data.variables, study.all_labels))
 
 if trusted:
     figure = weightings_figure(data, trusted, cut) if view == DIRECTIONS else links_figure(data, trusted[0], cut)

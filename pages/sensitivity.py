@@ -43,7 +43,7 @@ def one_choice() -> None:
         aside(f"{sweep.choice.description} Drag the slider to watch the network change.")
     scrubber = Scrubber(sweep.choice.label, value_names(sweep), sweep.current, sweep_tracks(sweep, kind))
     show_network(sweep_figure(sweep, kind), f"sweep-{name}", partial(association_dialog, unselected), scrubber)
-    bullets(sweep.notes)
+    bullets(study.worded(sweep.notes))
 
     def charts() -> None:
         show_chart(measures_chart(sweep, control(DistanceSettings, "kind", width=300)), "measures")
@@ -70,7 +70,9 @@ def all_together() -> None:
         show_table(table())
         table_download("Links under every setting", table, "grid")
     idle = {CHOICES[name].label: CHOICES[name].idle(data, search) for name in names if name not in grid.axes}
-    bullets([*(f"{label} is not varied. {reason}" for label, reason in idle.items() if reason), *grid.notes])
+    bullets(
+        [*(f"{label} is not varied. {reason}" for label, reason in idle.items() if reason), *study.worded(grid.notes)]
+    )
 
 
 def what_matters_most() -> None:

@@ -45,7 +45,7 @@ with headline:
         "A resample is a new set of patients drawn at random from yours. This is one method's view; the verdicts "
         "under Findings weigh several, and may differ."
     )
-    bullets([*study.knowledge.notes(run.variables), *(run.advice(floor) if floor else ())])
+    bullets([*study.knowledge.notes(run.variables, study.all_labels), *(run.advice(floor) if floor else ())])
 stops = list(cuts(floor))
 show_network(
     consensus_figure(run, floor),

@@ -10,6 +10,7 @@ from bnexplore.ui.controls import control
 from bnexplore.ui.downloads import table_download
 from bnexplore.ui.opening import offer_edits
 from bnexplore.ui.questions import ask_questions, confirm
+from bnexplore.ui.row_conditions import show_conditions
 from bnexplore.ui.session import session
 from bnexplore.ui.sheet_editor import offer_reversals, show_levels_panel, show_sheet
 from bnexplore.ui.text import aside, bullets, finding, first_bullets, problem, say, show_table
@@ -46,8 +47,11 @@ with explanation:
     aside(MISSING_RULES[settings.missing].description)
 
 show_sheet(study, binned, data)
-aside("Double-click a cell to edit it; scroll right for the levels. Edits apply on every page, not to your file.")
+aside("Double-click a cell to edit it; scroll right for “Always keep”. Edits apply on every page, not to your file.")
 bullets(left_out(table))  # Below the grid, which would otherwise move under the pointer with each tick.
+
+st.header("Leave out rows")
+show_conditions(study)
 
 st.header("Merge levels, or undo edits")
 show_levels_panel(study)

@@ -13,7 +13,7 @@ from bnexplore.core.errors import InputError
 from bnexplore.core.files import explaining, write_files
 from bnexplore.core.wording import listed
 from bnexplore.data.examples import cards, example
-from bnexplore.data.sheet import EMPTY_SHEET, Sheet, as_sheet
+from bnexplore.data.sheet import EMPTY_SHEET, Rows, Sheet, as_sheet
 from bnexplore.graphs.knowledge import Knowledge, as_knowledge
 from bnexplore.reading import ReadSettings, read_table
 from bnexplore.reading.reader import bytes_of
@@ -39,6 +39,7 @@ def study(
     outcome: str | None = None,
     *,
     variables: Sheet | Mapping[str, Mapping[str, Any]] = EMPTY_SHEET,
+    rows: Rows = None,
     knowledge: Knowledge | None = None,
     **settings: Any,
 ) -> Study:
@@ -54,7 +55,8 @@ def study(
     frame, origin = _load(table, ReadSettings(**reading))
     if outcome is None and origin.example and isinstance(table, str):
         outcome, values = cards()[origin.example].outcome, {"time": cards()[origin.example].time} | values
-    return new_study(frame, origin, values | {"outcome": outcome}, as_sheet(variables), as_knowledge(knowledge))
+    sheet = as_sheet(variables).with_rows(rows, getattr(frame, "columns", ()))
+    return new_study(frame, origin, values | {"outcome": outcome}, sheet, as_knowledge(knowledge))
 
 
 def save_study(study: Study, path: FilePath) -> Path:
@@ -71,7 +73,7 @@ def open_study(path: FilePath, table: pd.DataFrame | FilePath | None = None, **c
     """Open a study file. Without `table`, it takes its example, or the file of its table's name that lies beside it.
 
     If the table is not the one that it was saved with, there is a warning, which is also in the result's `notes` and
-    on the first page of its report. `changes` replace saved settings.
+    on the first page of its report. `changes` replace saved settings, and `rows` the saved conditions on rows.
     """
     opened = open_quietly(path, table, changes)
     for note in opened.notes:
@@ -84,19 +86,20 @@ def open_quietly(path: FilePath, table: pd.DataFrame | FilePath | None, changes:
     with explaining(path, "opened"), path.open("rb") as file:
         saved = parse_study(file.read(MAX_BYTES + 1))
     reading, values = _split(changes)
+    rows = values.pop("rows", None)
     if values.get("outcome", saved.settings["outcome"]) != saved.settings["outcome"]:
         values = {**NO_TIME, **values}
     if table is None and saved.origin.example:
-        return saved.applied_to(example(saved.origin.example), saved.origin, values)
+        return saved.applied_to(example(saved.origin.example), saved.origin, values, rows)
     if table is None:
         table = path.parent / Path(saved.origin.file or "").name
         if not os.path.isfile(table):  # noqa: PTH113 (`Path.is_file` raises on a name that is too long)
             raise InputError(f"{saved.needs} Name it: with --data on the command line, or as `table` in Python.")
     settings = saved.origin.reading.replace(**reading)
-    if not (isinstance(table, str | os.PathLike) and (file := Path(table).expanduser()).is_file()):
-        return saved.applied_to(*_load(table, settings), values)
-    saved, frame, settings = saved.read(bytes_of(file), settings)
-    return saved.applied_to(frame, Origin(file=file.name, reading=settings), values)
+    if not (isinstance(table, str | os.PathLike) and (source := Path(table).expanduser()).is_file()):
+        return saved.applied_to(*_load(table, settings), values, rows)
+    saved, frame, settings = saved.read(bytes_of(source), settings)
+    return saved.applied_to(frame, Origin(file=source.name, reading=settings), values, rows)
 
 
 def is_study_file(path: Path) -> bool:

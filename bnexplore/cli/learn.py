@@ -8,7 +8,7 @@ import typer
 from bnexplore.cli.console import errors, output
 from bnexplore.cli.options import with_options
 from bnexplore.cli.progress import showing_progress
-from bnexplore.cli.sources import DataOption, SourceArgument, VariablesOption, load_study
+from bnexplore.cli.sources import DataOption, RowsOption, SourceArgument, VariablesOption, load_study
 from bnexplore.data.codes import level_sizes
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.settings import DataSettings
@@ -22,14 +22,15 @@ def learn(
     source: SourceArgument,
     table: DataOption = None,
     variables: VariablesOption = None,
+    rows: RowsOption = None,
     as_json: Annotated[bool, typer.Option("--json", metavar="", help="Print the result as JSON.")] = False,
     **options: Any,
 ) -> None:
     """Example: bnexplore learn cohort.xlsx --outcome died --algorithm tabu --score bdeu"""
     with showing_progress():
-        study = load_study(source, table, variables, options)
+        study = load_study(source, table, variables, options | {"rows": rows or None})
         data, network = study.data, study.network
-    for note in network.notes:
+    for note in study.worded(network.notes):
         errors.print(note)
     if as_json:
         print(json.dumps(_as_json(data, network), indent=2))
@@ -43,6 +44,7 @@ def _as_json(data: Dataset, network: Network) -> dict[str, Any]:
     return {
         "variables": data.variables,
         "n_rows": data.n_rows,
+        "n_excluded": data.account.rows_excluded,
         "survival": _survival(data),
         "arcs": network.arcs,
         "links": network.links.sort_values(["a", "b"]).to_dict("records"),

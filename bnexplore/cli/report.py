@@ -11,7 +11,7 @@ from bnexplore.cli.console import errors, output
 from bnexplore.cli.options import given, with_options
 from bnexplore.cli.progress import showing_progress
 from bnexplore.cli.scheduler import SchedulerOption, use_scheduler
-from bnexplore.cli.sources import DataOption, SourceArgument, VariablesOption, load_study
+from bnexplore.cli.sources import DataOption, RowsOption, SourceArgument, VariablesOption, load_study
 from bnexplore.data.settings import DataSettings
 from bnexplore.reading import ReadSettings
 from bnexplore.study.export_settings import ExportSettings
@@ -24,16 +24,16 @@ def report(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to. No file in it is replaced.")],
     table: DataOption = None,
     variables: VariablesOption = None,
+    rows: RowsOption = None,
     scheduler: SchedulerOption = None,
     **options: Any,
 ) -> None:
     """Example: bnexplore report cohort.xlsx --outcome died --out report"""
     use_scheduler(context, scheduler)
     others = {name: value for name, value in options.items() if name not in ExportSettings.model_fields}
+    others |= {"export": given(ExportSettings, options), "rows": rows or None}
     with showing_progress():
-        files = write_report(
-            load_study(source, table, variables, others | {"export": given(ExportSettings, options)}), out
-        )
+        files = write_report(load_study(source, table, variables, others), out)
     for note in files.notes:
         errors.print(note)
     output.print(f"{files.pdf}\n{files.zip}\n{files.study}")

@@ -36,6 +36,15 @@ VariablesOption = Annotated[
         metavar="SHEET", help="Entries of the variable sheet, as in Python: \"{'ward': {'kind': 'categorical'}}\"."
     ),
 ]
+RowsOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--rows",
+        metavar="CONDITION",
+        help='Analyse only the rows that meet it, as in "age >= 18" or "stage = III; IV". Give it once for each.',
+        rich_help_panel="Preparing",
+    ),
+]
 
 
 def load_study(source: str, data: str | None, variables: str | None, options: Mapping[str, Any]) -> Study:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -33,6 +34,8 @@ class Account:
     )
     event: str | None = None  # the level that the summary quotes
     follow_up: FollowUp | None = None  # of a time-to-event outcome, in the rows that are used
+    conditions: str = ""  # that a row must meet
+    rows_excluded: int = 0  # of those read, for not meeting them
 
     @property
     def summary(self) -> str:
@@ -47,6 +50,8 @@ class Account:
             parts[0] += f" and {self.cells_filled:,} empty {cells} filled ({amount} of those analysed{in_outcome})"
         else:
             parts[0] += " and no cell is filled"
+        if self.conditions:
+            parts.append(f"the condition that {self.conditions} leaves out {counted(self.rows_excluded, 'row')}")
         if self.follow_up:
             parts.append(_describe_follow_up(self.follow_up, self.outcome))
         elif self.rates is not None and self.event is not None:
@@ -59,7 +64,10 @@ class Account:
     def totals(self) -> pd.DataFrame:
         """For display, as are the next two."""
         counts = (self.rows_read, self.rows_used, self.cells, self.cells_filled)
-        return pd.DataFrame([counts], columns=["Rows read", "Rows used", "Cells analysed", "Cells filled"])
+        totals = pd.DataFrame([counts], columns=["Rows read", "Rows used", "Cells analysed", "Cells filled"])
+        if self.conditions:
+            totals.insert(1, "Left out by a condition", self.rows_excluded)
+        return totals
 
     @property
     def rates_table(self) -> pd.DataFrame | None:
@@ -68,7 +76,10 @@ class Account:
         if self.rates is None:
             return None
         shares = self.rates.map("{:.1%}".format).reset_index()
-        return shares.set_axis(["Outcome level", "Share in the file", "Share as analysed"], axis=1)
+        return shares.set_axis(
+            ["Outcome level", "Share where known" if self.conditions else "Share in the file", "Share as analysed"],
+            axis=1,
+        )
 
     @property
     def statuses(self) -> dict[str, int]:
@@ -79,7 +90,8 @@ class Account:
 
     @property
     def missing_table(self) -> pd.DataFrame:
-        return self.missing[self.missing["empty"] > 0].set_axis(["Variable", "Empty in the file", "Filled"], axis=1)
+        empty = "Empty in the rows kept" if self.conditions else "Empty in the file"
+        return self.missing[self.missing["empty"] > 0].set_axis(["Variable", empty, "Filled"], axis=1)
 
     def _some_rows(self) -> str:
         return f"{self.rows_used:,} of {self.rows_read:,} rows are used"
@@ -129,13 +141,15 @@ def account_of(
         {"label": [variable.label for variable in variables], "empty": empty, "filled": filled},
         index=pd.Index(names, name="variable"),
     )
-    totals = (source.n_rows if source else n_rows, n_rows, codes.size, int(filled.sum()), missing)
+    conditions, excluded = (source.conditions, source.n_excluded) if source else ("", 0)
+    totals = (source.n_rows + excluded if source else n_rows, n_rows, codes.size, int(filled.sum()), missing)
+    account = partial(Account, *totals, conditions=conditions, rows_excluded=excluded)
     if outcome_name is None:
-        return Account(*totals)
+        return account()
     place = names.index(outcome_name)
     outcome, used = variables[place], codes[place]
     if follow_up:
-        return Account(*totals, outcome.label, follow_up=follow_up)
+        return account(outcome.label, follow_up=follow_up)
     before = encode(read[outcome_name], outcome) if read else used
     n_levels = len(outcome.levels)
     sizes = np.array([level_sizes(codes, n_levels) for codes in (before, used)], np.float64)
@@ -143,4 +157,4 @@ def account_of(
     real = outcome.levels[:-1] if outcome.missing_level else outcome.levels
     rates.loc[~rates.index.isin(real), "read"] = 0
     event = outcome.levels[usual_event(outcome, used[~imputed[place]], source)]
-    return Account(*totals, outcome.label, int(filled[place]), rates / rates.sum(), event)
+    return account(outcome.label, int(filled[place]), rates / rates.sum(), event)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from bnexplore.core.arrays import Bools, Ints
 from bnexplore.core.errors import InputError, unknown_name
 from bnexplore.data.cells import Cells, as_declared, merge_levels, read_cells, with_levels, without_codes
 from bnexplore.data.codes import MAX_LEVELS
@@ -24,6 +25,7 @@ from bnexplore.data.screening import (
     weigh_as_identifier,
 )
 from bnexplore.data.sheet import NO_EDIT, Edit, Sheet
+from bnexplore.data.subset import in_rows, meets
 from bnexplore.reading.columns import unique_names
 
 _LEVELS_SHOWN = 6
@@ -34,6 +36,7 @@ class Heading(NamedTuple):
     label: str
     unit: str
     edit: Edit
+    rows: Ints | None = None  # those that meet the sheet's conditions, if it has any
 
 
 def headings_of(frame: pd.DataFrame, sheet: Sheet) -> list[Heading]:
@@ -72,18 +75,20 @@ class Read(NamedTuple):
     entry: Entry
     column: Column | None  # if it is used
     suspects: list[Suspect]
+    met: list[Bools]  # for each of its conditions, the rows that meet it
 
 
-def read_columns(frame: pd.DataFrame, sheet: Sheet) -> list[Read]:
+def read_columns(frame: pd.DataFrame, sheet: Sheet, rows: Ints | None = None) -> list[Read]:
     """A column is read a second time if the others show that one of its values is a missing code."""
     bare = pd.DataFrame(frame, copy=False)  # Each column of the frame itself would get a deep copy of `attrs`.
     bare.attrs = {}
-    headed = [(series, heading) for (_, series), heading in zip(bare.items(), headings_of(frame, sheet), strict=True)]
+    headings = (heading._replace(rows=rows) for heading in headings_of(frame, sheet))
+    headed = [(series, heading) for (_, series), heading in zip(bare.items(), headings, strict=True)]
     footnotes = frame.attrs.get("footnotes")
     alone = FileCodes(declared_codes(footnotes if isinstance(footnotes, list | tuple) else ()))
     found = each_column(_read_labelled, alone, headed, len(frame))
     together = alone._replace(shared=shared_codes(it.suspects for it in found))
-    for place, (_, _, suspects) in enumerate(found):
+    for place, (_, _, suspects, _) in enumerate(found):
         if any(it.credences.alone < Credence.SURE and together.weigh(it) != alone.weigh(it) for it in suspects):
             found[place] = _read_labelled(together, headed[place])
     return found
@@ -115,7 +120,7 @@ def _without_missing_codes(
 
 
 def _read_column(series: pd.Series, heading: Heading, file: FileCodes) -> Read:
-    name, label, unit, edit = heading
+    name, label, unit, edit, rows = heading
     declared, codes, doubts, suspects = _without_missing_codes(read_cells(series), heading, file)
     unmerged = with_levels(declared, edit)
     nominal, evidence = (Credence.NO, "") if edit.kind or edit.cuts else weigh_as_codes(declared, heading)
@@ -127,19 +132,22 @@ def _read_column(series: pd.Series, heading: Heading, file: FileCodes) -> Read:
     # Numbers that are categorical are codes, such as those of wards, and their order means nothing.
     ordered = kind == "ordinal" or (cells.ordered and not (kind == "categorical" and cells.origin == "number"))
     identifies, evidence = weigh_as_identifier(name, cells)
+    _check_cuts(edit, cells)
+    met = [meets(condition, cells, unmerged) for condition in edit.rows]
+    if rows is not None:  # What its values mean has been decided from all rows.
+        cells = in_rows(cells, rows)
     found = reason_to_leave_out(cells, identifies.holds)
     reason = _decide(found, unusable(cells), edit)
     doubts *= reason is None
     if identifies.is_open and edit.use is None and not edit.always_keep and (identifies.holds or not reason):
         doubts.append(identifier_doubt(identifies, evidence))
-    _check_cuts(edit, cells)
     counts_patients = found is not None and found.heading == IDENTIFIER and names_patients(name) and not edit.use
     graded = kind == "ordinal" or (ordered and cells.levels is not None and len(cells.levels) > 2)
     entry = Entry(
         name,
         label,
         kind="numeric" if cells.levels is None else "ordinal" if graded else "categorical",
-        n_missing=len(series) - cells.n_known,
+        n_missing=len(cells.values) - cells.n_known,
         contents=_contents(cells, unit),
         choices=()
         if unmerged.levels is None or len(unmerged.levels) > 2 * MAX_LEVELS
@@ -152,14 +160,14 @@ def _read_column(series: pd.Series, heading: Heading, file: FileCodes) -> Read:
         doubts=tuple(doubts),
     )
     if not entry.used:
-        return Read(entry, None, suspects)
+        return Read(entry, None, suspects, met)
     levels = None if cells.levels is None else tuple(cells.levels.tolist())
     values = cells.values if levels is None else cells.values.astype(np.uint8)  # −1 wraps round to `GAP`.
     wishes = (edit.cuts, edit.cuts_start_bins, edit.always_keep, bool(edit.use or edit.always_keep))
     reference = next((name for name, members in edit.merge if edit.reference in members), edit.reference)
     if reference is not None and levels is not None and reference not in levels:
         raise InputError(f"Its reference level “{edit.reference}” is not one of its levels. Choose another, or none.")
-    return Read(entry, Column(name, label, values, unit, levels, ordered, *wishes, reference, edit.per), suspects)
+    return Read(entry, Column(name, label, values, unit, levels, ordered, *wishes, reference, edit.per), suspects, met)
 
 
 def _decide(found: Reason | None, obstacle: Reason | None, edit: Edit) -> Reason | None:

@@ -1,7 +1,7 @@
 """The variable sheet: what the user has said about each column. Whatever is left unsaid is decided from the data."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, field_validator
@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, field_validator
 from bnexplore.core.errors import InputError
 from bnexplore.core.settings import OneOf, Option, Settings
 from bnexplore.data.codes import MAX_LEVELS
+from bnexplore.data.conditions import Condition, as_condition, named_condition
 
 KINDS = {
     "numeric": Option("Numeric", "A measurement, cut into bins."),
@@ -46,6 +47,7 @@ def _texts(values: Any) -> Any:
     return tuple(dict.fromkeys(map(as_text, values))) if hasattr(values, "__iter__") else values
 
 
+Rows = str | Sequence[str] | None  # conditions such as "age >= 18"
 Texts = Annotated[tuple[str, ...], BeforeValidator(_texts)]
 
 
@@ -81,6 +83,11 @@ class Edit(Settings):
         title="A value on a cut point goes up",
         description="On, a cut at 30 gives “< 30” and “≥ 30”. Off, it gives “≤ 30” and “> 30”.",
     )
+    rows: tuple[Condition, ...] = Field(
+        default=(),
+        title="Rows to analyse",
+        description="Conditions on this column that a row must meet, such as >= 18.",
+    )
     always_keep: bool = Field(default=False, title="Always keep", description="Selection never drops this variable.")
     reference: Annotated[str, BeforeValidator(as_text)] | None = Field(
         default=None, title="Reference level", description="The level that sizes set the other levels against."
@@ -93,6 +100,12 @@ class Edit(Settings):
         """Whether the data are left to decide that a value is a missing code. One that was merged is a level."""
         settled = (self.real_values, self.missing_codes or (), *(members for _, members in self.merge))
         return self.missing_codes != () and not any(value in values for values in settled)
+
+    @field_validator("rows", mode="before")
+    @classmethod
+    def _conditions(cls, rows: Any) -> Any:
+        rows = _several(rows)
+        return tuple(dict.fromkeys(map(as_condition, rows))) if isinstance(rows, list | tuple) else rows
 
     @field_validator("merge", mode="before")
     @classmethod
@@ -144,6 +157,17 @@ class Sheet(Settings):
                 edit = edit.replace(**{field: joined, other: rest or getattr(NO_EDIT, other)})
                 del changes[field]
         return self.edited(name, **dict(edit) | changes)
+
+    def with_rows(self, conditions: Rows, names: Iterable[object]) -> "Sheet":
+        """With conditions such as "age >= 18" in place of its own, unless they are None."""
+        if conditions is None:
+            return self
+        if not isinstance(conditions, str | list | tuple):
+            raise InputError(f"`rows` takes conditions such as “age >= 18”, not a {type(conditions).__name__}.")
+        sheet = Sheet(variables=tuple((name, edit.replace(rows=())) for name, edit in self.variables))
+        for name, condition in (named_condition(text, map(str, names)) for text in _several(conditions)):
+            sheet = sheet.edited(name, rows=(*sheet.of(name).rows, condition))
+        return sheet
 
 
 EMPTY_SHEET = Sheet()

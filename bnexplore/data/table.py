@@ -11,6 +11,7 @@ import pandas as pd
 from bnexplore.core.arrays import Ints
 from bnexplore.core.cache import Cache
 from bnexplore.core.errors import InputError, unknown_name
+from bnexplore.core.wording import listed
 from bnexplore.data.column import Column, Entry, Reason, each_column
 from bnexplore.data.doubts import IS_TIME, Doubt
 from bnexplore.data.entries import read_columns
@@ -30,6 +31,8 @@ class Table:
     remarks: tuple[str, ...] = ()  # made when the file was read
     whole: "Table | None" = None  # the table that this is a sample or a shuffled copy of
     aside: tuple[Column, ...] = ()  # that `for_outcome` left out
+    conditions: str = ""  # that its rows meet, such as "Age is at least 18"
+    n_excluded: int = 0  # the frame's rows that don't
     screened_for: str | None = None  # the outcome, if `for_outcome` made this
 
     @cached_property
@@ -52,7 +55,13 @@ class Table:
 
     @cached_property
     def digest(self) -> str:
-        described = (self.entries, self.remarks, [column.digest for column in self.columns])
+        described = (
+            self.entries,
+            self.remarks,
+            self.conditions,
+            self.n_excluded,
+            [column.digest for column in self.columns],
+        )
         return hashlib.sha256(repr(described).encode()).hexdigest()
 
     @cached_property
@@ -130,13 +139,20 @@ def table_from_frame(frame: pd.DataFrame, sheet: Sheet = EMPTY_SHEET) -> Table:
         raise InputError(f"Expected a pandas DataFrame, not {type(frame).__name__}.")
     if frame.empty:
         raise InputError("The table has no rows or no columns. Give one row a patient and one column a variable.")
-    entries, found, _ = zip(*read_columns(frame, sheet), strict=True)
-    used = [column for column in found if column]
-    order = order_by_value(used, len(frame))
+    read = read_columns(frame, sheet)
+    conditions = listed(it.describe(entry.label) for entry, *_, met in read if met for it in sheet.of(entry.name).rows)
+    rows = np.flatnonzero(np.all([met for it in read for met in it.met], axis=0)) if conditions else None
+    if rows is not None:
+        if not len(rows):
+            raise InputError(f"There is no row in which {conditions}. Change or remove a condition.")
+        read = read_columns(frame, sheet, rows)
+    entries, used = tuple(it.entry for it in read), [it.column for it in read if it.column]
+    order = order_by_value(used, len(frame) if rows is None else len(rows))
     columns = each_column(_reordered, order, used, len(frame))
     notes = frame.attrs.get("notes")
     remarks = tuple(map(str, notes)) if isinstance(notes, list | tuple) else ()
-    return Table(tuple(columns), entries, order, remarks, sheet=sheet)
+    file_rows, n_excluded = order if rows is None else rows[order], len(frame) - len(order)
+    return Table(tuple(columns), entries, file_rows, remarks, conditions=conditions, n_excluded=n_excluded, sheet=sheet)
 
 
 def _screened(entry: Entry, reason: Reason | None, doubt: Doubt | None) -> Entry:

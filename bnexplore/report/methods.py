@@ -74,6 +74,12 @@ def _rows_and_columns(data: Dataset) -> Iterator[str]:
     some = f"{data.n_rows:,} of " * (data.n_rows < table.n_rows)
     outcome = f", with {data.labels[data.outcome]} as the outcome" if data.outcome else ""
     size = f"{some}{counted(table.n_rows, _unit(data))} and {counted(len(table.columns), 'variable')}"
+    if table.conditions:
+        every = table.n_rows + table.n_excluded
+        yield (
+            f"Of the table's {counted(every, 'row')}, we included the {table.n_rows:,} in which {table.conditions}, "
+            f"and excluded {table.n_excluded:,}."
+        )
     yield f"We analysed {size}{outcome}."
     if groups := by_reason(table):
         reasons = (
@@ -136,7 +142,7 @@ def _missing(data: Dataset, kinds: Sequence[bool]) -> Iterator[str]:
     if not empty:
         yield f"No {'other ' * bool(unfollowed)}value was missing."
     elif rule == "complete":
-        dropped = account.rows_read - account.rows_used - unfollowed
+        dropped = account.rows_read - account.rows_excluded - account.rows_used - unfollowed
         yield f"{counted(dropped, _unit(data))} with a missing value {_was(dropped)} excluded."
     elif rule == "level":
         yield f"The {values} analysed as a level of {'its' if empty == 1 else 'their'} own."

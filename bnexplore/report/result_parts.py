@@ -162,7 +162,7 @@ def posterior(study: Study) -> Part:
     unconverged = "The sampler has not converged, so there are no probabilities to show."
     blocks: list[Block] = [
         Lead(describe(trusted[0], data.labels, data.outcome) if trusted else unconverged),
-        Bullets([*verdicts, *dict.fromkeys(note for result in results for note in result.notes)]),
+        Bullets([*verdicts, *study.worded(dict.fromkeys(note for result in results for note in result.notes))]),
     ]
     if trusted:
         figure = weightings_figure(data, trusted, study.group(PosteriorView).cut)
@@ -188,7 +188,7 @@ def posterior(study: Study) -> Part:
 def sweep(study: Study) -> Part:
     result = study.sweep
     about = f"Only {result.choice.phrase} changes; all else is as in the main analysis."
-    blocks: list[Block] = [Lead(result.summary), Bullets(result.notes)]
+    blocks: list[Block] = [Lead(result.summary), Bullets(study.worded(result.notes))]
     if len(result.shares):
         blocks.append(Picture(measures_chart(result, study.group(DistanceSettings).kind), about))
         blocks.append(Picture(links_chart(result), about))
@@ -199,7 +199,7 @@ def sweep(study: Study) -> Part:
 
 def grid(study: Study) -> Part:
     result, labels = study.grid, study.data.all_labels
-    blocks: list[Block] = [Lead(result.summary), Bullets(result.notes)]
+    blocks: list[Block] = [Lead(result.summary), Bullets(study.worded(result.notes))]
     if len(varying := result.links.dropna(subset="depends_on")):
         # The link nearest to an even split, of the outcome's if it has any.
         pairs = zip(varying["a"], varying["b"], varying["share"], strict=True)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from bnexplore.core.errors import InputError
-from bnexplore.data.sheet import Edit, Sheet
+from bnexplore.data.sheet import Edit, Rows, Sheet
 from bnexplore.graphs.knowledge import Knowledge
 from bnexplore.reading import ReadSettings, read_table
 from bnexplore.study import upgrade
@@ -26,7 +26,7 @@ _ADDED: dict[int, Values] = {
     2: dict.fromkeys(("time", "event", "censored", "horizon", "exposure", "adjust_for"))
     | {"randomised": False, **NO_SPLIT}
 }
-_ADDED_TO_EDITS: dict[int, Values] = {2: {"real_values": (), "reference": None, "per": None}}
+_ADDED_TO_EDITS: dict[int, Values] = {2: {"real_values": (), "rows": (), "reference": None, "per": None}}
 MAX_BYTES = 20_000_000
 
 _PARTS = ("format", "version", "bnexplore", "origin", "table", "settings", "variables", "knowledge")
@@ -78,7 +78,9 @@ class SavedStudy(NamedTuple):
         settings, known = upgrade.settings_for(self.settings, renamed), upgrade.knowledge_for(self.knowledge, renamed)
         return self._replace(settings=settings, sheet=sheet, knowledge=known, notes=tuple(notes))
 
-    def applied_to(self, frame: pd.DataFrame, origin: Origin, changes: Values | None = None) -> Study:
+    def applied_to(
+        self, frame: pd.DataFrame, origin: Origin, changes: Values | None = None, rows: Rows = None
+    ) -> Study:
         """The result's `notes` say whether the table or the program is another than it was saved with."""
         if not isinstance(frame, pd.DataFrame):
             raise InputError(f"Expected a pandas DataFrame or a path, not {type(frame).__name__}.")
@@ -100,7 +102,7 @@ class SavedStudy(NamedTuple):
                 (saved.sheet, []) if self.file_version > 1 else upgrade.with_listed_codes_only(saved.sheet, frame)
             )
             values = {**saved.settings, **(changes or {})}
-            return new_study(frame, origin, values, sheet, known, [*notes, *kept])
+            return new_study(frame, origin, values, sheet.with_rows(rows, frame.columns), known, [*notes, *kept])
         except InputError as error:
             if not other_table:
                 raise

@@ -1,5 +1,6 @@
 """A study: a table with all that the user has chosen and said about it, and the results that follow."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -146,6 +147,16 @@ class Study:
         labels = {column.name: column.label for column in self.table.columns}
         uses = Counter(labels.values())
         return {name: label if uses[label] == 1 else f"{label} ({name})" for name, label in labels.items()}
+
+    @property
+    def all_labels(self) -> dict[str, str]:
+        """Of the columns that are left out too."""
+        return {entry.name: entry.label for entry in self.table.entries}
+
+    def worded(self, sentences: Iterable[str]) -> list[str]:
+        """With display names, for sentences from results that know their variables only by the file's names."""
+        labels = self.all_labels
+        return [re.sub("“(.*?)”", lambda name: f"“{labels.get(name[1], name[1])}”", it) for it in sentences]
 
     def group(self, group: type[Group]) -> Group:
         return settings_of(group, self.settings)

@@ -1,6 +1,5 @@
 """Widgets that edit the knowledge. One that contradicts the rest is refused, and changes nothing."""
 
-import re
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -107,7 +106,7 @@ def show_refusal() -> None:
 def _labels(study: Study) -> dict[str, str]:
     """An arc or a belief may name a column that has since been left out."""
     labels = {name: label for name, label in study.labels.items() if name != study.settings["time"]}
-    return labels | {name: name for name in study.knowledge.paired if name not in labels}
+    return labels | {name: study.all_labels[name] for name in study.knowledge.paired if name not in labels}
 
 
 def _set_tier(place: int, names: list[str]) -> None:
@@ -147,5 +146,4 @@ def change_knowledge(**changes: Any) -> None:
         )
         tab.edit(knowledge=knowledge)
     except InputError as error:
-        labels = tab.study.labels
-        tab.values[_REFUSAL] = re.sub("“(.*?)”", lambda name: f"“{labels.get(name[1], name[1])}”", str(error))
+        (tab.values[_REFUSAL],) = tab.study.worded([str(error)])

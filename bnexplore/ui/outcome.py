@@ -85,7 +85,10 @@ def _set_level(name: str, level: str | None) -> None:
 def _box(place: str, name: str, texts: Mapping[str, str], store: Callable[[Any], object], empty: str = "None") -> None:
     field, value = DataSettings.model_fields[name], session().get(name)
     if value is not None and value not in texts:  # It may since have been left out, or merged.
-        texts = {**texts, value: value}
+        texts = {
+            **texts,
+            value: value if name in ("event", "censored") else session().study.all_labels.get(value, value),
+        }
     st.selectbox(
         field.title or "",
         index=None,

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
-USE, COLUMN, LABEL, STATUS, KIND, MISSING_CODES, CUTS, ALWAYS_KEEP, EMPTY, LEVELS = range(10)
+USE, COLUMN, LABEL, KIND, MISSING_CODES, CUTS, LEVELS, EMPTY, ALWAYS_KEEP = range(9)
 AGE, CHOLESTEROL = 0, 4
 
 
@@ -83,12 +83,12 @@ def test_edits_reach_the_analysis_and_survive_a_change_of_page(open_tab):
     keep = tab.click("More settings").page.get_by_label("Predictors to keep", exact=True)
     keep.fill("1")
     keep.press("Enter")
-    expect(cell(tab, AGE, STATUS)).to_have_text("Not selected")
+    expect(cell(tab, AGE, LEVELS)).to_contain_text("Not selected")
     expect(tab.page.get_by_role("slider", name="Redundancy")).to_be_enabled()
     tick(tab, AGE, ALWAYS_KEEP)
-    expect(cell(tab, AGE, STATUS)).to_have_text("Analysed")
+    expect(cell(tab, AGE, LEVELS)).not_to_contain_text("Not selected")
     type_in(tab, AGE, LABEL, "<b>Âge</b> $a$")
-    type_in(tab, AGE, CUTS, "50, 65")
+    type_in(tab, AGE, CUTS, "50, 65")  # The accessible copy has only the columns that are on screen.
     expect(cell(tab, AGE, LEVELS)).to_have_text("< 50 years | 50 to < 65 years | ≥ 65 years")
     type_in(tab, CHOLESTEROL, MISSING_CODES, "564")
     expect(cell(tab, CHOLESTEROL, EMPTY)).to_have_text("1")
@@ -146,3 +146,23 @@ def test_the_sheet_stays_when_its_edits_allow_no_analysis(open_tab):
     expect(tab.page.get_by_role("alert")).to_contain_text("“Age” is left out of the analysis")
     tick(tab, AGE, USE)
     expect(tab.page.get_by_role("alert")).to_have_count(0)
+
+
+def test_codes_add_up_a_taken_name_asks_first_and_rows_can_be_left_out(open_tab):
+    rng = np.random.default_rng(0)
+    ages = [999] * 6 + [0] * 4 + [10] * 20 + rng.integers(20, 80, 170).tolist()
+    frame = pd.DataFrame({"age": ages, "stage": rng.choice(["I", "II", "III"], 200), "sex": ["F", "M"] * 100})
+    tab = opened(open_tab, frame)
+    for typed, shown in ("10", "999; 10"), ("999", "999"):
+        type_in(tab, AGE, MISSING_CODES, typed)
+        expect(cell(tab, AGE, MISSING_CODES)).to_have_text(shown)
+    tab.select("Levels to merge", "III").page.keyboard.press("Escape")
+    tab.page.get_by_label("New name").fill("ii")
+    assert "“II” is already a level" in tab.click("Merge").text
+    assert "I | II | III" in tab.text
+    assert "“II” holds III | II" in tab.click("Yes, make them one level").text
+    type_in(tab, 1, LABEL, "Tumour stage")
+    expect(tab.page.get_by_role("combobox", name="Variable", exact=True)).to_have_value("Tumour stage")
+    tab.page.get_by_label("Value", exact=True).fill("18")
+    assert "170 of 200 rows are used" in tab.click("Apply").text
+    assert "All 200 rows are used" in tab.click("Remove").text

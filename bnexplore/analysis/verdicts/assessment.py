@@ -180,7 +180,8 @@ class Assessment:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return (*self.knowledge.notes(self.data.variables), *prose.on_size(self.evidence))
+        labels = {entry.name: entry.label for entry in self.data.source.entries} if self.data.source else None
+        return (*self.knowledge.notes(self.data.variables, labels), *prose.on_size(self.evidence))
 
     @property
     def method(self) -> str:

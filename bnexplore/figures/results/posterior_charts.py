@@ -54,6 +54,7 @@ def blanket_chart(data: Dataset, result: Posterior, variable: str) -> Chart:
     member = result.blankets[variable].drop(variable).sort_values(ascending=False, kind="stable")
     linked = (arcs[variable] + arcs.T[variable])[member.index].clip(upper=1)
     table = pd.DataFrame({"Variable": member.index.map(labels), "Adds information": member, "Linked directly": linked})
+    table = table.reset_index(drop=True)
     shown = table.head(np.clip((member >= 0.005).sum(), _FEWEST_BARS, _MOST_BARS))
     rows, direct = np.arange(len(shown)), shown["Linked directly"].to_numpy()
     shared = (shown["Adds information"].to_numpy() - direct).clip(0)
