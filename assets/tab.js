@@ -17,6 +17,10 @@ function keep(left) {
 }
 
 function listen() {
+  // Streamlit adds a step to the history whenever the address takes a new setting, though Back can't undo it.
+  const push = history.pushState.bind(history);
+  history.pushState = (state, title, url) =>
+    new URL(url, location).pathname === location.pathname ? history.replaceState(state, title, url) : push(state, title, url);
   // A duplicated tab gets a copy of the storage too, but without the mark of a page that has left.
   addEventListener("pagehide", () => {
     keep(true);

@@ -25,7 +25,7 @@ BARE_PAGE = """
 import numba, pandas, streamlit as st
 st.html(f'<h1 class="bx-finding">{st.sidebar.slider("Bins", 2, 20, 3)}</h1>')
 """
-PAGES = ["compare", "", "stability", "posterior", "sensitivity", "what_if", "data"]
+PAGES = ["compare", "stability", "posterior", "sensitivity", "data"]
 # From the request that the slider sends to the frame that shows the first changed drawing, and to the end of the run.
 STOPWATCH = """() => new Promise((resolve) => {
     const drawn = () => {

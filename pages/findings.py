@@ -40,7 +40,8 @@ if not study.is_assessed:
 result = study.assessment
 with headline:
     finding(result.summary)
-    say(" ".join(result.lead))
+    for sentence in result.lead:
+        say(sentence)
     show_cautions(result.data)
     if any(caution.remedy for caution in data.cautions):
         page_link("variables", "Answer the questions about your columns")
@@ -55,6 +56,7 @@ bullets(result.remarks)
 with st.container(horizontal=True):
     if result.data.exposure:
         page_link("effect", "See the exposure's effect")
+    page_link("compare", "See what one choice would have given")
     page_link("report", "Get the figures and the methods paragraph")
     page_link("guide", "How to read this")
 

@@ -15,10 +15,10 @@ from bnexplore.ui.controls import choose_view, control, inside, page_link, remem
 from bnexplore.ui.figures import show_network
 from bnexplore.ui.links import association_dialog, stop_if_nothing_to_link
 from bnexplore.ui.posterior_sections import sections_for, show_chains, show_disagreement
-from bnexplore.ui.session import session
+from bnexplore.ui.session import ONE_SCORE, session
 from bnexplore.ui.text import aside, bullets, finding, say
 
-PREFIX = "posterior."  # The posterior has its own score and parent limit, apart from the sidebar's.
+PREFIX = "posterior."
 LINKS, DIRECTIONS = "Links", "Directions"
 
 study = session().study
@@ -42,18 +42,20 @@ with st.container(horizontal=True, vertical_alignment="center", gap="large"):
         **remembered(PREFIX + "cut", DEFAULT_CUT),
     )
     with inside(st.popover("How it is computed"), "posterior", width=300):
-        for name in ("method", "score", "ess", "max_parents", "chains", "steps", "seed"):
-            if name != "ess" or SCORES[study.settings[PREFIX + "score"]].uses_ess:
-                control(PosteriorSettings, name, PREFIX)
+        for name in ("method", "chains", "steps", "seed"):
+            control(PosteriorSettings, name, PREFIX)
 
-settings = study.group(PosteriorSettings)
+settings = study.posterior_settings
+if study.settings[PREFIX + "own_score"]:
+    aside(f"This study was saved with a score of its own for this page: {SCORES[settings.score].label}.")
+    st.button("Use the same score as the other pages", on_click=session().edit, args=(ONE_SCORE,))
 each = [settings.replace(weighting=weighting) for weighting in (WEIGHTINGS if view == DIRECTIONS else ["dag"])]
 results = [study.posterior(settings) for settings in each if not settings.objection]
 trusted = [result for result in results if result.converged]
 with headline:
     if trusted:
         finding(describe(trusted[0], data.labels, data.outcome))
-        aside(f"{describe_reliability(trusted[0])} Findings uses its own score, so its probabilities may differ.")
+        aside(describe_reliability(trusted[0]))
     else:
         finding("The sampling has not settled, so there are no probabilities to show.")
     if len(trusted) < len(results):

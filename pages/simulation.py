@@ -13,7 +13,7 @@ from bnexplore.replication.simulation.figures import (
     pair_types,
 )
 from bnexplore.replication.simulation.methods import has_exact_answer, is_quick
-from bnexplore.replication.simulation.settings import BeliefSettings, HintSettings, SimulationSettings
+from bnexplore.replication.simulation.settings import MOST_STEPS, BeliefSettings, HintSettings, SimulationSettings
 from bnexplore.replication.simulation.truth import Truth
 from bnexplore.replication.simulation.weightings import compare_weightings
 from bnexplore.ui.controls import choose_view, control, folded, inside, remembered
@@ -48,9 +48,17 @@ with headline:
     finding(once.summary)
     aside(
         f"Made-up patients from a known network, with {counted(len(truth.hidden), 'variable')} hidden. "
-        "The sidebar and your own data play no part here."
+        "Your own data play no part here."
     )
 st.header("What each method finds")
+if unsettled := sum(outcome.converged is False for outcome in once.outcomes.values()):
+    with st.container(horizontal=True, vertical_alignment="center"):
+        say(
+            f"The budget of {settings.steps:,} steps is kept short, so that the samplers differ. "
+            f"It leaves {unsettled} of them not yet settled. With more steps, they near the exact answer."
+        )
+        if (longer := min(10 * settings.steps, MOST_STEPS)) > settings.steps:
+            st.button(f"Allow {longer:,} steps", on_click=tab.set, args=(PREFIX + "steps", longer))
 show_network(learned_figure(once), "learned")
 
 
@@ -102,7 +110,7 @@ def hidden_causes(truth: Truth) -> None:
     )
     if has_exact_answer(truth, "dag"):
         weightings = tab.study.cache.get(compare_weightings, truth, tab.settings(HintSettings, PREFIX))
-        say(weightings.hint.sentence)
+        say(f"{weightings.hint.answer} {weightings.hint.sentence}")
         show_chart(hint_chart(weightings), "hint")
     else:
         say("This needs all networks to be weighed. Record fewer variables to see it.")

@@ -18,9 +18,9 @@ from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.ui.controls import choose_several, choose_view, control, folded, remembered
 from bnexplore.ui.downloads import table_download
 from bnexplore.ui.figures import show_chart
+from bnexplore.ui.outcome import choose_outcome
 from bnexplore.ui.patient import choose_event, choose_horizon, choose_variable, chosen_event, enter_findings
 from bnexplore.ui.session import session
-from bnexplore.ui.sidebar import choose_outcome
 from bnexplore.ui.text import aside, bullets, finding, problem, say, show_table
 
 PATIENT, TABLES, ACCURACY = VIEWS = ("One patient", "Probability tables", "How well it predicts")
@@ -45,7 +45,7 @@ def change_methods() -> None:
     with st.container(horizontal=True):
         estimator = control(FitSettings, "estimator")
         control(FitSettings, "smoothing", disabled=estimator != "smoothed")
-        control(PredictionSettings, "resamples")
+        control(PredictionSettings, "resamples", "what_if.")
     choose_several("Other algorithms", "compare.algorithms", ALGORITHMS)
     choose_several("Other scores", "compare.scores", {name: it for name, it in SCORES.items() if it.binned})
 
@@ -58,7 +58,9 @@ search = study.search.replace(**with_bins)
 
 
 def one_patient() -> None:
-    predictor = study.risk_predictor(session().settings(PredictionSettings).replace(**with_bins), others)
+    resamples = session().settings(PredictionSettings, "what_if.").resamples
+    settings = session().settings(PredictionSettings).replace(resamples=resamples, **with_bins)
+    predictor = study.risk_predictor(settings, others)
     left, right = st.columns([4, 5], gap="medium")
     with left:
         horizon = choose_horizon(predictor.model)

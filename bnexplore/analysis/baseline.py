@@ -43,7 +43,7 @@ def _rows(data: Dataset, column: Column, groups: list[Bools]) -> Iterator[list[o
     rows = data.unbinned.picked_rows(column.name, None)
     values, levels = column.values if rows is None else column.values[rows], dict(enumerate(column.levels or ()))
     if column.follow_up and data.follow_up:
-        values, levels = data.follow_up.status * 1.0, _STATUSES
+        values, levels = data.follow_up.status.astype(np.float64), _STATUSES
     known, missing = [values[members & ~np.isnan(values)] for members in groups], int(np.isnan(values).sum())
     if not levels:
         label = column.label + f" ({column.unit})" * bool(column.unit)

@@ -24,7 +24,7 @@ FORMAT, VERSION = "bnexplore study", 2
 # The settings that each version added, with the values that were in effect before it.
 _ADDED: dict[int, Values] = {
     2: dict.fromkeys(("time", "event", "censored", "horizon", "exposure", "adjust_for"))
-    | {"randomised": False, **NO_SPLIT}
+    | {"randomised": False, "posterior.own_score": True, **NO_SPLIT}
 }
 _ADDED_TO_EDITS: dict[int, Values] = {2: {"real_values": (), "rows": (), "reference": None, "per": None}}
 MAX_BYTES = 20_000_000

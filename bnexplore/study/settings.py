@@ -26,6 +26,7 @@ from bnexplore.study.export_settings import ExportSettings
 CUTS = (0.0001, 0.001, 0.01, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9, 0.95)
 
 DEFAULT_CUT = 0.5
+SCORING = ("score", "ess", "max_parents")
 
 
 Group = TypeVar("Group", bound=Settings)
@@ -54,6 +55,7 @@ class SensitivityView(Settings):
 
 class PosteriorView(Settings):
     cut: float = DEFAULT_CUT
+    own_score: bool = True  # or else it takes the `SCORING` settings of the search, as in the dashboard
 
     @field_validator("cut")
     @classmethod

@@ -59,6 +59,7 @@ from bnexplore.study.settings import (
     DEFAULTS,
     NO_EXPOSURE,
     NO_TIME,
+    SCORING,
     TABLE_BOUND,
     CompareView,
     Group,
@@ -300,9 +301,14 @@ class Study:
         return data, (permutation_null, digest, settings, self.knowledge)
 
     @property
+    def posterior_settings(self) -> PosteriorSettings:
+        shared = () if self.settings["posterior.own_score"] else SCORING
+        return self.group(PosteriorSettings).replace(**{name: self.settings[name] for name in shared})
+
+    @property
     def posteriors(self) -> list[Posterior]:
         """One for each weighting that the method allows, `dag` first."""
-        each = [self.group(PosteriorSettings).replace(weighting=weighting) for weighting in WEIGHTINGS]
+        each = [self.posterior_settings.replace(weighting=weighting) for weighting in WEIGHTINGS]
         return [self.posterior(settings) for settings in each if not settings.objection]
 
     def posterior(self, settings: PosteriorSettings, knowledge: Knowledge | None = None) -> Posterior:

@@ -11,13 +11,14 @@ from bnexplore.core.wording import listed
 from bnexplore.data.examples import cards
 from bnexplore.data.settings import DataSettings
 from bnexplore.data.survival import table_for
-from bnexplore.study.settings import DEFAULTS, NO_TIME, portable
+from bnexplore.study.settings import DEFAULTS, NO_TIME, SCORING, portable
 from bnexplore.ui.session import FIRST_EXAMPLE, Session
 from bnexplore.ui.text import problem
 
 _EXPOSURE = ("exposure", "randomised")
-# The rest name columns.
-_CARRIED = portable(DEFAULTS) | {"keep": DEFAULTS["keep"]}
+_UNSEEN = {f"posterior.{name}" for name in ("own_score", *SCORING)}
+# The other settings name columns.
+_CARRIED = {key: it for key, it in portable(DEFAULTS).items() if key not in _UNSEEN} | {"keep": DEFAULTS["keep"]}
 
 
 def arrive(tab: Session, address: Mapping[str, str]) -> None:

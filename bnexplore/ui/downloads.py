@@ -144,7 +144,7 @@ def _stem(figure: Figure) -> str:
 
 
 def _row(label: str) -> Any:
-    row = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False)
+    row = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
     row.markdown(f"**{label}**", width=80)
     return row
 

@@ -30,6 +30,7 @@ from bnexplore.ui.progress import Pace
 Group = TypeVar("Group", bound=Settings)
 
 FIRST_EXAMPLE = next(iter(cards()))
+ONE_SCORE: Values = {"posterior.own_score": False}
 _numbers = count(1)  # No two tables have had the same key, so widgets that are named after one can't cross.
 
 
@@ -73,11 +74,11 @@ class Session:
     def __init__(self) -> None:
         self.tables: dict[str, OpenTable] = {}  # an example under its name
         self.values: dict[str, Any] = {}  # what the pages show. None of it is part of a study.
-        self.saved_settings = portable(DEFAULTS)
+        self.saved_settings = portable({**DEFAULTS, **ONE_SCORE})
         self.pace = Pace()
         self.jobs = Jobs(self.pace.note)
         self.lost = False  # The tab had work that is gone, and the user has chosen no table since.
-        self.chosen = self.add(example_study(FIRST_EXAMPLE))
+        self.chosen = self.add(example_study(FIRST_EXAMPLE).changed(ONE_SCORE))
 
     @property
     def table(self) -> OpenTable:

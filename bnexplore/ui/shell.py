@@ -55,7 +55,8 @@ def run_page() -> None:
     st.logo(_LOGO, icon_image=_ICON)
     st.html(f"<style>{_STYLE}</style>")
     attach_to_tab()
-    framed(partial(_say_work_is_gone, page) if session().lost else page.run)
+    name = next(name for pages in PAGES.values() for name, title in pages.items() if title == page.title)
+    framed(partial(_say_work_is_gone, page) if session().lost else page.run, name)
 
 
 def _say_work_is_gone(page: Any) -> None:
@@ -72,14 +73,14 @@ def _say_work_is_gone(page: Any) -> None:
         st.button("Look at an example instead", on_click=session().choose, args=(session().chosen,))
 
 
-def framed(run: Callable[[], object]) -> None:
+def framed(run: Callable[[], object], page: str) -> None:
     tab = session()
     with showing_progress(tab.jobs, tab.pace):
         try:
             keep_in_address(tab)
             if not tab.lost:
                 with st.sidebar:
-                    sidebar(tab)
+                    sidebar(tab, page)
             run()
         except InputError as error:
             problem(str(error))

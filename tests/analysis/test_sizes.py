@@ -92,7 +92,10 @@ def test_the_links_and_the_outcomes_table_count_the_patients_behind_each_size():
     counts = frame.groupby("ward")["died"].agg(["size", "sum"])
     assert rows.loc[counts.index, ["Patients", "Events"]].to_numpy().tolist() == counts.to_numpy().tolist()
     assert rows.loc["higher by 10", ["Patients", "Events"]].tolist() == [600, frame["died"].sum()]
-    assert sorted(edge.label for edge in bx.figure(result).panels[0].edges) == ["+", "±"]
+    assert sorted(edge.label for edge in bx.figure(result).panels[0].edges) == [
+        f"OR {result.link('age', 'died').effect:.2f}",
+        "±",
+    ]
     assert (
         result.size("age", "died").with_interval(result.size("age", "died").leading)
         in draw(bx.figure(result, kind="forest"), USUAL_PAGE).svg
@@ -166,7 +169,7 @@ def test_a_measurement_that_divides_the_results_gets_the_right_sign():
     ],
 )
 def test_an_interval_is_written_to_the_precision_that_it_has(numbers, ratio, text):
-    assert interval_text(*numbers, ratio) == text
+    assert interval_text(*numbers, ratio=ratio) == text
 
 
 def test_the_baseline_table_agrees_with_pandas():

@@ -30,15 +30,14 @@ def card(tab):
     return tab.page.locator(".bx-card").inner_text()
 
 
-def test_the_landing_page_gives_the_librarys_verdicts_and_follows_the_sidebar(open_tab):
+def test_the_landing_page_gives_the_librarys_verdicts_whatever_the_choices(open_tab):
     tab, result = open_tab(), heart(suggested_tiers("heart"))
     assert tab.finding == result.summary
-    assert all(sentence in tab.text for sentence in result.sentences)
-    assert tab.page.locator(".link").count() == len(result.links.query("verdict != 'unsupported' or in_network"))
+    assert all(sentence in tab.text for sentence in (*result.lead, *result.remarks))
+    assert tab.page.locator(".link").count() == len(result.links.query("verdict != 'unsupported'"))
     assert "networks with bins would have lost it" in card(tab)
-    assert tab.select("Score", "AIC").finding == result.summary
-    assert "(Best available · AIC) would show" in tab.text
-    assert tab.slide("Bins", 1).finding == result.summary
+    expect(tab.page.get_by_role("slider")).to_have_count(0)
+    assert tab.go_to("Compare").select("Score", "AIC").slide("Bins", 1).go_to("Findings").finding == result.summary
     assert result.method in tab.click("The rule, as a methods paragraph").text
 
 
@@ -57,7 +56,7 @@ def test_a_link_is_picked_in_the_network_in_the_box_or_by_keyboard(open_tab):
     expect(tab.page.locator(".link.chosen")).to_be_focused()
     tab.select(CHOOSER, "Coronary narrowing — Thallium scan (robust)")
     expect(tab.page.locator(".link.chosen")).to_contain_text("Thallium scan")
-    table = tab.page.get_by_test_id("stDataFrame")
+    table = tab.page.get_by_test_id("stDataFrame").last
     table.hover(position={"x": 15, "y": 55})
     tab.settle()
     table.click(position={"x": 16, "y": 55}, delay=50)
@@ -91,7 +90,6 @@ def test_tab_passes_through_the_network_and_out_of_it(open_tab):
 def test_variables_that_selection_leaves_out_are_judged_too(open_tab):
     tab = open_tab("?example=breast_cancer&tiers=none")
     assert tab.finding == assess(bx.prepare(bx.example("breast_cancer"), "diagnosis", keep=30)).summary
-    assert "on 12 selected variables" in tab.text
     expect(tab.page.locator(".node")).to_have_count(31)
 
 

@@ -72,6 +72,11 @@ def test_a_study_dropped_on_your_file_opens_and_asks_about_unsaved_work(open_tab
     tab, saved = open_tab("upload"), study_bytes(bx.study("pima", bins=4))
     upload(tab, "pima.study.json", saved, "The study was opened")
     assert address(tab) == {"example": "pima", "tiers": "none", "bins": "4"}
-    upload(tab.slide("Bins", 1), "pima.study.json", saved, "replaces your settings, which you have not saved")
+    upload(
+        tab.go_to("Compare").slide("Bins", 1).go_to("Your file", "Data"),
+        "pima.study.json",
+        saved,
+        "replaces your settings, which you have not saved",
+    )
     assert address(tab)["bins"] == "5"
     assert address(tab.click("Open it anyway"))["bins"] == "4"

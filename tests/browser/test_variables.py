@@ -79,12 +79,8 @@ def test_repeated_rows_of_a_few_records_get_an_explanation(open_tab):
 def test_edits_reach_the_analysis_and_survive_a_change_of_page(open_tab):
     tab = open_tab("variables")
     assert tab.finding == "All 14 columns are used."
-    expect(tab.page.get_by_text("Every predictor is analysed.")).to_be_visible()
-    keep = tab.click("More settings").page.get_by_label("Predictors to keep", exact=True)
-    keep.fill("1")
-    keep.press("Enter")
+    tab.page.get_by_role("slider", name="Predictors to keep").press("Home")
     expect(cell(tab, AGE, LEVELS)).to_contain_text("Not selected")
-    expect(tab.page.get_by_role("slider", name="Redundancy")).to_be_enabled()
     tick(tab, AGE, ALWAYS_KEEP)
     expect(cell(tab, AGE, LEVELS)).not_to_contain_text("Not selected")
     type_in(tab, AGE, LABEL, "<b>Âge</b> $a$")

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
+from tests.browser.driver import PATIENCE
+
 
 def test_a_network_opens_around_the_outcome_and_follows_a_search_or_a_picked_link(open_tab):
     flips = np.random.default_rng(0).random((500, 45)) < [0.5] + [0.1] * 44
@@ -12,12 +14,10 @@ def test_a_network_opens_around_the_outcome_and_follows_a_search_or_a_picked_lin
     file = {"name": "wide.csv", "mimeType": "", "buffer": chain.to_csv(index=False).encode()}
     tab.page.locator("input[type=file]").first.set_input_files(file)
     expect(tab.page.locator(".bx-finding")).to_contain_text("wide.csv", timeout=60_000)
-    tab.settle().select("Algorithm", "Hill climbing").select("Outcome", "Sign 20").click("More settings")
-    keep = tab.page.get_by_role("spinbutton", name="Predictors to keep")
-    keep.fill("44")
-    keep.press("Enter")
-
-    assert "of 45 variables, around Sign 20." in tab.settle().go_to("Compare").text
+    tab.settle().select("Outcome", "Sign 20").go_to("Compare").select("Algorithm", "Hill climbing")
+    tab.page.get_by_role("slider", name="Predictors to keep").press("End")
+    expect(tab.page.get_by_text("of 45 variables, around Sign 20.")).to_be_visible(timeout=PATIENCE)
+    tab.settle()
     assert "around Sign 03." in tab.select("Show the variables around", "Sign 03").text
     box = tab.page.get_by_role("combobox", name="Highlight a link")
     box.click()

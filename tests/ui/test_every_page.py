@@ -13,9 +13,10 @@ from tests.support import random_frame
 
 APP = """
 import runpy
+from pathlib import Path
 from bnexplore.ui.shell import framed
 
-framed(lambda: runpy.run_path({page!r}))
+framed(lambda: runpy.run_path({page!r}), Path({page!r}).stem)
 """
 RNG = np.random.default_rng(0)
 PLAIN = random_frame(1, 4, 80).astype(str).assign(level=RNG.normal(size=80))
@@ -54,7 +55,7 @@ def test_a_page_gives_a_result_or_a_sentence(page, table):
 
 
 def test_the_parent_limit_can_be_set_and_left_to_the_method_again():
-    app = AppTest.from_string(APP.format(page=page_path("guide")))
+    app = AppTest.from_string(APP.format(page=page_path("compare")))
     app.session_state["session"] = tab = Session()
     for limit in (2, None):
         app.run(timeout=300).number_input(key="sidebar.max_parents").set_value(limit).run(timeout=300)

@@ -89,7 +89,7 @@ class Regression:
     @cached_property
     def response(self) -> Floats:
         values = self.target.values[self.rows]
-        return np.unique(values, return_inverse=True)[1] * 1.0 if self.target.kind == ORDINAL else values
+        return np.unique(values, return_inverse=True)[1].astype(np.float64) if self.target.kind == ORDINAL else values
 
     @cached_property
     def separated(self) -> list[int]:

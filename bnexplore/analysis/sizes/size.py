@@ -93,7 +93,7 @@ class Size:
         values, reach = self.estimates.values, self.estimates.reach
         numbers = zip(*(self._scaled(values + side * reach).tolist() for side in (0, -1, 1)), strict=True)
         each = zip(self.pairs, numbers, self.estimates.p_values.tolist(), strict=True)
-        return [Contrast(self._text(*pair), *pair, *three, p_value) for pair, three, p_value in each]
+        return [Contrast._make((self._text(*pair), *pair, *three, p_value)) for pair, three, p_value in each]
 
     @property
     def leading(self) -> Contrast:
@@ -142,7 +142,7 @@ class Size:
 
     def with_interval(self, contrast: Contrast) -> str:
         """Such as "0.49 (0.30 to 0.81)"."""
-        return interval_text(contrast.estimate, contrast.low, contrast.high, self.measure != MEAN_DIFFERENCE)
+        return interval_text(contrast.estimate, contrast.low, contrast.high, ratio=self.measure != MEAN_DIFFERENCE)
 
     @property
     def title(self) -> str:
@@ -270,7 +270,7 @@ def _rounded(term: Regressor, value: float) -> float:
     return float(f"{round(value / unit) * unit:.12g}") + 0.0
 
 
-def interval_text(estimate: float, low: float, high: float, ratio: bool) -> str:
+def interval_text(estimate: float, low: float, high: float, *, ratio: bool) -> str:
     """With as many decimals as the interval's width warrants."""
     if math.isnan(estimate):
         return "not estimable"

@@ -146,7 +146,7 @@ class Assessment:
         if not self.evidence.regressions.possible[low, high]:
             return ("Not judged. Your knowledge forbids this link, so no network could have it.", patients)
         link = link or next(self._marked(self.verdicts.of_others([(low, high)])).itertuples(index=False))
-        verdict = f"{link.verdict.capitalize()}. {prose.why(link, self.grid)}"
+        verdict = f"{str(link.verdict).capitalize()}. {prose.why(link, self.grid)}"
         evidence = f"{prose.on_evidence(link, self.data)} {prose.on_choices(link, self.grid)}"
         return verdict, evidence, prose.on_direction(link, self.data), self.size(a, b).summary, patients
 
@@ -165,9 +165,13 @@ class Assessment:
     @property
     def lead(self) -> tuple[str, ...]:
         """What is in doubt."""
-        outcome, labels = self.data.outcome, self.data.labels
-        doubts = prose.outcome_doubts(self.links, outcome, labels) if outcome else ()
-        return (*doubts, prose.beside_one_network(self.links, self.network, len(labels)))
+        outcome = self.data.outcome
+        return tuple(prose.outcome_doubts(self.links, outcome, self.data.labels)) if outcome else ()
+
+    @property
+    def beside_one_network(self) -> str:
+        """The one sentence that depends on the bins, the algorithm and the score."""
+        return prose.beside_one_network(self.links, self.network, len(self.data.labels))
 
     @property
     def remarks(self) -> tuple[str, ...]:
@@ -176,7 +180,7 @@ class Assessment:
     @property
     def sentences(self) -> tuple[str, ...]:
         """All that follows the `summary`."""
-        return (*self.lead, *self.remarks)
+        return (*self.lead, self.beside_one_network, *self.remarks)
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -75,9 +75,8 @@ class Evidence:
         shares, found = np.array([(it > 0).mean(axis=0) for it in kinds]), [tests.link(*pair) for pair in pairs]
         planned = np.array([{*names[[*pair]]} == {self.data.exposure, self.data.outcome} for pair in pairs], np.bool_)
         for place in np.flatnonzero(planned & self.data.randomised):
-            p_value = tests.p_value(
-                *(self.data.position(it or "") for it in (self.data.exposure, self.data.outcome)), []
-            )
+            x, y = pairs[place] if names[pairs[place][0]] == self.data.exposure else pairs[place][::-1]
+            p_value = tests.p_value(x, y, [])
             found[place] = found[place]._replace(p_value=p_value, p_in_network=p_value, rivals=())
         gains, gains_in_network, p_values, p_in_network = np.array([test[:4] for test in found]).reshape(-1, 4).T
         family = (

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from bnexplore.analysis.sizes.size import ARCH, FALLS, MIXED, RISES, U_SHAPE, Size
+from bnexplore.analysis.sizes.terms import HAZARD_RATIO, MEAN_DIFFERENCE, ODDS_RATIO
 from bnexplore.analysis.verdicts.assessment import Assessment
 from bnexplore.analysis.verdicts.prose import reason_in_brief
 from bnexplore.core.wording import percent
@@ -45,24 +46,34 @@ _SIGNS = {
     ARCH: "highest in the middle",
     MIXED: "differs by level",
 }
+_SHORT = {MEAN_DIFFERENCE: "MD", ODDS_RATIO: "OR", HAZARD_RATIO: "HR"}
+_LEADING_WIDTHS = {"robust": 3.4, "sensitive": 2.2, "unsupported": 0.0}
 _ASPECT = 1.4
 
 
 def findings_figure(assessment: Assessment) -> NetworkFigure:
-    """Unsupported links are drawn only if the single network has them, since those are the ones that would mislead."""
-    links = assessment.links.query("verdict != 'unsupported' or in_network")
-    edges = [_edge(link, assessment.size(str(link.a), str(link.b))) for link in links.itertuples()]
-    drawn = {edge.label.partition(" ")[0] for edge in edges}
+    """The robust and sensitive links, and any that the user required. The outcome's stand out, with their sizes."""
+    data, links = assessment.data, assessment.links.query("verdict != 'unsupported' or required")
+    leads = (links["a"] == data.outcome) | (links["b"] == data.outcome)
+    sizes = [assessment.size(a, b) for a, b in zip(links["a"], links["b"], strict=True)]
+    edges = [_edge(*each, leads.any()) for each in zip(links.itertuples(), sizes, leads, strict=True)]
+    linked, drawn = {*links["a"], *links["b"]}, {edge.label.partition(" ")[0] for edge in edges}
+    nodes = nodes_of(data)
+    nodes |= {
+        name: it._replace(role="muted") for name, it in nodes.items() if it.role == "plain" and name not in linked
+    }
     signs = "; ".join(f"{sign} {meaning}" for sign, meaning in _SIGNS.items() if sign in drawn)
+    measures = dict.fromkeys(
+        size.measure for size, edge in zip(sizes, edges, strict=True) if _SHORT[size.measure] in edge.label
+    )
+    sized = "".join(f"{_SHORT[it]} is the {it}, for the amounts or levels in the table of sizes. " for it in measures)
     return NetworkFigure(
         "Findings",
-        nodes_of(assessment.data),
+        nodes,
         [_panel(edges, "The data support no link between these variables.")],
         lambda: findings_table(assessment),
         [key for verdict, key in _KEYS.items() if verdict in set(links["verdict"])],
-        f"Signs: {signs}. " * bool(signs)
-        + "Thicker links have more support. Only robust and known directions have an arrowhead."
-        + " Unsupported links are drawn if the single network has them." * ("unsupported" in set(links["verdict"])),
+        f"Signs: {signs}. " * bool(signs) + f"{sized}Only robust and known directions have an arrowhead.",
         aspect=_ASPECT,
     )
 
@@ -101,7 +112,7 @@ def _panel(edges: list[Edge], if_empty: str) -> Panel:
     return Panel(edges=edges, note="" if edges else if_empty)
 
 
-def _edge(link: Any, size: Size) -> Edge:
+def _edge(link: Any, size: Size, leads: bool, some_lead: bool) -> Edge:
     depends = f". {reason_in_brief(link)}" * (link.verdict != "robust")
     tooltip = (
         f"{link.verdict.capitalize()}{depends}{'; required by you' * link.required}\n"
@@ -111,5 +122,12 @@ def _edge(link: Any, size: Size) -> Edge:
     stroke = _KEYS[link.verdict].stroke
     if link.verdict == "robust":
         stroke = stroke._replace(width=width_for(link.support))
-    label = f"{size.sign * (link.verdict != 'unsupported')} {'required' * link.required}".strip()
+    if some_lead:
+        stroke = stroke._replace(
+            width=max(stroke.width, _LEADING_WIDTHS[link.verdict]) if leads else min(stroke.width, 1.2)
+        )
+    words = [size.sign] * (link.verdict != "unsupported")
+    if leads and link.verdict == "robust" and size.sign in (RISES, FALLS) and len(size.pairs) == 1:
+        words = [_SHORT[size.measure], size.with_interval(size.leading).partition(" (")[0]]
+    label = " ".join([*words, *["required"] * link.required]).strip()
     return Edge(link.a, link.b, _HEADS.get(link.direction, "none"), stroke, label, tooltip, link.support)

@@ -70,7 +70,7 @@ def size_chart(size: Size) -> Chart:
             title, [OutcomeRow(size, place, "") for place in range(len(size.pairs))], caption, size.table.copy
         )
     column, points = size.predictor.column, zip(curve.values, curve.estimates, curve.low, curve.high, strict=True)
-    along = [Contrast("", value, curve.base, *numbers, np.nan) for value, *numbers in points]
+    along = [Contrast._make(("", value, curve.base, *numbers, np.nan)) for value, *numbers in points]
     up = size_axis(size, along, f"{size.measure.capitalize()} against {size.predictor.text(curve.base)}")
     middle, low, high = np.clip(curve[2:], *up.limits or ())
     hover = [f"{size.with_interval(it)} at {it.value:,.4g}" for it in along]
@@ -136,8 +136,8 @@ def forest_chart(assessment: Assessment) -> Chart:
     title = size.title[0].upper() + size.title[1:]
     caption = most_of(_MOST_ROWS, len(rows), "comparisons") + (
         "With 95% intervals. Each is adjusted for the outcome's other direct links, which may be mediators, so it "
-        "describes a link and is not the effect of a treatment. A verdict is stricter than an interval, because it "
-        "allows for the search through all pairs."
+        "describes a link and is not the effect of a treatment. A verdict also weighs resamples and the search "
+        "through all pairs, so it can disagree with an interval."
     )
     caption += " The randomised exposure is not adjusted." * assessment.data.randomised
     return _forest(title, rows[:_MOST_ROWS], caption, lambda: outcome_table(assessment))

@@ -50,7 +50,7 @@ def headline(found: Found) -> str:
         return f"{outcome}: {found.measure} {_number(found, contrast.estimate)} for {exposure} {contrast.text}{unsure}."
     if risks.ratio is None:
         unit = f" {found.size.target.column.unit}".rstrip()
-        means = (interval_text(*it, False).partition(" ")[0] + unit for it in risks[:2])
+        means = (interval_text(*it, ratio=False).partition(" ")[0] + unit for it in risks[:2])
         compared = " against ".join(f"{mean} {group}" for mean, group in zip(means, groups, strict=True))
         return f"Mean {outcome}: {compared}; a difference of {_number(found, contrast.estimate)}{unit}{unsure}."
     compared = " against ".join(f"{_share(it.estimate)} {group}" for it, group in zip(risks[:2], groups, strict=True))
@@ -76,10 +76,13 @@ def measures(found: Found) -> list[tuple[str, str]]:
         return rows * (not math.isnan(contrast.estimate))
     names = (_group(found, it) for it in (contrast.value, contrast.base))
     if risks.ratio is None:
-        return [*((f"Mean {name}", interval_text(*it, False)) for name, it in zip(names, risks, strict=False)), *rows]
+        return [
+            *((f"Mean {name}", interval_text(*it, ratio=False)) for name, it in zip(names, risks, strict=False)),
+            *rows,
+        ]
     each = [(f"Risk {name}", _shares(it)) for name, it in zip(names, risks, strict=False)]
     points = "{:z.1f} ({:z.1f} to {:z.1f})".format(*(100 * it for it in risks.difference)).replace("-", "−")
-    each += [("Risk ratio", interval_text(*risks.ratio, True))] * (0 < risks.ratio.estimate < math.inf)
+    each += [("Risk ratio", interval_text(*risks.ratio, ratio=True))] * (0 < risks.ratio.estimate < math.inf)
     each.append(("Risk difference", f"{points} points"))
     if _risks_differ(found):
         number, *ends = (math.ceil(1 / abs(it)) for it in risks.difference)
@@ -317,11 +320,11 @@ def _to_treat(found: Found) -> str:
 def _number(found: Found, value: float) -> str:
     """With the decimals that the estimate's interval gets."""
     low, high = found.interval
-    return interval_text(value, low, high, found.measure != MEAN_DIFFERENCE).partition(" (")[0]
+    return interval_text(value, low, high, ratio=found.measure != MEAN_DIFFERENCE).partition(" (")[0]
 
 
 def _ratio(value: float) -> str:
-    return interval_text(value, math.nan, math.nan, True)
+    return interval_text(value, math.nan, math.nan, ratio=True)
 
 
 def _share(share: float) -> str:

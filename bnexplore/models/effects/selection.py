@@ -85,11 +85,8 @@ class _Tests:
 
     def p_values(self, response: str, given: Sequence[str], others: Sequence[str]) -> dict[str, float]:
         """Rounded, so that the order of the rows breaks no tie."""
-        places, found = (
-            (np.array([self._place[name] for name in it], np.int64) for it in (given, others)),
-            np.ones(len(self._place)),
-        )
-        _test(self._scorer, self._place[response], *places, found)
+        held, tried = (np.array([self._place[name] for name in it], np.int64) for it in (given, others))
+        _test(self._scorer, self._place[response], held, tried, found := np.ones(len(self._place)))
         return {name: float(f"{found[self._place[name]]:.4g}") for name in others}
 
 

@@ -27,6 +27,7 @@ SUBSETS = {
     SPARSE: ("INTUBATION", "VENTALV", "EXPCO2", "CATECHOL", "HRBP", "CO", "BP", "LVFAILURE", "VENTTUBE"),
 }
 PAPER_SETTINGS = ((SPARSE, 50), (CLOSE, 50), (SPARSE, 1000), (CLOSE, 1000))
+MOST_STEPS = 20_000_000
 
 Repeats = Annotated[
     int, Field(ge=2, le=30, title="Repeats", description="Independent runs of each method on the same cases.")
@@ -35,7 +36,7 @@ Steps = Annotated[
     int,
     Field(
         ge=20_000,
-        le=20_000_000,
+        le=MOST_STEPS,
         title="Largest step budget",
         description="The most proposals that a sampler may make. It also runs with a tenth and a hundredth of them.",
     ),

@@ -18,6 +18,8 @@ from bnexplore.replication.simulation.generator import Generator
 from bnexplore.replication.simulation.settings import PAPER_SETTINGS, HintSettings
 from bnexplore.replication.simulation.truth import Truth, truth_of
 
+_CLEARLY_MORE = 1.5
+
 
 class Hint(NamedTuple):
     """Counts of pairs, over all samples. A pair is marked if the weightings disagree on it."""
@@ -44,6 +46,15 @@ class Hint(NamedTuple):
             f"Of {counted(self.marked, 'pair')} on which the weightings disagreed, {self.when_marked:.0%} had a hidden "
             f"common cause{others}."
         )
+
+    @property
+    def answer(self) -> str:
+        """To the question whether disagreement shows a hidden common cause. A pair comes up again in every sample."""
+        if not self.marked or not self.when_marked > _CLEARLY_MORE * np.nan_to_num(self.otherwise):
+            return "Not in this way: where the weightings disagree, a hidden cause is not clearly more common."
+        if self.when_marked > 0.5:
+            return "Here, yes: most pairs on which the weightings disagree have a hidden cause."
+        return "Only as a hint: disagreement makes a hidden cause more likely, but most such pairs have none."
 
 
 class HintRecord(NamedTuple):
