@@ -1,11 +1,13 @@
 """The scores without bins beside the peers', from freshly prepared data, so that normal scores and moments count.
 
-python -m benchmarks.unbinned [mixed] [measurements] [--rows 1000 ...]
+python -m benchmarks.unbinned [mixed] [measurements] [memory] [--rows 1000 ...]
 """
 
+import multiprocessing
 import time
 import warnings
 from functools import partial
+from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
@@ -15,9 +17,16 @@ import typer
 import bnexplore as bx
 from benchmarks.inputs import linear_table, mixed_table
 from benchmarks.peers import time_bnlearn
+from benchmarks.scaling import resident
 from benchmarks.timing import best_time, duration, print_header, print_row, processor_time
 from bnexplore.data.values import embedding_of
 from bnexplore.graphs.equivalence import cpdag_to_dag
+
+MEMORY_CASES = {
+    "gaussian, best": ("gaussian", "best", False, 0),
+    "gaussian, best, 5% of half the columns missing": ("gaussian", "best", False, 0.05),
+    "regression, hc, Cox outcome": ("regression", "hc", True, 0),
+}
 
 
 def time_ours(frame: pd.DataFrame, **settings: Any) -> tuple[float, Any]:
@@ -54,6 +63,20 @@ def compare_measurements(n: int, degree: int) -> None:
     print_row(n, degree, duration(ours), duration(theirs), f"{ours / theirs:.2f}", f"{network.score - reached:+.1f}")
 
 
+def measure_memory(score: str, algorithm: str, cox: bool, blank: float) -> tuple[str, str]:
+    """In a process of its own, on Linux."""
+    outcome: dict[str, Any] = {"outcome": "died", "time": "time"} if cox else {}
+    bx.learn(bx.prepare(mixed_table(20, 200, cox), **outcome), score=score, algorithm=algorithm)
+    frame = mixed_table(40, 1_000_000, cox)
+    for name in frame.columns[:20] if blank else ():
+        frame[name] = frame[name].mask(np.random.default_rng(int(name[1:])).random(len(frame)) < blank)
+    data = bx.prepare(frame, keep=40, **outcome)
+    Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
+    before = resident("VmRSS")
+    seconds, _ = processor_time(partial(bx.learn, data, score=score, algorithm=algorithm))
+    return duration(seconds), f"{resident('VmHWM') - before:,.0f} MB"
+
+
 def main(
     parts: Annotated[list[str] | None, typer.Argument()] = None,
     rows: list[int] | None = None,
@@ -69,6 +92,11 @@ def main(
         for n in variables or [46, 100, 300]:
             for degree in (2, 8):
                 compare_measurements(n, degree)
+    if not parts or "memory" in parts:
+        print_header("Search of 40 × 1,000,000", "Time", "Memory above the prepared data")
+        with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+            for name, case in MEMORY_CASES.items():
+                print_row(name, *pool.apply(measure_memory, case))
 
 
 if __name__ == "__main__":
