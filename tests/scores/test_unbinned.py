@@ -273,3 +273,17 @@ def test_the_form_of_a_regression_earns_no_arrowhead_but_a_collider_and_knowledg
     assert heads(result) == collider
     known = bx.posterior(data, score="regression", knowledge=bx.Knowledge(forbidden=[("x", "high")]))
     assert heads(known) == collider | {("high", "x", "knowledge")}
+
+
+def test_a_measurement_that_is_mostly_one_value_gets_no_parents_by_chance():
+    """Nearly all of its variance lies in the ill, where a linear model would take noise for interactions."""
+    by_chance = 0
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        ill, frame = rng.random(400) < 0.12, pd.DataFrame(rng.normal(size=(400, 12))).add_prefix("noise")
+        frame = frame.assign(ill=ill, level=(rng.random(400) < np.where(ill, 0.6, 0.03)) * rng.lognormal(size=400))
+        knowledge = bx.Knowledge(tiers=[list(frame.columns[:-1]), ["level"]])
+        arcs = bx.learn(bx.prepare(frame), algorithm="hc", score="regression", knowledge=knowledge).arcs
+        assert ("ill", "level") in arcs
+        by_chance += sum(child == "level" for _, child in arcs) - 1
+    assert by_chance <= 3

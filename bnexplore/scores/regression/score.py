@@ -4,7 +4,8 @@
 
 A measurement's normal scores get a linear model, a yes/no or unordered variable a logistic or multinomial one, an
 ordered variable a proportional-odds one, and a time to event Cox's model, for which N counts the events (Volinsky and
-Raftery, 2000). Each parent first enters linearly. Then, while the score rises, the model gains the best of:
+Raftery, 2000). A measurement that is mostly one value counts as ordered when it is the child. Each parent first enters
+linearly. Then, while the score rises, the model gains the best of:
 
 - a curve in a measurement's normal score z: z², z|z| or |z|, which together are a quadratic spline with one knot;
 - a coefficient for each level of an ordered parent;
@@ -27,8 +28,8 @@ from bnexplore.core.arrays import Codes, Counts, Floats, Ints
 from bnexplore.core.bits import scramble
 from bnexplore.core.jit import inlined, inner
 from bnexplore.data.codes import level_sizes, recode
-from bnexplore.data.column import EVENT
-from bnexplore.data.values import COX, LINEAR, MULTINOMIAL, ORDINAL, Values
+from bnexplore.data.column import EVENT, Column
+from bnexplore.data.values import COX, LINEAR, MULTINOMIAL, ORDINAL, Values, embedding_of
 from bnexplore.scores.basis import Basis
 from bnexplore.scores.numerics import AT_ONCE, Singles, chi_square_tail, dot, extend_cholesky, term_dots
 from bnexplore.scores.questions import REMOVAL, TESTS
@@ -81,7 +82,7 @@ class TermBlock(NamedTuple):
 def responses_of(values: Values, basis: Basis) -> Responses:
     n, n_rows = len(basis.kind), basis.vectors.shape[1]
     codes, levels, ties = np.zeros((n, n_rows), np.uint8), np.ones(n, np.int64), np.empty((0, 3), np.int64)
-    order, time = None, np.empty(0)
+    order, time, kind = None, np.empty(0), basis.kind.copy()
     for variable, column in enumerate(values.columns[place] for place in basis.column.tolist()):
         if column.follow_up:
             codes[variable] = values.picked(column, column.follow_up.status) == EVENT
@@ -91,10 +92,28 @@ def responses_of(values: Values, basis: Basis) -> Responses:
             cells = values.picked(column, column.cells)
             seen = (level_sizes(cells, len(column.levels)) > 0).cumsum()
             codes[variable], levels[variable] = recode(cells, seen - 1, gap=0), max(seen[-1], 1)
+        elif (edges := _grades_around_tie(column)) is not None:
+            grades = edges.searchsorted(basis.vectors[basis.first[variable]])
+            seen = (np.bincount(grades) > 0).cumsum()
+            codes[variable], levels[variable], kind[variable] = seen[grades] - 1, seen[-1], ORDINAL
     if order is not None:
         for rows in (*basis.vectors[1:], *codes):
             rows[:] = rows.take(order)
-    return Responses(basis, codes, levels, ties, time if order is None else time[order])
+    return Responses(basis._replace(kind=kind), codes, levels, ties, time if order is None else time[order])
+
+
+def _grades_around_tie(column: Column) -> Singles | None:
+    """If most of a measurement is one value, the upper ends of that value's grade and of thirds of the rest.
+
+    Its variance then depends so much on its parents that a linear model would take noise for interactions.
+    """
+    embedding, known = embedding_of(column), ~column.missing
+    if not 0 < 2 * embedding.support[0] < np.count_nonzero(known):
+        return None
+    scores = np.sort(embedding.vectors[0, known])
+    tie = scores[len(scores) // 2]
+    rest = scores[scores != tie]
+    return np.unique([np.nextafter(tie, np.float32(-np.inf)), tie, *rest[[len(rest) // 3, 2 * len(rest) // 3]]])
 
 
 def new_state(data: Responses) -> RegressionState:
@@ -297,7 +316,7 @@ def _product(basis: Basis, a: int, b: int) -> TermBlock:
 @inner
 def _curve(basis: Basis, variable: int, shape: int) -> TermBlock:
     z = basis.first[variable]
-    if basis.kind[variable] == LINEAR:
+    if basis.kind[variable] == LINEAR or (basis.kind[variable] == ORDINAL and basis.first[variable + 1] == z + 1):
         return TermBlock(z if shape < 2 else 0, 1, ~z if shape else z, 1)
     return TermBlock(
         0, 1, z + 1, (basis.first[variable + 1] - z - 1) * (basis.kind[variable] == ORDINAL and shape == 0)
