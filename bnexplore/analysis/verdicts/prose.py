@@ -280,8 +280,8 @@ def method_paragraph(evidence: Evidence, has_required: bool) -> str:
         f"probability tables of more than {RULE.tables:.0%} of resamples, unless it was the outcome's.",
         f"A robust link's direction was called robust if the regressions had it, as had more than {RULE.direction:.0%} "
         "of the resampled equivalence classes with the link, in all and on probability tables alone, and (2r + s) / 3 "
-        "was above that share. A robust or sensitive link's was otherwise called sensitive if more than "
-        f"{RULE.sensitive_direction:.0%} had it.",
+        "was above that share, unless the link lay in a triangle of robust links. A robust or sensitive link's was "
+        f"otherwise called sensitive if more than {RULE.sensitive_direction:.0%} had it.",
         _on_exposure(data),
         "Each link's size is its coefficient in a linear, logistic, proportional-odds or Cox regression on the other "
         "direct links of the response, among the patients with both variables recorded, with a Wald "

@@ -10,6 +10,7 @@ A direction is robust only if every kind of model has it. One kind alone prefers
 where linear and logistic regressions meet.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -72,6 +73,7 @@ def judge(evidence: pd.DataFrame, verdicts: np.ndarray, variables: Sequence[str]
     table = table.assign(
         verdict=pd.array(verdicts, "str"), direction=pd.array(direction_verdicts(table, verdicts), "str")
     )
+    table.loc[_in_a_triangle(table), "direction"] = "sensitive"
     table.loc[_closes_a_cycle(table, variables), "direction"] = "sensitive"
     return table
 
@@ -85,6 +87,16 @@ def turned(evidence: pd.DataFrame) -> pd.DataFrame:
     for one, other in [("a", "b"), *ways]:
         columns[one], columns[other] = np.where(turn, [columns[other], columns[one]], [columns[one], columns[other]])
     return pd.DataFrame(columns | {"one_way": one_way}).astype({"a": "str", "b": "str"})
+
+
+def _in_a_triangle(table: pd.DataFrame) -> np.ndarray:
+    """An unrecorded cause links all its effects to each other, and the arrows among them can look certain."""
+    near = defaultdict[str, set[str]](set)
+    for a, b in table.loc[table["verdict"] == "robust", ["a", "b"]].to_numpy():
+        near[a].add(b)
+        near[b].add(a)
+    shared = np.array([bool(near[a] & near[b]) for a, b in zip(table["a"], table["b"], strict=True)], np.bool_)
+    return shared & (table["direction"].to_numpy() == "robust")
 
 
 def _closes_a_cycle(table: pd.DataFrame, variables: Sequence[str]) -> np.ndarray:

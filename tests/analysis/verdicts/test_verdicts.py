@@ -157,12 +157,17 @@ def test_directions_from_knowledge_are_marked_and_beliefs_count_for_nothing():
     pd.testing.assert_frame_equal(believed.links, assess(chain()).links)
 
 
-def test_robust_directions_never_form_a_cycle():
-    ring = assess(chain()).verdicts.table.iloc[[0, 0, 0]].reset_index(drop=True).assign(a=list("abc"), b=list("bca"))
+@pytest.mark.parametrize(
+    ("tails", "heads", "robust"),
+    [("abcd", "bcda", [True, True, True, False]), ("aabc", "bccd", [False, False, False, True])],
+    ids=["cycle", "triangle"],
+)
+def test_robust_directions_form_no_cycle_and_lie_in_no_triangle(tails, heads, robust):
+    arcs = assess(chain()).verdicts.table.iloc[[0] * 4].reset_index(drop=True).assign(a=list(tails), b=list(heads))
     for kind in ("resamples", "tables", "unaided"):
-        ring[f"{kind}_forward"], ring[f"{kind}_backward"] = [1.0, 0.99, 0.98], 0.0
-    judged = judge(ring.assign(regression_forward=True), np.full(3, "robust"), list("abcd"))
-    assert judged.set_index("a")["direction"].to_dict() == {"a": "robust", "b": "robust", "c": "sensitive"}
+        arcs[f"{kind}_forward"], arcs[f"{kind}_backward"] = [1.0, 0.99, 0.98, 0.97], 0.0
+    judged = judge(arcs.assign(regression_forward=True), np.full(4, "robust"), list("abcd"))
+    assert judged["direction"].tolist() == ["robust" if it else "sensitive" for it in robust]
 
 
 @pytest.mark.parametrize(
