@@ -15,7 +15,7 @@ ALIASED = 1e-10  # A column with less than this share of its variance left repea
 _ROUNDER = 1.5 * 2.0**52  # Adding it leaves the nearest whole number in a float's low bits.
 _LOG_2_HIGH, _LOG_2_LOW = 0.6931471803691238, 1.9082149292705877e-10
 _TAYLOR = tuple(1 / math.factorial(power) for power in range(11, -1, -1))
-_LEAST_PROBABILITY, _BLOCK = 1e-18, 16  # so that a block's product can't underflow
+LEAST_PROBABILITY, _BLOCK = 1e-18, 16  # so that a block's product can't underflow
 
 
 @summing
@@ -72,10 +72,10 @@ def sum_of_logs(probabilities: Floats) -> float:
     for start in range(0, whole, _BLOCK):
         product = 1.0
         for offset in range(_BLOCK):
-            product *= max(probabilities[np.uint64(start + offset)], _LEAST_PROBABILITY)
+            product *= max(probabilities[np.uint64(start + offset)], LEAST_PROBABILITY)
         total += math.log(product)
     for row in range(whole, len(probabilities)):
-        total += math.log(max(probabilities[row], _LEAST_PROBABILITY))
+        total += math.log(max(probabilities[row], LEAST_PROBABILITY))
     return total
 
 

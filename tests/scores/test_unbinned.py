@@ -278,7 +278,7 @@ def test_the_form_of_a_regression_earns_no_arrowhead_but_a_collider_and_knowledg
 def test_a_measurement_that_is_mostly_one_value_gets_no_parents_by_chance():
     """Nearly all of its variance lies in the ill, where a linear model would take noise for interactions."""
     by_chance = 0
-    for seed in range(5):
+    for seed in range(10):
         rng = np.random.default_rng(seed)
         ill, frame = rng.random(400) < 0.12, pd.DataFrame(rng.normal(size=(400, 12))).add_prefix("noise")
         frame = frame.assign(ill=ill, level=(rng.random(400) < np.where(ill, 0.6, 0.03)) * rng.lognormal(size=400))
@@ -286,4 +286,15 @@ def test_a_measurement_that_is_mostly_one_value_gets_no_parents_by_chance():
         arcs = bx.learn(bx.prepare(frame), algorithm="hc", score="regression", knowledge=knowledge).arcs
         assert ("ill", "level") in arcs
         by_chance += sum(child == "level" for _, child in arcs) - 1
-    assert by_chance <= 3
+    assert by_chance <= 4
+
+
+@pytest.mark.parametrize("levels", [2, 4])
+def test_a_fit_on_the_cells_of_a_table_is_that_on_its_rows(levels):
+    rng, n = np.random.default_rng(0), 3000
+    codes = rng.integers(3, size=(3, n))
+    utility = sum(rng.normal(0, 0.6, (3, levels))[it] for it in codes) + rng.gumbel(size=(n, levels))
+    frame = pd.DataFrame({**dict(zip("abc", codes, strict=True)), "y": utility.argmax(axis=1)}).map("level {}".format)
+    fit = sm.MNLogit(frame["y"], sm.add_constant(pd.get_dummies(frame[[*"abc"]], drop_first=True, dtype=float))).fit()
+    expected = fit.llf - fit.llnull - 6 * (levels - 1) * np.log(n) / 2
+    assert gain(bx.prepare(frame), "y", [*"abc"], "regression") == pytest.approx(expected, abs=1e-3)

@@ -80,6 +80,8 @@ def new_workspace(n_rows: int, columns: int, coefficients: int, levels: int, tie
         scratch=np.empty((4, n_rows + 1)),
         products=np.empty(columns + AT_ONCE),
         risk_set_means=np.empty((columns, len(ties))),
+        n_used=np.full(1, n_rows),
+        frequencies=np.empty(0),
     )
 
 
@@ -123,11 +125,11 @@ def _newton(work: Workspace, kind: int, levels: int, columns: int, fitted: int, 
 
 @inlined
 def _start_at_shares(work: Workspace, kind: int, levels: int) -> None:
-    sizes, response, below = work.step[-levels:], work.response, 0.0
+    sizes, response, frequencies, below = work.step[-levels:], work.response[: work.n_used[0]], work.frequencies, 0.0
     for level in range(levels):
         size = 0
         for row in range(len(response)):
-            size += response[row] == level
+            size += (response[row] == level) * (int(frequencies[row]) if len(frequencies) else 1)
         sizes[level] = size
     for level in range(levels - 1):
         below += sizes[level]

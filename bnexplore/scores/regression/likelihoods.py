@@ -19,7 +19,7 @@ from numba.extending import register_jitable
 from bnexplore.core.arrays import Floats, Ints
 from bnexplore.core.jit import inlined, inner, summing
 from bnexplore.data.values import COX, LINEAR, MULTINOMIAL, ORDINAL
-from bnexplore.scores.numerics import dot, exponentiate, sum_of_logs, weighted_dots
+from bnexplore.scores.numerics import LEAST_PROBABILITY, dot, exponentiate, sum_of_logs, weighted_dots
 
 LEAST_VARIANCE = 1e-10  # of a linear model's residuals, as a share of the response's mean square
 
@@ -39,6 +39,8 @@ class Workspace(NamedTuple):
     scratch: Floats  # [4, row and one more]
     products: Floats  # scratch, for `weighted_dots`
     risk_set_means: Floats  # [column, event]
+    n_used: Ints  # For a multinomial model, only so many rows are used.
+    frequencies: Floats  # [row]: how many patients each of those stands for, or empty if one each
 
 
 @register_jitable
@@ -108,13 +110,13 @@ def _linear(work: Workspace, eta: Floats) -> float:
 @inlined
 def _multinomial(work: Workspace, levels: int, columns: int) -> float:
     """Level k's probabilities, and then its residuals, are in row k − 1."""
-    response, weights, design, products = work.response, work.weights, work.design, work.products
-    n, equations, information = len(weights), levels - 1, work.information
-    total, chosen = work.scratch[0, :n], work.scratch[1, :n]
+    response, weights, design, products = work.response, work.weights[: work.n_used[0]], work.design, work.products
+    n, equations, information, frequencies = len(weights), levels - 1, work.information, work.frequencies
+    total, chosen, pooled = work.scratch[0, :n], work.scratch[1, :n], work.scratch[2, :n]
     for row in range(n):
         total[row] = chosen[row] = 1.0
     for equation in range(equations):
-        odds = work.residuals[equation]
+        odds = work.residuals[equation, :n]
         _predict(design, 0, columns, work.coefficients, equation, equations, odds)
         exponentiate(odds)
         for row in range(n):
@@ -132,8 +134,10 @@ def _multinomial(work: Workspace, levels: int, columns: int) -> float:
             theirs, same = work.residuals[other], 1.0 * (other == equation)
             for row in range(n):
                 weights[row] = own[row] * (same - theirs[row])
+            for row in range(n if len(frequencies) else 0):
+                pooled[row] = weights[row] * frequencies[row]
             for column in range(columns):
-                weighted_dots(weights, design[column], design, column + 1, products)
+                weighted_dots(pooled if len(frequencies) else weights, design[column], design, column + 1, products)
                 for earlier in range(column + 1):
                     information[column * equations + equation, earlier * equations + other] = products[earlier]
                     information[column * equations + other, earlier * equations + equation] = products[earlier]
@@ -141,10 +145,14 @@ def _multinomial(work: Workspace, levels: int, columns: int) -> float:
         own = work.residuals[equation]
         for row in range(n):
             own[row] = (response[row] == equation + 1) - own[row]
-        weighted_dots(own, design[0], design, columns, products)
+        weighted_dots(own[:n], frequencies if len(frequencies) else design[0], design, columns, products)
         for column in range(columns):
             work.gradient[column * equations + equation] = products[column]
-    return sum_of_logs(chosen)
+    if not len(frequencies):
+        return sum_of_logs(chosen)
+    for row in range(n):
+        chosen[row] = math.log(max(chosen[row], LEAST_PROBABILITY))
+    return dot(chosen, frequencies)
 
 
 @inlined

@@ -35,6 +35,7 @@ from bnexplore.scores.numerics import AT_ONCE, Singles, chi_square_tail, dot, ex
 from bnexplore.scores.questions import REMOVAL, TESTS
 from bnexplore.scores.regression.fitter import bind_fitter, maximise, new_workspace, risk_sets
 from bnexplore.scores.regression.likelihoods import Workspace, n_coefficients, n_equations
+from bnexplore.scores.regression.pooling import Pooled, maximise_pooled, new_pooled, pool_rows
 
 TERMS = 4  # the task that fits a family and returns the number of its columns, which `RegressionState.terms` then lists
 MOST_COLUMNS, MOST_COEFFICIENTS = 128, 256  # A parent that would pass either is charged for, but not fitted.
@@ -57,6 +58,7 @@ class RegressionState(NamedTuple):
     data: Responses
     work: Workspace
     fitter: Bound
+    pooled: Pooled
     terms: Ints  # [column]: the two vectors that it is the product of. ~v stands for the absolute value of v.
     selected: Ints  # the hash of the family that the next four describe, and its number of columns
     selected_score: Floats
@@ -124,6 +126,7 @@ def new_state(data: Responses) -> RegressionState:
         data,
         work,
         bind_fitter(work),
+        new_pooled(work),
         terms=np.zeros((columns, 2), np.int64),
         selected=np.zeros(2, np.int64),
         selected_score=np.empty(1),
@@ -208,11 +211,12 @@ def _select(state: RegressionState, child: int, parents: Ints) -> tuple[float, i
         columns, charged = columns + _add(state, child, block, columns), charged + block.n_second
     if kind != LINEAR and kind != COX and data.levels[child] == 1:
         return -price * charged, 0
-    best, added = _fit(state, child, columns, 0) - price * charged, 1
+    pooled = kind == MULTINOMIAL and _pool(state, child, parents)
+    best, added = _fit(state, child, columns, 0, pooled) - price * charged, 1
     while added:
         _prepare_tests(state, child, columns)
         added = _add(state, child, _most_promising(state, child, parents, columns), columns)
-        score = _fit(state, child, columns + added, columns) - price * (charged + added) if added else best
+        score = _fit(state, child, columns + added, columns, pooled) - price * (charged + added) if added else best
         if score <= best:
             break
         best, columns, charged = score, columns + added, charged + added
@@ -291,12 +295,12 @@ def _p_value(state: RegressionState, a: int, b: int, given: Ints, alpha: float) 
         fitted = columns = _select(state, child, state.parents[: _sort_parents(state, given, -1)])[1]
         if not columns:
             return 1.0
-        without = _fit(state, child, columns, 0)
+        without = _fit(state, child, columns, 0, False)
         for curved in range(2):
             added = _add(state, child, _curve(basis, other, 0) if curved else _linear_term(basis, other), columns)
             columns += added
             if added and (curved or not turn):
-                statistic = 2 * (_fit(state, child, columns, fitted) - without)
+                statistic = 2 * (_fit(state, child, columns, fitted, False) - without)
                 freedom = (columns - fitted) * n_equations(basis.kind[child], state.data.levels[child])
                 share = 4 if curved else 2 if _curve(basis, a, 0).n_second + _curve(basis, b, 0).n_second else 1
                 smallest = min(smallest, share * chi_square_tail(statistic, freedom))
@@ -313,10 +317,17 @@ def _product(basis: Basis, a: int, b: int) -> TermBlock:
     return TermBlock(basis.first[a], basis.width[a], basis.first[b], basis.width[b])
 
 
+@inlined
+def _is_measured(basis: Basis, variable: int) -> bool:
+    """One that has been graded has a single vector, where an ordered variable has several."""
+    kind = basis.kind[variable]
+    return kind == LINEAR or (kind == ORDINAL and basis.first[variable + 1] == basis.first[variable] + 1)
+
+
 @inner
 def _curve(basis: Basis, variable: int, shape: int) -> TermBlock:
     z = basis.first[variable]
-    if basis.kind[variable] == LINEAR or (basis.kind[variable] == ORDINAL and basis.first[variable + 1] == z + 1):
+    if _is_measured(basis, variable):
         return TermBlock(z if shape < 2 else 0, 1, ~z if shape else z, 1)
     return TermBlock(
         0, 1, z + 1, (basis.first[variable + 1] - z - 1) * (basis.kind[variable] == ORDINAL and shape == 0)
@@ -336,8 +347,20 @@ def _price(data: Responses, child: int) -> float:
 
 
 @inner
-def _fit(state: RegressionState, child: int, columns: int, fitted: int) -> float:
-    return maximise(state.fitter, state.data.basis.kind[child], state.data.levels[child], columns, fitted, _TOLERANCE)
+def _pool(state: RegressionState, child: int, parents: Ints) -> bool:
+    """Pool the rows by the cells of the family's table, if it has one with few enough."""
+    for parent in parents:
+        if _is_measured(state.data.basis, parent) or state.data.basis.kind[parent] == COX:
+            return False
+    return pool_rows(state.pooled, state.data.codes, state.data.levels, child, parents)
+
+
+@inner
+def _fit(state: RegressionState, child: int, columns: int, fitted: int, pooled: bool) -> float:
+    kind, levels = state.data.basis.kind[child], state.data.levels[child]
+    if pooled:
+        return maximise_pooled(state.pooled, state.work, levels, columns, fitted, _TOLERANCE)
+    return maximise(state.fitter, kind, levels, columns, fitted, _TOLERANCE)
 
 
 @inner
