@@ -216,6 +216,11 @@ def test_an_unseen_level_and_other_missing_codes_are_gaps():
     assert said(result, "“in situ” only in the second table") and said(result, "-99 in “age”")
 
 
+def test_swapped_codes_get_a_sentence():
+    assert said(validate(SECOND_FOLLOWED.assign(died=1 - SECOND_FOLLOWED.died), True), "codes of “died” mean the same")
+    assert not clean(True).notes
+
+
 def test_the_first_tables_sheet_applies():
     sheet = {"stage": {"merge": {"advanced": ["late", "spread"]}, "reference": "advanced"}}
     data = bx.prepare(FIRST, "died", variables=sheet | {"age": {"missing_codes": [61]}})

@@ -37,7 +37,7 @@ def shared_patients(pairs: Sequence[tuple[Column, Column]], outcomes: Sequence[s
         if beyond_chance and alike <= _MOST_ALIKE:
             return in_both
         # Too few to count, but with values that no two patients would share.
-        telling = in_both & (log_chances[n_first:] + np.log(n_first * n_second) < np.log(_CHANCE**2))
+        telling = in_both & (log_chances[n_first:] + np.log(n_first * n_second) < np.log(_CHANCE / 10))
         if telling.any() and twice == across:
             return telling
         unclear |= beyond_chance or (len(ours) >= _FEWEST_PATTERNS and np.array_equal(ours, theirs))

@@ -21,6 +21,9 @@ from bnexplore.models.external.overlap import all_shared, shared_patients
 from bnexplore.models.external.settings import PURPOSE, Pairings
 from bnexplore.models.external.sources import Counterpart, as_recorded, of_frame, of_part
 from bnexplore.models.external.split import Parts
+from bnexplore.models.external.units import share_higher
+
+_FEWEST_TIMES, _PLAINLY = 20, 0.65
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,9 +137,25 @@ def _two_tables(data: Dataset, matches: Mapping[str, Match], rows: Ints, remarks
         status, time = columns.pop(data.outcome, None), columns.pop(data.follow_up.endpoint.time, None)
         if status and time:
             columns[data.outcome] = _followed(data.origin(PURPOSE)[0].column(data.outcome), status, time)
+            if _ends_early(data.follow_up) * _ends_early(columns[data.outcome].follow_up) < 0:
+                hint = (
+                    "Patients with the event leave follow-up before the censored ones in one table, and after them in "
+                    f"the other. Check that the codes of “{status.label}” mean the same in both."
+                )
+                remarks = [*remarks, hint]
     kept = [column.take(rows) for column in columns.values()]
     order = order_by_value(kept, len(rows))
     return TwoTables(data, matches, {it.name: it.take(order) for it in kept}, len(rows), tuple(remarks))
+
+
+def _ends_early(follow_up: FollowUp | None) -> int:
+    """1 if events plainly come before censoring, −1 if plainly after it, and otherwise 0."""
+    assert follow_up is not None
+    events, censored = (follow_up.time[follow_up.status == role] for role in (EVENT, CENSORED))
+    if min(len(events), len(censored)) < _FEWEST_TIMES:
+        return 0
+    later = share_higher(events, censored)
+    return int(later > _PLAINLY) - int(later < 1 - _PLAINLY)
 
 
 def _followed(outcome: Column, status: Column, time: Column) -> Column:

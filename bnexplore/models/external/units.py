@@ -91,6 +91,11 @@ def look_unlike(first: Floats, second: Floats, follow_up: bool = False) -> bool:
         ratio = max(ratios.min(), 1 / ratios.max())
     if follow_up or ratio >= _MANY_TIMES:
         return ratio >= _MANY_TIMES
-    ascending = np.sort(first)
-    higher = (ascending.searchsorted(second) + ascending.searchsorted(second, "right")).mean() / (2 * len(first))
+    higher = share_higher(first, second)
     return bool(max(higher, 1 - higher) >= (_FAIRLY_APART if ratio >= _TWICE else _APART))
+
+
+def share_higher(first: Floats, second: Floats) -> float:
+    """Of the pairs of one value from each, those in which the second is higher. A tie counts ½."""
+    ascending = np.sort(first)
+    return float((ascending.searchsorted(second) + ascending.searchsorted(second, "right")).mean() / (2 * len(first)))
