@@ -12,7 +12,7 @@ from bnexplore.api import external
 from bnexplore.cli.console import errors, output
 from bnexplore.cli.options import given, with_options
 from bnexplore.cli.progress import showing_progress
-from bnexplore.cli.sources import DataOption, SourceArgument, load_study
+from bnexplore.cli.sources import DataOption, RowsOption, SourceArgument, VariablesOption, load_study
 from bnexplore.core.errors import InputError
 from bnexplore.data.settings import DataSettings
 from bnexplore.figures.results.external import links_table
@@ -34,6 +34,8 @@ def validate(
         str | None, typer.Argument(metavar="[SECOND]", help="The second table, unless you split.")
     ] = None,
     table: DataOption = None,
+    variables: VariablesOption = None,
+    rows: RowsOption = None,
     second_sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The second table's sheet.")] = None,
     column: Annotated[list[str] | None, _pairing("NAME=OTHER", "A variable's column in the second table.")] = None,
     level: Annotated[list[str] | None, _pairing("NAME=THEIRS=OURS", "How to read a level of the second table.")] = None,
@@ -52,7 +54,8 @@ def validate(
     pairings |= {"columns": dict(_parts(column, "--column", 2)), "factors": dict(_parts(factor, "--factor", 2))}
     split = given(SplitSettings, options)
     with showing_progress():
-        study = load_study(source, table, {it: options[it] for it in options.keys() - split.keys()} | {"seed": seed})
+        others = {name: options[name] for name in options.keys() - split.keys()}
+        study = load_study(source, table, variables, others | {"seed": seed, "rows": rows or None})
         if split and "split" not in split:
             split["split"] = study.settings["split"]
         other = None if second is None else read_table(second, sheet=second_sheet)

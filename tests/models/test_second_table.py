@@ -230,6 +230,15 @@ def test_the_first_tables_sheet_applies():
     assert not said(result, "stage")
 
 
+def test_the_first_tables_conditions_on_rows_apply():
+    data = bx.prepare(FIRST, "died", rows=["age >= 50", "creatinine < 1.3", "stage != late", "site = A; B"])
+    meeting = SECOND.query("age >= 50 and creatinine < 1.3 and stage != 'late'").assign(site="D")
+    respelt = with_unit(IN_MICROMOLES.assign(stage=SECOND.stage.str.upper(), site="D"), "µmol/L")
+    result = bx.validate(data, respelt[SECOND.creatinine != 1.3], **QUICK)
+    same(result, bx.validate(data, meeting, **QUICK))
+    assert result.tables.n_rows == len(meeting) and said(result, "is “A” or “B” is not applied")
+
+
 def test_patients_who_are_in_both_tables_are_left_out():
     for again in (FIRST[:200], FIRST[:200].assign(died=1)):
         result = validate(pd.concat([SECOND, again]))

@@ -20,7 +20,7 @@ from bnexplore.data.column import Column
 from bnexplore.data.sheet import Edit, as_text
 from bnexplore.models.external.levels import folded, is_numeral, pair_levels, ranges_holding
 from bnexplore.models.external.sources import Counterpart, unit_of
-from bnexplore.models.external.units import conversion, is_known, look_unlike
+from bnexplore.models.external.units import conversion, look_unlike
 
 _MOST_WORDS = 0.2  # of a measurement's cells
 _MOST_UNSEEN, _MOST_UNSEEN_OUTCOMES = 0.5, 0.05  # of the patients
@@ -91,7 +91,7 @@ def _measured(match: Match, found: Counterpart, wishes: Wishes) -> Match:
             match = _noted(match, f"has {words} in the second table, read as “not known” ({_patients(len(texts))}).")
     ours = first.cells[~first.missing]
     unit, factor = unit_of(first.name, first.label, first.unit), wishes.factor
-    if factor is None and is_known(unit) and is_known(found.unit) and unit != found.unit:
+    if factor is None:
         factor = conversion(found.unit, unit, f"{first.name} {first.label}")
     if factor is None and unit and found.unit and folded(unit) != folded(found.unit):
         return _refused(match, f"it is in {unit} in the first table, and in {found.unit} in the second.", "factor")
@@ -131,7 +131,7 @@ def _stray_codes(first: Floats, second: Floats, edit: Edit) -> list[float]:
 
 def _levelled(match: Match, found: Counterpart, wishes: Wishes) -> Match:
     first, levels = match.first, match.first.levels or ()
-    places, texts = _as_texts(found.cells)
+    places, texts = as_texts(found.cells)
     measured = found.cells.levels is None and len(texts) > _MOST_CODES and not wishes.levels
     groups = ranges_holding(found.cells.values, levels) if measured else None
     # In another unit, nearly all would fall in one range.
@@ -183,7 +183,7 @@ def _is_code_beside(text: str, levels: tuple[str, ...]) -> bool:
     return text != "-1" and bool(_USUAL_CODE.fullmatch(text))
 
 
-def _as_texts(cells: Cells) -> tuple[Ints, list[str]]:
+def as_texts(cells: Cells) -> tuple[Ints, list[str]]:
     """Each cell's place among the distinct texts, or −1."""
     if cells.levels is not None:
         return cells.values.astype(np.int64), cells.levels.tolist()

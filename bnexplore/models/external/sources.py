@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from bnexplore.core.errors import InputError, unknown_name
-from bnexplore.data.cautions import check_one_row_a_patient
 from bnexplore.data.cells import Cells, read_cells, without_codes
 from bnexplore.data.codes import GAP
 from bnexplore.data.column import CENSORED, COMPETING, EVENT, Column
@@ -61,8 +60,8 @@ def of_part(part: Table) -> dict[str, Counterpart]:
     return found
 
 
-def of_frame(frame: pd.DataFrame, first: Table, chosen: Mapping[str, str]) -> dict[str, Counterpart]:
-    """By the first table's names. Its missing codes apply, and so do any that the second table plainly has."""
+def of_frame(frame: pd.DataFrame, first: Table, chosen: Mapping[str, str]) -> tuple[dict[str, Counterpart], Table]:
+    """By the first table's names, with the second as it reads by itself. The missing codes of both apply."""
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"Expected a pandas DataFrame as the second table, not {type(frame).__name__}.")
     if frame.empty:
@@ -74,31 +73,33 @@ def of_frame(frame: pd.DataFrame, first: Table, chosen: Mapping[str, str]) -> di
     columns = {column.name: column for column in as_recorded(first.columns)}
     labels = {entry.name: entry.label for entry in first.entries}
     names = pair_names(labels, {name: it.label for name, (_, it) in headings.items()}, chosen)
-    names = {name: other for name, other in names.items() if name in columns}
+    names = {name: other for name, other in names.items() if name in columns or first.sheet.of(name).rows}
     codes = {entry.name: entry.missing_codes for entry in first.entries}
     edits = {other: {"missing_codes": codes[name] or None} for name, other in names.items()}
     table = table_from_frame(frame, Sheet(variables=edits))
-    try:
-        check_one_row_a_patient(table)
-    except InputError as error:
-        raise InputError(f"In the second table, {error}") from None
     bare, found = pd.DataFrame(frame, copy=False), {}
     bare.attrs = {}  # Each column would get a deep copy.
     for name, other in names.items():
         place, heading = headings[other]
-        own = tuple(code for code in table.entries[place].codes_found if not _is_real(code, columns[name], first))
+        own = tuple(
+            code for code in table.entries[place].codes_found if not _is_real(code, name, columns.get(name), first)
+        )
         cells = without_codes(read_cells(bare.iloc[:, place]), (*codes[name], *own))
         found[name] = Counterpart(other, cells, unit_of(other, heading.label, heading.unit), own)
-    return found
+    return found, table
 
 
-def _is_real(code: str, column: Column, first: Table) -> bool:
+def _is_real(code: str, name: str, column: Column | None, first: Table) -> bool:
     """Whether the first table takes it for a value."""
-    edit = first.sheet.of(column.name)
-    if code in (*edit.real_values, *(column.levels or ()), *(text for _, members in edit.merge for text in members)):
+    edit = first.sheet.of(name)
+    if code in (
+        *edit.real_values,
+        *((column and column.levels) or ()),
+        *(text for _, members in edit.merge for text in members),
+    ):
         return True
     number = pd.to_numeric(code, errors="coerce")
-    return column.levels is None and bool(np.nanmin(column.cells) <= number <= np.nanmax(column.cells))
+    return bool(column and column.levels is None and np.nanmin(column.cells) <= number <= np.nanmax(column.cells))
 
 
 def pair_names(first: Mapping[str, str], second: Mapping[str, str], chosen: Mapping[str, str]) -> dict[str, str]:

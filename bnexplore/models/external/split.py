@@ -99,7 +99,7 @@ def split_table(data: Dataset, frame: pd.DataFrame, settings: SplitSettings) -> 
         replace(it, reason=reasons.get(it.name, it.reason), n_missing=missing.get(it.name, 0), n_patients=None)
         for it in table.entries
     )
-    first = replace(table, columns=tuple(columns), entries=entries, file_rows=part.file_rows[order])
+    first = replace(table, columns=tuple(columns), entries=entries, file_rows=part.file_rows[order], aside=())
     remarks = [
         f"The second table is the {counted(int(held.sum()), 'patient')} whose “{divider.label}” is {which}. The "
         f"verdicts and the model come from the other {part.n_rows:,} alone, so they may differ from those of the whole."

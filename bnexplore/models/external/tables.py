@@ -12,10 +12,13 @@ from bnexplore.core.arrays import Ints
 from bnexplore.core.errors import InputError, check_names
 from bnexplore.core.tasks import report
 from bnexplore.core.wording import counted, listed, quoted
+from bnexplore.data.cautions import check_one_row_a_patient
 from bnexplore.data.codes import GAP, recode
 from bnexplore.data.column import CENSORED, COMPETING, EVENT, Column, FollowUp, named
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.row_order import order_by_value
+from bnexplore.data.table import table_from_frame
+from bnexplore.models.external.eligibility import eligible_rows
 from bnexplore.models.external.matching import Match, Wishes, described, match_column
 from bnexplore.models.external.overlap import all_shared, shared_patients
 from bnexplore.models.external.settings import PURPOSE, Pairings
@@ -81,19 +84,30 @@ class TwoTables:
 def with_file(data: Dataset, frame: pd.DataFrame, pairings: Pairings) -> TwoTables:
     table = data.origin(PURPOSE)[0]
     check_names(dict(pairings.columns), table.names)
-    matches = _matches(data, of_frame(frame, table, dict(pairings.columns)), pairings)
+    found, own = of_frame(frame, table, dict(pairings.columns))
+    eligible, remarks = eligible_rows(table, found, pairings, len(frame))
+    if not eligible.all():
+        own = table_from_frame(frame[eligible])
+        found = {
+            name: it._replace(cells=replace(it.cells, values=it.cells.values[eligible])) for name, it in found.items()
+        }
+    try:
+        check_one_row_a_patient(own)
+    except InputError as error:
+        raise InputError(f"In the second table, {error}") from None
+    matches = _matches(data, found, pairings)
     # Values that were converted no longer equal those that they may have been made from.
     compared = [(it.first, it.second) for it in matches.values() if it.second]
     outcomes = [data.outcome or "", data.follow_up.endpoint.time if data.follow_up else ""]
     pairs = [(_by_role(first), _by_role(second)) for first, second in compared if not matches[first.name].converted]
-    shared = shared_patients(pairs, outcomes) if pairs else np.zeros(len(frame), np.bool_)
+    shared = shared_patients(pairs, outcomes) if pairs else np.zeros(own.n_rows, np.bool_)
     if shared.all():
-        raise all_shared(len(frame))
+        raise all_shared(own.n_rows)
     remark = (
         f"Left out of the second table: {counted(int(shared.sum()), 'patient')} with just the values of a patient in "
         "the first, and so taken for the same person."
     )
-    return _two_tables(data, matches, np.flatnonzero(~shared), [remark] * bool(shared.any()))
+    return _two_tables(data, matches, np.flatnonzero(~shared), remarks + [remark] * bool(shared.any()))
 
 
 def with_split(parts: Parts, pairings: Pairings) -> TwoTables:

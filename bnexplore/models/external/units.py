@@ -63,12 +63,10 @@ def stem_and_unit(header: str) -> tuple[str, str]:
     return header, ""
 
 
-def is_known(unit: str) -> bool:
-    return unit in _UNITS
-
-
 def conversion(unit: str, into: str, name: str) -> float | None:
-    """The factor between two known units. That between a mass and an amount needs the substance's `name`."""
+    """The factor between two units, if it is known. That between a mass and an amount needs the substance's `name`."""
+    if unit not in _UNITS or into not in _UNITS:
+        return None
     (quantity, size), (wanted, wanted_size) = _UNITS[unit], _UNITS[into]
     if quantity == wanted:
         return size / wanted_size
