@@ -1,13 +1,13 @@
 """From a study to its report. An analysis that can't be done gets a sentence, and no word in the methods."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from contextlib import suppress
 from importlib.metadata import version
 from typing import NamedTuple
 
 from bnexplore.analysis.verdicts.plan import plan_work
 from bnexplore.analysis.verdicts.prose import method_in_brief
 from bnexplore.core.errors import InputError
-from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.distance import DistanceSettings
 from bnexplore.report import data_parts, methods, result_parts
 from bnexplore.report.content import Block, Bullets, Part, Report
@@ -122,29 +122,22 @@ def _attempt(analysis: _Analysis, study: Study) -> Part:
 
 def manuscript_paragraph(study: Study) -> str:
     data, knowledge = study.data, study.knowledge
-    judged, data, kinds = _how_judged(study) if len(data.columns) > 1 else ("", data, methods.BOTH_KINDS)
-    sentences = [data_parts.discreet(methods.on_data(data, study.sheet, kinds), study)]
-    if len(data.columns) > 1:
-        program = f"bnexplore {version('bnexplore')}"
-        sentences.append(f"Links between the variables were learned as Bayesian networks with {program}.")
-        if knowledge.constrains:
-            sentences.append(methods.on_knowledge(knowledge, data))
-        sentences += [judged, _NOT_CAUSAL]
-    return " ".join(filter(None, sentences))
+    if len(data.columns) < 2:
+        return data_parts.discreet(methods.on_data(data, study.sheet), study)
+    prepared, judged = _how_judged(study)
+    learned = f"Links were learned as Bayesian networks with bnexplore {version('bnexplore')}."
+    known = methods.on_knowledge(knowledge, data) * knowledge.constrains
+    return " ".join(filter(None, [data_parts.discreet(prepared, study), learned, known, judged, _NOT_CAUSAL]))
 
 
-def _how_judged(study: Study) -> tuple[str, Dataset, Sequence[bool]]:
-    """By the verdicts, or where the table allows none, by the single network; on what data, by which kinds of score."""
-    try:
+def _how_judged(study: Study) -> tuple[str, str]:
+    """On the data and on the links: by the verdicts, or where the table allows none, by the single network."""
+    data = study.data
+    with suppress(InputError):
         evidence = study.assessment.evidence
-        return method_in_brief(evidence, cite("multiverse"), cite("resampling")), evidence.data, methods.BOTH_KINDS
-    except InputError:
-        pass
-    try:
-        search, models = (
-            methods.on_search(study.network, study.data),
-            methods.on_models([study.search.score], study.data),
-        )
-        return f"{search} {models}".strip(), study.data, [study.search.binned]
-    except InputError:
-        return "", study.data, methods.BOTH_KINDS
+        rule = method_in_brief(evidence, cite("multiverse"), cite("resampling"))
+        return methods.on_judged_data(evidence.data, study.sheet), rule
+    with suppress(InputError):
+        search = f"{methods.on_search(study.network, data)} {methods.on_models([study.search.score], data)}"
+        return methods.on_data(data, study.sheet, [study.search.binned]), search.strip()
+    return methods.on_data(data, study.sheet), ""

@@ -64,6 +64,13 @@ def on_data(data: Dataset, sheet: Sheet, kinds: Sequence[bool] = BOTH_KINDS) -> 
     return " ".join(chain(_rows_and_columns(data), *steps))
 
 
+def on_judged_data(data: Dataset, sheet: Sheet) -> str:
+    """As the verdicts took them: without bins or selection."""
+    filled = counted(data.account.cells_filled, "missing value was", "missing values were")
+    imputed = [f"The {filled} imputed from the other variables."] * bool(data.imputation)
+    return " ".join(chain(_rows_and_columns(data), _endpoint(data, ()), _recoding(data, sheet), imputed))
+
+
 def _unit(data: Dataset) -> str:
     return "row" if data.source and repeating_patients(data.source) else "patient"
 

@@ -90,6 +90,8 @@ def beside_one_network(links: pd.DataFrame, network: Network, n_variables: int) 
     kinds = listed(f"{counts[name]:,} {name}" for name in ("robust", "sensitive", "unsupported") if name in counts)
     kinds = kinds if len(counts) > 1 else "all " * (len(drawn) > 1) + str(counts.index[0])
     text = f"A single network ({method}) would show {counted(len(drawn), 'link')}, {kinds}"
+    required = int((links["in_network"] & links["required"]).sum())
+    text += f", beside the {required:,} that you required" * bool(required)
     return text + f", and miss {counted(missed, 'robust one')}" * bool(missed) + "."
 
 

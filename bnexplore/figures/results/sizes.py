@@ -99,9 +99,9 @@ def outcome_rows(assessment: Assessment) -> list[OutcomeRow]:
     return rows
 
 
-def outcome_table(assessment: Assessment) -> pd.DataFrame:
-    """For readers: one row a level, the reference first, or one a measurement."""
-    rows = outcome_rows(assessment)
+def outcome_table(assessment: Assessment, rows: Sequence[OutcomeRow] = ()) -> pd.DataFrame:
+    """For readers: one row a level, the reference first, or one a measurement. Of all `outcome_rows` by default."""
+    rows = rows or outcome_rows(assessment)
     measure = rows[0].size.measure if rows else "size"
     headers = ["Predictor", "Level or amount", "Patients", "Events", f"Crude {measure}", f"Adjusted {measure}"]
     table = pd.DataFrame([it for row in rows for it in _lines(row)], columns=[*headers, "Verdict", "Adjusted for"])
@@ -128,8 +128,8 @@ def _lines(row: OutcomeRow) -> Iterator[list[object]]:
     yield line(names[int(contrast.value)] if names else contrast.text, contrast.value, *sizes, *about)
 
 
-def forest_chart(assessment: Assessment) -> Chart:
-    rows = outcome_rows(assessment)
+def forest_chart(assessment: Assessment, rows: Sequence[OutcomeRow] = ()) -> Chart:
+    rows = rows or outcome_rows(assessment)
     if not rows:
         return Chart("Forest plot", [Plot([])], lambda: outcome_table(assessment))
     size = rows[0].size
@@ -140,7 +140,7 @@ def forest_chart(assessment: Assessment) -> Chart:
         "through all pairs, so it can disagree with an interval."
     )
     caption += " The randomised exposure is not adjusted." * assessment.data.randomised
-    return _forest(title, rows[:_MOST_ROWS], caption, lambda: outcome_table(assessment))
+    return _forest(title, rows[:_MOST_ROWS], caption, lambda: outcome_table(assessment, rows))
 
 
 def _forest(title: str, rows: Sequence[OutcomeRow], caption: str, table: Callable[[], pd.DataFrame]) -> Chart:
