@@ -27,6 +27,7 @@ class Caution(NamedTuple):
     about: tuple[str, ...]  # names of columns; none if it concerns the whole table
     text: str
     remedy: str = ""  # of a doubt: how code settles it
+    without_values: str = ""  # for a report, if the text quotes what may be one patient's value
 
 
 def by_reason(table: Table) -> dict[str, list[Entry]]:
@@ -127,7 +128,8 @@ def _look_over(table: Table) -> tuple[Caution, ...]:
             found.append(Caution((entry.name,), text))
     for entry, doubt in open_doubts(table):
         text = f"{doubt.asked_of(named([entry]))} {doubt.evidence} Taken for now as: {doubt.guess.label.lower()}."
-        found.append(Caution((entry.name,), text, doubt.remedy(entry.name)))
+        vague = f"A value of {named([entry])} may mean “not known”. It was taken as {doubt.guess.label.lower()}."
+        found.append(Caution((entry.name,), text, doubt.remedy(entry.name), vague * (doubt.topic == IS_MISSING)))
     for column in table.columns:
         found += [Caution((column.name,), text) for text in _column_cautions(column)]
     return tuple(found)

@@ -31,8 +31,6 @@ class Reply(NamedTuple):
 
 
 class Doubt(NamedTuple):
-    """Its texts hold no count and no patient's value, since reports print them."""
-
     topic: str
     question: str  # with {} for the column
     evidence: str

@@ -123,15 +123,16 @@ def _read_column(series: pd.Series, heading: Heading, file: FileCodes) -> Read:
     name, label, unit, edit, rows = heading
     declared, codes, doubts, suspects = _without_missing_codes(read_cells(series), heading, file)
     unmerged = with_levels(declared, edit)
-    nominal, evidence = (Credence.NO, "") if edit.kind or edit.cuts else weigh_as_codes(declared, heading)
+    nominal, evidence = weigh_as_codes(declared, heading)
+    of_groups = nominal == Credence.SURE  # as `site_id` is, whatever its kind is said to be
+    nominal = Credence.NO if edit.kind or edit.cuts else nominal
     doubts += [codes_doubt(nominal, evidence, unmerged.levels is not None)] * nominal.is_open
     kind = "categorical" if nominal.holds else edit.kind
     if nominal.holds:
         unmerged = with_levels(declared, edit.replace(kind=kind))
     cells = merge_levels(unmerged, edit)
-    # Numbers that are categorical are codes, such as those of wards, and their order means nothing.
-    ordered = kind == "ordinal" or (cells.ordered and not (kind == "categorical" and cells.origin == "number"))
-    identifies, evidence = weigh_as_identifier(name, cells)
+    ordered = kind == "ordinal" or (cells.ordered and kind != "categorical")
+    identifies, evidence = (Credence.NO, "") if of_groups else weigh_as_identifier(name, cells)
     _check_cuts(edit, cells)
     met = [meets(condition, cells, unmerged) for condition in edit.rows]
     if rows is not None:  # What its values mean has been decided from all rows.

@@ -68,7 +68,8 @@ def is_status(column: Column) -> bool:
 def names_alike(time: Column, status: Column) -> bool:
     """As `TIMECVD` and `CVD` do, or `os_months` and `os_status`."""
     stems = ["".join(word for word in words_of(it.name) if not _ASIDES.fullmatch(word)) for it in (time, status)]
-    return len(stems[1]) > 1 and stems[0].replace("time", "") == stems[1]
+    of_status = re.sub("stat(us)?$", "", stems[1])
+    return len(of_status) > 1 and stems[0].replace("time", "") == of_status
 
 
 def _names_a_drug(column: Column) -> bool:

@@ -73,7 +73,7 @@ class FileCodes(NamedTuple):
         codes, credences, evidence = suspect
         if set(map(as_text, self.declared)) >= set(codes):
             return credences.declared, f"{evidence}, and the file's notes give it as a code."
-        # Where 9 is "don't know", 7 is "refused".
+        # Where 9 is "don't know", so is 99, and 7 is "refused".
         akin = credences.alone > NO and not set(map(_family, codes)).isdisjoint(map(_family, self.shared))
         if akin or not self.shared.isdisjoint(codes):
             return credences.shared, f"{evidence}, and other columns use such a code."
@@ -91,8 +91,8 @@ def shared_codes(columns: Iterable[Sequence[Suspect]]) -> frozenset[str]:
     return frozenset(code for code, total in totals.items() if total >= 2 * _SEVERAL_COLUMNS)
 
 
-def _family(code: str) -> object:
-    return "negative" if code.startswith("-") else len(code) if code.isdecimal() and code != "0" else code
+def _family(code: str) -> str:
+    return "negative" if code.startswith("-") else "positive" if code.isdecimal() and code != "0" else code
 
 
 def suspect_words(cells: Cells) -> list[Suspect]:

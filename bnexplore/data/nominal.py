@@ -13,11 +13,12 @@ from bnexplore.data.names import QUANTITY, Named, is_named, plain_names
 _KINDS = (
     r"marital|marstat|race|racial|ethnic(ity)?|religion|occupation|language|nationality|country|county|region|district"
     r"|province|city|hospital|cent(er|re)|site|inst(itution)?|facility|clinic|ward|surgeon|physician|doctor|provider"
-    r"|insurance|payer|blood (group|type)|abo|diagnosis|cause( of death)?|a?etiology|histology|arms?"
+    r"|insurance|payer|blood (group|type)|abo|diagnosis|cause( of death)?|a?etiology|histology|birth ?place"
+    r"|race ?eth\w*|arms?"
 )
 _NOMINAL = re.compile(rf"^((study|trial|treatment|primary) )?({_KINDS})( (status|code|id|no|nr|group|cat|type))?$")
 _MAY_BE_NOMINAL = re.compile(
-    rf"\b({_KINDS}|(sub)?type|code|location|method|mode)\b|^(group|grp|treatment|trt|rx|drug)$"
+    rf"\b({_KINDS}|[a-z]*type|code|location|method|mode)\b|^(group|grp|treatment|trt|rx|drug)$"
 )
 _ROWS_A_CODE = 3
 _SCALES = range(5, 21)  # numbers of values at which codes and a short scale look alike
@@ -54,6 +55,8 @@ def _by_counts(counts: Ints) -> tuple[Credence, str]:
     """A measurement's frequencies rise to a peak and fall. Those of codes are even, or jump about."""
     peaks = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
     span = f"It runs from 1 to {len(counts)}"
+    if len(counts) > 7:  # A long scale may have a heap at its ceiling.
+        peaks = np.minimum(peaks, np.append(np.maximum.accumulate(counts[-2::-1])[::-1], counts[-1]))
     dips = (peaks - counts > 4 * np.sqrt(peaks + counts)) & (counts < 0.6 * peaks)
     if dips.any():  # Answers on a scale may avoid its middle, or odd numbers if it is long.
         valleys = np.count_nonzero(np.diff(np.sign(np.diff(counts)))[dips[1:-1]] > 0)

@@ -27,7 +27,7 @@ _EVENT = re.compile(
 _DIAGNOSIS = re.compile(r"^(class|diagnosis|disease|label|response|y)$")
 _TREATMENTS = [
     re.compile(r"^((study|trial|treatment) )?arms?$|^(rand(om(i[sz](ed|ation))?)?|allocation)( (arm|group))?$"),
-    re.compile(r"^(rx|trt|treat|treated|treatment|intervention|therapy|drug|regimen)( (group|code|assigned))?$"),
+    re.compile(r"^(rx|tx|trt|treat|treated|treatment|intervention|therapy|drug|regimen)( (group|code|assigned))?$"),
     re.compile(r"^(chemo|radio|hormone?|immuno) ?(therapy)?$"),
 ]
 _FIXED = re.compile(
@@ -56,14 +56,16 @@ class Timing(NamedTuple):
 
 def likely_outcome(table: Table) -> str | None:
     """A column named as the outcome; else a status with a follow-up time, an event or a diagnosis. Death goes first."""
-    columns = sorted(table.columns, key=lambda it: (not is_named(it, DEATH), len(it.name), it.name))
+    columns = sorted(
+        table.columns, key=lambda it: (not is_named(it, DEATH), is_named(it, CENSORING), len(it.name), it.name)
+    )
     events = [it for it in columns if _is_event(it)]
     statuses = [it for it in columns if is_status(it) or it in events][:_MOST_TRIED]
     for group in (
         (it for it in columns if is_named(it, _OUTCOME)),
         (it for it in statuses if likely_time(table, it.name)),
         events,
-        (it for it in columns if it.levels and is_named(it, _DIAGNOSIS)),
+        (it for it in columns if 2 <= len(it.levels or ()) <= 5 and is_named(it, _DIAGNOSIS)),
     ):
         if found := next(iter(group), None):
             return found.name

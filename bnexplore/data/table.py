@@ -44,7 +44,7 @@ class Table:
     def n_rows(self) -> int:
         return len(self.file_rows)
 
-    @property
+    @cached_property
     def n_missing(self) -> int:
         """In the columns that are used. A sample gives the whole table's."""
         return sum(entry.n_missing for entry in self.entries if entry.used)

@@ -37,7 +37,7 @@ def account(study: Study) -> Part:
     data = study.data
     table = study.table_in_use
     blocks: list[Block] = [Lead(selection_summary(data, len(table.columns)))]
-    limits = [discreet(caution.text, study) for caution in data.cautions]
+    limits = [discreet(caution.without_values or caution.text, study) for caution in data.cautions]
     if card := cards().get(study.origin.example or ""):
         blocks.append(f"{card.summary} {card.credit} Licence: {card.licence}.")
         limits += filter(None, [card.caution])

@@ -13,6 +13,7 @@ from bnexplore.data.cautions import open_doubts
 from bnexplore.data.footnotes import declared_codes
 from bnexplore.data.survival import likely_event, likely_time
 from bnexplore.data.table import table_from_frame
+from bnexplore.report import data_parts
 
 FAULTS = Path(__file__).parent / "faults"
 N = 300
@@ -184,6 +185,8 @@ def test_a_refusal_is_missing_and_unknown_is_never_the_event():
     ("name", "values", "kind", "asked"),
     [
         ("arms", np.arange(N) % 4, "categorical", False),
+        ("site_id", np.arange(N) % 6 + 1, "categorical", False),
+        ("x", repeated({1: 150, 2: 30, 3: 20, 4: 12, 5: 9, 6: 6, 7: 5, 8: 68}), "numeric", False),
         ("group", np.arange(N) % 3 + 1, "categorical", True),
         ("x", repeated({1: 140, 2: 10, 3: 50, 4: 6, 5: 64, 6: 30}), "categorical", True),
         ("x", np.arange(N) % 9 + 1, "numeric", True),
@@ -196,7 +199,7 @@ def test_a_refusal_is_missing_and_unknown_is_never_the_event():
 )
 def test_codes_or_a_measurement(name, values, kind, asked):
     entry = entry_of(name, values)
-    assert (entry.kind, bool(entry.doubts)) == (kind, asked)
+    assert (entry.used, entry.kind, bool(entry.doubts)) == (True, kind, asked)
 
 
 def followed():
@@ -250,3 +253,10 @@ def test_each_doubt_is_in_a_note_whose_answers_settle_it(answer):
     found = [(it.name, len(it.levels), it.ordered) for it in data.columns if it.name != "death"]
     no = [("bag no", 3, True), ("group", 3, True), ("mood", 4, True), ("q", 3, True)]
     assert found == (no if answer else [("group", 3, False), ("mood", 3, True)])
+
+
+def test_a_report_names_a_doubt_without_the_value():
+    limits = data_parts.account(bx.study(doubtful(), "death")).limits
+    assert [text for text in limits if "mood" in text] == [
+        "A value of “mood” may mean “not known”. It was taken as real."
+    ]
