@@ -16,6 +16,7 @@ from bnexplore.cli.commands import COMMANDS
 from bnexplore.core.tasks import report
 from bnexplore.data.settings import DataSettings
 from bnexplore.study.export_settings import ExportSettings
+from tests.data.test_meaning import doubtful
 from tests.report.cohort import followed_cohort
 
 
@@ -37,6 +38,15 @@ def test_learn_gives_the_librarys_result_as_json(run):
     result = json.loads(out)
     assert (code, result["score"], list(map(tuple, result["arcs"]))) == (0, net.score, net.arcs)
     assert result["settings"]["outcome"] == "target"
+
+
+def test_a_note_gives_the_option_that_settles_its_question(run, tmp_path):
+    doubtful()[["group", "death"]].to_csv(path := tmp_path / "cohort.csv", index=False)
+    option = """{'group': {'kind': 'ordinal'}}"""
+    assert f'--variables "{option}"' in run("learn", path)[2]
+    assert run("learn", path, "--variables", option)[::2] == (0, "")
+    for bad in "[", "{'group': 1}", "{'group': {'name': 1}}":
+        assert run("learn", path, "--variables", bad)[0] == 2
 
 
 def test_learn_takes_a_time_to_event_and_suggests_one(run, tmp_path):

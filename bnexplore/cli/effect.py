@@ -9,7 +9,7 @@ import typer
 from bnexplore.cli.console import errors, output
 from bnexplore.cli.options import with_options
 from bnexplore.cli.progress import showing_progress
-from bnexplore.cli.sources import DataOption, SourceArgument, load_study
+from bnexplore.cli.sources import DataOption, SourceArgument, VariablesOption, load_study
 from bnexplore.core.errors import InputError
 from bnexplore.data.settings import DesignSettings
 from bnexplore.models.effects.effect import Effect
@@ -23,13 +23,14 @@ Names = Annotated[list[str] | None, typer.Option(metavar="NAME", help="Impose th
 def effect(
     source: SourceArgument,
     table: DataOption = None,
+    variables: VariablesOption = None,
     adjust_for: Names = None,
     as_json: Annotated[bool, typer.Option("--json", metavar="", help="Print the result as JSON.")] = False,
     **options: Any,
 ) -> None:
     """Example: bnexplore effect trial.dta --outcome died --exposure arm --randomised"""
     with showing_progress():
-        study = load_study(source, table, options | {"adjust_for": adjust_for})
+        study = load_study(source, table, variables, options | {"adjust_for": adjust_for})
         if study.outcome is None or study.settings["exposure"] is None:
             raise InputError("An effect needs an outcome and an exposure. Name them with --outcome and --exposure.")
         found = study.effect

@@ -107,8 +107,8 @@ def likely_timing(table: Table, outcome: str | None, time: str | None, randomise
     gaps = [columns[name].missing for name in later if columns[name].missing.any()]
     later |= {it.name for it in others if len(it.levels or ()) == 2 and any(_marks(it, gap) for gap in gaps)}
     ends = outcome in columns and is_named(columns[outcome], _EVENT)
-    ordered = (tuple(name for name in columns if name in group) for group in (fixed, treatment, later))
-    return Timing(*ordered, outcome_is_later=bool(outcome and (time or treatment or ends)))  # type: ignore[misc]
+    first, given, last = (tuple(name for name in columns if name in group) for group in (fixed, treatment, later))
+    return Timing(first, given, last, bool(outcome and (time or treatment or ends)))
 
 
 def _is_treatment(column: Column) -> bool:

@@ -108,7 +108,7 @@ def _weigh_serial_numbers(name: str, distinct: Floats, n_ties: int) -> tuple[Cre
     if counts_rows or _MEASURED.search(name):
         return Credence.SURE if counts_rows else Credence.NO, ""
     if ties_expected > _TELLING_TIES + 5 * n_ties:
-        sure = not n_ties or _NUMBERED.search(name)
+        sure = not n_ties or bool(_NUMBERED.search(name))
         return (
             Credence.SURE if sure else Credence.LIKELY,
             "Its values repeat far less often than a measurement's would.",
@@ -119,7 +119,7 @@ def _weigh_serial_numbers(name: str, distinct: Floats, n_ties: int) -> tuple[Cre
     evidence = "Its values are whole numbers" + f" of {digits} digits" * (digits > 4)
     evidence += " that hardly ever repeat" if n_ties else " that never repeat"
     if _NUMBERED.search(name) and low >= 0:
-        sure = spread or digits > 6 or _REGISTERED.search(name)
+        sure = bool(spread or digits > 6 or _REGISTERED.search(name))
         return Credence.SURE if sure else Credence.LIKELY, f"{evidence}, and its name suggests a serial number."
     if digits > 8 and not n_ties:
         return Credence.SURE, ""

@@ -140,14 +140,14 @@ class Sheet(Settings):
     def of(self, name: str) -> Edit:
         return next((edit for edited, edit in self.variables if edited == name), NO_EDIT)
 
-    def edited(self, name: str, **changes: Any) -> "Sheet":
+    def edited(self, name: str, /, **changes: Any) -> "Sheet":
         """A copy with some of one column's entries changed."""
         try:
             return Sheet(variables=(*self.variables, (name, self.of(name).replace(**changes))))
         except InputError as error:
             raise InputError(f"“{name}”: {error}") from None
 
-    def extended(self, name: str, **changes: Any) -> "Sheet":
+    def extended(self, name: str, /, **changes: Any) -> "Sheet":
         """As `edited`, but missing codes and real values join those already given, and leave the other list."""
         edit = self.of(name)
         for field, other in ("missing_codes", "real_values"), ("real_values", "missing_codes"):

@@ -111,7 +111,7 @@ def likely_time(table: Table, outcome: str | None) -> str | None:
     status, entries = categories[outcome], table.for_outcome(outcome).entries
     time = own_time(status, [table.column(entry.name) for entry in entries if entry.reason == FOLLOW_UP])
     if time is None or is_status(status) or names_alike(time, status):
-        return time and time.name
+        return time.name if time else None
     # A time ends with one kind of event only: beside it, "smoking" is no event.
     if any(map(is_status, categories.values())):
         return None
