@@ -8,7 +8,7 @@ from bnexplore.analysis.verdicts.plan import EvidenceSettings
 from bnexplore.cli.console import output
 from bnexplore.cli.options import with_options
 from bnexplore.cli.progress import showing_progress
-from bnexplore.cli.sources import DataOption, SourceArgument, VariablesOption, load_study
+from bnexplore.cli.sources import DataOption, RowsOption, SourceArgument, VariablesOption, load_study
 from bnexplore.data.settings import DesignSettings
 from bnexplore.reading import ReadSettings
 
@@ -18,6 +18,7 @@ def assess(
     source: SourceArgument,
     table: DataOption = None,
     variables: VariablesOption = None,
+    rows: RowsOption = None,
     seed: Annotated[
         int | None, typer.Option(metavar="N", help=EvidenceSettings.model_fields["seed"].description)
     ] = None,
@@ -26,7 +27,7 @@ def assess(
 ) -> None:
     """Example: bnexplore assess cohort.xlsx --outcome died --time followup_days"""
     with showing_progress():
-        result = load_study(source, table, variables, options | {"seed": seed}).assessment
+        result = load_study(source, table, variables, options | {"seed": seed, "rows": rows or None}).assessment
     if as_json:
         print(result.links.to_json(orient="records", double_precision=15, indent=2))
         return

@@ -9,7 +9,7 @@ import typer
 from bnexplore.cli.console import errors, output
 from bnexplore.cli.options import with_options
 from bnexplore.cli.progress import showing_progress
-from bnexplore.cli.sources import DataOption, SourceArgument, VariablesOption, load_study
+from bnexplore.cli.sources import DataOption, RowsOption, SourceArgument, VariablesOption, load_study
 from bnexplore.core.errors import InputError
 from bnexplore.data.settings import DesignSettings
 from bnexplore.models.effects.effect import Effect
@@ -24,13 +24,14 @@ def effect(
     source: SourceArgument,
     table: DataOption = None,
     variables: VariablesOption = None,
+    rows: RowsOption = None,
     adjust_for: Names = None,
     as_json: Annotated[bool, typer.Option("--json", metavar="", help="Print the result as JSON.")] = False,
     **options: Any,
 ) -> None:
     """Example: bnexplore effect trial.dta --outcome died --exposure arm --randomised"""
     with showing_progress():
-        study = load_study(source, table, variables, options | {"adjust_for": adjust_for})
+        study = load_study(source, table, variables, options | {"adjust_for": adjust_for, "rows": rows or None})
         if study.outcome is None or study.settings["exposure"] is None:
             raise InputError("An effect needs an outcome and an exposure. Name them with --outcome and --exposure.")
         found = study.effect

@@ -107,3 +107,9 @@ def test_conditions_are_saved_and_the_command_line_replaces_them(run, tmp_path):
 def test_a_bad_condition_is_explained(rows, message):
     with pytest.raises(bx.InputError, match=message):
         bx.prepare(FRAME, rows=rows)
+
+
+@pytest.mark.parametrize("command", ["assess", "describe", "effect"])
+def test_every_command_takes_conditions(command, run):
+    code, _, err = run(command, "heart", "--rows", "age > 200")
+    assert (code, "no row in which Age is above 200" in err) == (2, True)
