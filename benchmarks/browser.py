@@ -162,7 +162,7 @@ def page_times(tab: Tab, title: str, section: str = "") -> tuple[float | None, f
 
 
 def tour(browser: Any, server: Server, path: Path) -> Iterator[tuple[str, float | None, float | None, str]]:
-    """Every variable is analysed, except on What if, which needs an outcome and so may select among them."""
+    """What if comes last, since it needs an outcome."""
     tab = Tab(browser, server.url).visit("upload")
     started = time.perf_counter()
     tab.upload(path)

@@ -199,8 +199,9 @@ def shuffled(tables: int = 50) -> None:
 
 def speed() -> None:
     tables = {name: bx.prepare(bx.example(name), card.outcome, time=card.time) for name, card in cards().items()}
-    for width, rows in ((25, 1000), (30, 5000), (100, 2000), (30, 100_000)):
+    for width, rows in ((25, 1000), (30, 5000), (100, 2000), (200, 500), (30, 100_000)):
         tables[f"{width} × {rows:,}"] = bx.prepare(draw(f"plain-{width}", rows, 2000)[0], OUTCOME)
+    tables["Insurance, 27 × 5,000"] = bx.prepare(draw("insurance", 5000, 2000)[0])
     bx.assess(tables["heart"], resamples=20)  # Loads the kernels.
     for name, data in tables.items():
         started = np.array([time.perf_counter(), time.process_time()])

@@ -55,20 +55,15 @@ def main(spec: str = "random-100-4-3:100000", *pages: str) -> None:
         browser, path = launch_chromium(playwright), as_csv(spec, Path(name))
         other = Tab(browser, server.url).visit("compare")
         alone = min(slider_seconds(other) for _ in range(2))
-        stopping = ("Processor time after a change of score and of page", "After closing")
+        stopping = ("Processor time after leaving the page", "After closing")
         print_header("Page", "Estimate", f"Another tab ÷ its {duration(alone)} alone", "Longest stall", *stopping)
         for page in pages or PAGES:
             tab = Tab(browser, server.url).visit("upload").upload(path).settle()
             tab.page.set_default_timeout(PATIENCE)
             choose_outcome(tab)
-            keep = tab.click("More settings").page.get_by_role("spinbutton", name="Predictors to keep")
-            keep.fill("1000")  # every variable
-            keep.press("Enter")
+            tab.go_to("Variables", "Data").page.get_by_role("slider", name="Predictors to keep").press("End")
             tab.settle()
             estimate, beside, stall = start(tab, page), slider_seconds(other), longest_stall(server)
-            box = tab.page.get_by_role("combobox", name="Score").first
-            box.click()
-            tab.page.get_by_role("option").nth(1).click()
             tab.start_page("Guide", "Learn")
             left = server.wait_until_idle()
             start(tab, page)

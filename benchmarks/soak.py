@@ -17,7 +17,7 @@ from benchmarks.timing import print_header, print_row
 from tests.browser.driver import FAULT, PATIENCE, Tab, launch_chromium, serve
 
 TABS, ROWS, COLUMNS = 10, 20_000, 32
-PAGES = ["Compare", "Stability", "Findings", "Compare", "Sensitivity"]
+PAGES = ["Compare", "Stability", "Posterior", "Compare", "Sensitivity"]
 FORGETTING_SECONDS = 150  # A closed tab's session is kept for two minutes, in case it was a reload.
 
 
