@@ -17,7 +17,7 @@ from streamlit.runtime.state import SessionState
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from bnexplore.core.tasks import on_cluster
-from bnexplore.ui.session import widget_value
+from bnexplore.ui.session import closed_tables, widget_value
 from bnexplore.ui.tab import is_over
 
 _SWEEP_SECONDS = 10
@@ -68,7 +68,8 @@ async def _sweep() -> None:
         await asyncio.sleep(_SWEEP_SECONDS)
         closed = end_closed_tabs(server)
         drop_old_downloads()
-        if closed or gc.get_count()[1:] != allocations[1:]:
+        # A stopped job may let go of a closed table only after the last page has run.
+        if closed or closed_tables or gc.get_count()[1:] != allocations[1:]:
             _give_memory_back()
             allocations = gc.get_count()
 

@@ -10,6 +10,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any, TypeVar
+from weakref import WeakSet
 
 import pandas as pd
 import streamlit as st
@@ -17,6 +18,7 @@ import streamlit as st
 from bnexplore.core.settings import Settings
 from bnexplore.data.examples import card, cards, example
 from bnexplore.data.sheet import Sheet
+from bnexplore.data.table import Table
 from bnexplore.graphs.knowledge import Knowledge
 from bnexplore.reading import ReadSettings
 from bnexplore.reading.formats import Format
@@ -31,6 +33,7 @@ Group = TypeVar("Group", bound=Settings)
 
 FIRST_EXAMPLE = next(iter(cards()))
 ONE_SCORE: Values = {"posterior.own_score": False}
+closed_tables: WeakSet[Table] = WeakSet()  # until they have been freed
 _numbers = count(1)  # No two tables have had the same key, so widgets that are named after one can't cross.
 
 
@@ -131,7 +134,7 @@ class Session:
         if key == self.chosen:
             self.choose(next((other for other in reversed(self.files) if other != key), FIRST_EXAMPLE))
         self.jobs.stop()
-        del self.tables[key]
+        closed_tables.add(self.tables.pop(key).study.table)
 
     def edit(
         self, values: Values | None = None, sheet: Sheet | None = None, knowledge: Knowledge | None = None

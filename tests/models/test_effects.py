@@ -160,6 +160,7 @@ def test_unadjusted_risks_by_a_horizon_are_those_of_each_arms_curve(competing):
     found = bx.effect(data, "arm", randomised=True).at(2)
     assert (found.measure, found.contrast.text) == ("hazard ratio", "“2” against “0”")
     assert found.variables["role"].tolist() == ["restates the exposure"]
+    assert bx.effect(data, "any").variables["role"].tolist() == ["restates the exposure"]
     for level, risk in ((2, found.risks.exposed), (0, found.risks.unexposed)):
         curve = CumIncidenceRight(*frame[frame["arm"] == level][["time", "status"]].to_numpy().T)
         place = curve.times.searchsorted(1.5) - 1

@@ -48,8 +48,13 @@ class Networks:
 
     @cached_property
     def following(self) -> dict[str, float]:
-        """For each variable, the weight of the networks in which the exposure leads to it. So are the next two."""
+        """For each variable, the weight of the networks in which the exposure leads to it. So are the next three."""
         return self._shares([reached(dag, X) for dag in self.dags])
+
+    @cached_property
+    def following_apart(self) -> dict[str, float]:
+        """By a path that avoids the outcome. A baseline risk score often looks like the outcome's child."""
+        return self._shares([reached(dag, X, np.arange(len(dag)) == Y) for dag in self.dags])
 
     @cached_property
     def mediating(self) -> dict[str, float]:

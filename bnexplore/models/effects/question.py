@@ -68,7 +68,7 @@ class Question:
 
     @cached_property
     def restating(self) -> set[str]:
-        """Categories that merge or split the exposure's levels, as "any treatment" does the arms of a trial."""
+        """Categories that split the exposure's levels, as a trial's arms do "any treatment", or that merge them."""
         columns = self.data.unbinned.columns
         own = columns[self.data.position(self.exposure)]
         found = set()

@@ -50,7 +50,7 @@ class Adjustment:
     @property
     def following(self) -> set[str]:
         question = self.question
-        found = self.networks.following if question.unplaced and self.is_oriented else {}
+        found = self.networks.following_apart if question.unplaced and self.is_oriented else {}
         likely = tuple(name for name in question.unplaced if found.get(name, 0) > FOLLOWS)
         return question.later | self._once(associated, self.sample, question.exposure, likely)
 
