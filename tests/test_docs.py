@@ -27,9 +27,13 @@ from bnexplore.study.export_settings import ExportSettings
 ROOT = Path(__file__).parent.parent
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
 EXAMPLES = {name: re.findall(r"```python\n(.*?)```", path.read_text("utf-8"), re.S) for name, path in PAGES.items()}
-ROWS_PREPARED = {"library.md": [569], "survival.md": [686], "effects.md": [686], "what-if.md": [303, 686]} | {
-    page: [303] for page in ("README.md", "verdicts.md", "methods.md", "preparing.md", "stability.md")
-}
+ROWS_PREPARED = {
+    "library.md": [569],
+    "survival.md": [686],
+    "effects.md": [686],
+    "preparing.md": [303, 166],
+    "what-if.md": [303, 686],
+} | {page: [303] for page in ("README.md", "verdicts.md", "methods.md", "stability.md")}
 SETTINGS = {
     "read_table": ReadSettings,
     "prepare": DataSettings,

@@ -271,7 +271,7 @@ def method_paragraph(found: Found) -> str:
         f"the outcome (p < {FOR_OUTCOME:g}) and for the exposure (p < {FOR_EXPOSURE:g}), with stricter limits in a "
         "wide table, among the variables that did not follow the exposure." * selected,
         f"A variable of unknown timing was taken to follow it if it did in over {FOLLOWS:.0%} of the networks, the two "
-        "were associated, and most networks agreed on a cause of the exposure."
+        "were associated, and the networks agreed on the order around the exposure."
         * (selected and bool(found.question.unplaced)),
         f"To allow for the selection, variances were raised by {size.regression.widening - 1:.0%}."
         * (size.regression.widening >= 1.005),

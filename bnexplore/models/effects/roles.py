@@ -1,14 +1,16 @@
 """The part that each variable plays, and so whether it is adjusted for.
 
 Nothing that follows the exposure is. Where the user's knowledge doesn't say, a variable follows it if it does in over
-85% of the networks, and the two are associated. That needs a known cause of the exposure to orient the arcs from:
-without one, the networks often put the exposure before its confounders. A variable in doubt is adjusted for, as in an
-ordinary regression.
+85% of the networks, and the two are associated. That needs networks which agree on a cause of the exposure, and on
+which side of it most variables lie: otherwise they often put the exposure before its confounders. A variable in doubt
+is adjusted for, as in an ordinary regression.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+
+import numpy as np
 
 from bnexplore.analysis.sizes.terms import Regressor
 from bnexplore.core.cache import Cache
@@ -19,6 +21,7 @@ from bnexplore.models.effects.selection import Covariates, associated, select_co
 
 FOLLOWS = 0.85
 _MOST, _KNOWN_CAUSE = 0.5, 0.6  # of the networks
+_MOST_UNSETTLED = 0.25  # of the variables
 
 CONFOUNDER, RISK_FACTOR, INSTRUMENT = "confounder", "risk factor", "predicts the exposure"
 MEDIATOR, COLLIDER, LATER, RESTATES, UNRELATED = "mediator", "collider", "later", "restates the exposure", "unrelated"
@@ -45,7 +48,10 @@ class Adjustment:
     @property
     def is_oriented(self) -> bool:
         """Whether the directions that the networks learn around the exposure can be trusted."""
-        return self.question.data.randomised or self.networks.arcs[:, X].max() > _KNOWN_CAUSE
+        shares = np.array([*self.networks.following.values()][2:])
+        unsettled = np.count_nonzero((shares > 1 - _KNOWN_CAUSE) & (shares <= FOLLOWS))
+        agreed = self.networks.arcs[:, X].max() > _KNOWN_CAUSE and unsettled <= _MOST_UNSETTLED * len(shares)
+        return self.question.data.randomised or bool(agreed)
 
     @property
     def following(self) -> set[str]:
