@@ -48,7 +48,7 @@ function showPanels(root, data, setTriggerValue) {
       const panel = data.panels[place];
       const size = only === null ? "Enlarge" : "Show all";
       const name = panel.title || "the network";
-      const actions = [button("Drag", `Drag the nodes of ${name}`, () => setTriggerValue("drag", place))];
+      const actions = [button("Drag", `Drag the nodes of ${name}`, () => setTriggerValue("drag", [place, panel.title]))];
       if (!data.slider && data.panels.length > 1) actions.unshift(button(size, `${size}: ${panel.title}`, enlarge(place)));
       const made = buildPanel(panel, actions);
       made.dataset.place = place;
@@ -130,7 +130,7 @@ function connectSlider(root, data, setStateValue, show) {
     moveTo(input.valueAsNumber);
     show();
   };
-  input.onchange = () => setStateValue("value", data.slider.values[input.valueAsNumber]);
+  input.onchange = () => setStateValue("value", [data.slider.scope, data.slider.values[input.valueAsNumber]]);
 }
 
 function connectLinks(root, data, setTriggerValue) {
@@ -140,7 +140,7 @@ function connectLinks(root, data, setTriggerValue) {
   const pick = (event) => {
     if (!data.pickable || !pairAt(event)) return;
     event.preventDefault();
-    setTriggerValue("pick", pairAt(event));
+    setTriggerValue("pick", pairAt(event).split("-").map((place) => data.names[place]));
   };
   grid.onclick = pick;
   grid.onkeydown = (event) => {

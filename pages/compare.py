@@ -1,24 +1,29 @@
 """Networks side by side."""
 
-from functools import partial
-
 import streamlit as st
 
-from bnexplore.figures.results.comparison import comparison_figure, distance_heatmap
+from bnexplore.figures.results.comparison import comparison_figure, distance_heatmap, kind_as_drawn
 from bnexplore.graphs.distance import DistanceSettings
 from bnexplore.scores.catalogue import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
-from bnexplore.ui.controls import choose_several, control, folded, remembered
-from bnexplore.ui.figures import show_chart, show_network
-from bnexplore.ui.links import association_dialog, choose_link, show_association
+from bnexplore.ui.controls import choose_several, folded, remembered, synced
+from bnexplore.ui.figures import show_chart
+from bnexplore.ui.links import (
+    await_verdicts,
+    choose_link,
+    lead,
+    show_judged_network,
+    verdicts_so_far,
+    why_one_network_misses,
+)
 from bnexplore.ui.session import session
-from bnexplore.ui.text import aside, bullets, finding
+from bnexplore.ui.text import aside, bullets
 
 EVERY_ARROW = "compare.every_arrow"
 
 study = session().study
 data, search = study.data, study.search
-headline = st.container()
+headline = st.container(gap="xsmall")
 
 
 def choose_methods() -> None:
@@ -38,18 +43,21 @@ def choose_methods() -> None:
 methods, links = st.columns([3, 2])
 with methods:
     folded("Choose the algorithms and scores to compare", "compare", choose_methods)
-comparison = study.comparison
+comparison, verdicts, every_arrow = study.comparison, verdicts_so_far(), study.settings[EVERY_ARROW]
+figure = comparison_figure(data, comparison, every_arrow, search, verdicts)
 with headline:
-    finding(comparison.summary)
+    lead(comparison.summary, verdicts, figure, figure.panels[0], why_one_network_misses(search.binned))
     bullets(study.knowledge.notes(data.variables, study.all_labels))
 with links:
-    link = choose_link(data, comparison.pairs, optional=True) if comparison.pairs else None
-figure = comparison_figure(data, comparison, study.settings[EVERY_ARROW], search)
-show_network(figure, "networks", partial(association_dialog, data), chosen=link)
+    choose_link(comparison.pairs, verdicts, optional=True)
+show_judged_network(figure, "networks", verdicts)
 
-if link:
-    st.header("The patients behind the highlighted link")
-    show_association(data, *link, "association")
 if len(comparison.networks) > 1:
     st.header("How far apart the networks are")
-    show_chart(distance_heatmap(comparison, control(DistanceSettings, "kind", width=300)), "distances")
+    kind = kind_as_drawn(study.group(DistanceSettings).kind, every_arrow)
+    ignoring = synced(
+        "page.skeleton", kind == "skeleton", lambda on: session().set("kind", "skeleton" if on else "class")
+    )
+    st.toggle("Ignore direction", help="Otherwise the arrowheads count as they are drawn above.", **ignoring)
+    show_chart(distance_heatmap(comparison, kind), "distances")
+await_verdicts(verdicts)

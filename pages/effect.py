@@ -16,10 +16,10 @@ from bnexplore.ui.controls import folded
 from bnexplore.ui.downloads import table_download
 from bnexplore.ui.effect import ask_which_came_first, choose_adjustment, choose_comparison, chosen_level, show_measures
 from bnexplore.ui.figures import show_chart, show_network
-from bnexplore.ui.links import show_association
 from bnexplore.ui.outcome import choose_outcome
 from bnexplore.ui.session import session
 from bnexplore.ui.text import aside, bullets, finding, problem, say, show_table, text_table
+from bnexplore.ui.verdicts import show_association
 
 study = session().study
 if study.outcome is None or study.settings["exposure"] is None:

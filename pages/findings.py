@@ -4,19 +4,16 @@ from functools import partial
 
 import streamlit as st
 
-from bnexplore.analysis.association import associate
 from bnexplore.figures.results.findings import findings_figure, findings_table, first_figure
-from bnexplore.figures.results.sizes import size_chart
-from bnexplore.figures.results.specification import verdict_curve
-from bnexplore.figures.results.variables import association_chart
 from bnexplore.ui.controls import folded, page_link, picked_link
 from bnexplore.ui.downloads import table_download
-from bnexplore.ui.figures import show_chart, show_network
+from bnexplore.ui.figures import show_network
 from bnexplore.ui.session import session
 from bnexplore.ui.text import aside, bullets, finding, say
 from bnexplore.ui.verdicts import (
     choose_judged_link,
     evidence_card,
+    evidence_charts,
     show_cautions,
     show_outcome_sizes,
     show_verdicts,
@@ -60,23 +57,12 @@ with st.container(horizontal=True):
     page_link("report", "Get the figures and the methods paragraph")
     page_link("guide", "How to read this")
 
-
-def evidence_charts(a: str, b: str) -> None:
-    if (size := result.size(a, b)).sign:
-        show_chart(size_chart(size), "size")
-    curve, patients = st.columns([3, 2], gap="medium")
-    with curve:
-        show_chart(verdict_curve(result, a, b), "specification")
-    with patients:
-        show_chart(association_chart(associate(result.data, a, b)), "association")
-
-
 if link:
     if picked_link():
         st.header("The evidence for the chosen link")
-        evidence_charts(*link)
+        evidence_charts(result, *link)
     else:
-        folded("Charts of the evidence for the highlighted link", "evidence", partial(evidence_charts, *link))
+        folded("Charts of the evidence for the highlighted link", "evidence", partial(evidence_charts, result, *link))
     show_outcome_sizes(result)
     st.header("Every link")
     aside("Tick a row to see its evidence above. Settings and Resamples are the shares that find the link.")

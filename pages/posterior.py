@@ -1,25 +1,35 @@
 """How probable each link is, over all networks."""
 
-from functools import partial
-
 import streamlit as st
 
 from bnexplore.figures.results.posterior import links_figure, weightings_figure
 from bnexplore.figures.results.posterior_charts import describe_reliability
 from bnexplore.posterior.mcmc.sampling import MAX_VARIABLES
+from bnexplore.posterior.result import method_for
 from bnexplore.posterior.settings import WEIGHTINGS, PosteriorSettings
 from bnexplore.posterior.summary import describe
 from bnexplore.scores.catalogue import SCORES
 from bnexplore.study.settings import CUTS, DEFAULT_CUT
 from bnexplore.ui.controls import choose_view, control, inside, page_link, remembered
-from bnexplore.ui.figures import show_network
-from bnexplore.ui.links import association_dialog, stop_if_nothing_to_link
+from bnexplore.ui.links import (
+    await_verdicts,
+    choose_link,
+    drawn_pairs,
+    lead,
+    show_judged_network,
+    stop_if_nothing_to_link,
+    verdicts_so_far,
+)
 from bnexplore.ui.posterior_sections import sections_for, show_chains, show_disagreement
 from bnexplore.ui.session import ONE_SCORE, session
 from bnexplore.ui.text import aside, bullets, finding, say
 
 PREFIX = "posterior."
 LINKS, DIRECTIONS = "Links", "Directions"
+WHY_MISSED = (
+    "Such a link is less than {cut:.0%} probable under this score ({score}){bins}. Findings tests each link in "
+    "regressions of its own, so its probabilities can differ."
+)
 
 study = session().study
 data = study.data
@@ -32,7 +42,8 @@ if len(data.variables) > MAX_VARIABLES:
     say("Choose an outcome and fewer “Predictors to keep” in the sidebar, or leave some variables out.")
     page_link("variables", "Leave variables out")
     st.stop()
-with st.container(horizontal=True, vertical_alignment="center", gap="large"):
+tools = st.container(horizontal=True, vertical_alignment="center", gap="medium")
+with tools:
     view = choose_view("View", (LINKS, DIRECTIONS), PREFIX + "view")
     cut = st.select_slider(
         "Least probability shown",
@@ -50,12 +61,23 @@ if study.settings[PREFIX + "own_score"]:
     aside(f"This study was saved with a score of its own for this page: {SCORES[settings.score].label}.")
     st.button("Use the same score as the other pages", on_click=session().edit, args=(ONE_SCORE,))
 each = [settings.replace(weighting=weighting) for weighting in (WEIGHTINGS if view == DIRECTIONS else ["dag"])]
-results = [study.posterior(settings) for settings in each if not settings.objection]
+each = [settings for settings in each if not settings.objection]
+if settings.chains < 2 and any(method_for(it, len(data.variables)) != "exact" for it in each):
+    with headline:
+        finding("One chain can't show that the sampling has settled, however long it runs.")
+        aside("Choose two or more chains under “How it is computed”.")
+    st.stop()
+results, verdicts = [*map(study.posterior, each)], verdicts_so_far()
 trusted = [result for result in results if result.converged]
 with headline:
     if trusted:
-        finding(describe(trusted[0], data.labels, data.outcome))
-        aside(describe_reliability(trusted[0]))
+        figure = (
+            weightings_figure(data, trusted, cut, verdicts)
+            if view == DIRECTIONS
+            else links_figure(data, trusted[0], cut, verdicts)
+        )
+        why = WHY_MISSED.format(cut=cut, score=SCORES[settings.score].label, bins=" on bins" * settings.binned)
+        lead(describe(trusted[0], data.labels, data.outcome), verdicts, figure, figure.panels[0], why)
     else:
         finding("The sampling has not settled, so there are no probabilities to show.")
     if len(trusted) < len(results):
@@ -64,8 +86,10 @@ with headline:
     bullets(study.knowledge.notes(data.variables, study.all_labels))
 
 if trusted:
-    figure = weightings_figure(data, trusted, cut) if view == DIRECTIONS else links_figure(data, trusted[0], cut)
-    show_network(figure, "posterior", partial(association_dialog, data))
+    with tools:
+        choose_link(drawn_pairs(figure), verdicts, optional=True)
+    show_judged_network(figure, "posterior", verdicts)
+    aside(describe_reliability(trusted[0]))
     if len(trusted) == 2:
         show_disagreement(study, *trusted)
 known = study.knowledge.notes(data.variables)
@@ -80,3 +104,4 @@ if trusted:
     sampled = len(trusted) == len(results) and any(result.diagnostics for result in results)
     sections = sections_for(trusted[0]) | ({"Did the sampling settle?": show_chains} if sampled else {})
     sections[choose_view("Topic", sections, PREFIX + "section")](study, trusted)
+await_verdicts(verdicts)

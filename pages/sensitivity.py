@@ -6,6 +6,7 @@ import streamlit as st
 
 from bnexplore.analysis.sweeps.choices import CHOICES
 from bnexplore.analysis.sweeps.ranking import RankingSettings
+from bnexplore.analysis.sweeps.sweep import Sweep
 from bnexplore.figures.results.specification import grid_table, ranking_chart, specification_curve
 from bnexplore.figures.results.sweep import (
     links_chart,
@@ -18,10 +19,21 @@ from bnexplore.figures.results.sweep import (
 from bnexplore.graphs.distance import DistanceSettings
 from bnexplore.ui.controls import choose_several, choose_view, control, folded, synced_choice
 from bnexplore.ui.downloads import table_download
-from bnexplore.ui.figures import Scrubber, show_chart, show_network
-from bnexplore.ui.links import association_dialog, choose_link, stop_if_nothing_to_link
+from bnexplore.ui.figures import Scrubber, show_chart
+from bnexplore.ui.links import (
+    await_verdicts,
+    beside_card,
+    choose_link,
+    drawn_pairs,
+    lead,
+    show_judged_network,
+    stop_if_nothing_to_link,
+    verdicts_so_far,
+    why_one_network_misses,
+)
 from bnexplore.ui.session import session
 from bnexplore.ui.text import aside, bullets, finding, say, show_table
+from bnexplore.ui.verdicts import ShownPatients
 
 CHOICE = "sensitivity.choice"
 
@@ -30,6 +42,7 @@ data, search = study.data, study.search
 unselected = study.binned
 stop_if_nothing_to_link(unselected)
 headline, tools = st.container(gap="xsmall"), st.container(horizontal=True, vertical_alignment="center")
+verdicts = verdicts_so_far()
 
 
 def one_choice() -> None:
@@ -38,16 +51,27 @@ def one_choice() -> None:
     box = synced_choice(CHOICE, texts, name, partial(session().set, CHOICE))
     tools.selectbox("Choice to vary", label_visibility="collapsed", width=250, **box)
     sweep, kind = study.sweep, study.group(DistanceSettings).kind
+    figure, key = sweep_figure(sweep, kind, verdicts), f"sweep-{name}"
+    scrubber = Scrubber(sweep.choice.label, value_names(sweep), sweep.current, sweep_tracks(sweep, kind, verdicts))
+    at = scrubber.position(key)
+    setting = f"{sweep.choice.label}: {scrubber.values[at]}"
     with headline:
-        finding(sweep.summary)
-        aside(f"{sweep.choice.description} Drag the slider to watch the network change.")
-    scrubber = Scrubber(sweep.choice.label, value_names(sweep), sweep.current, sweep_tracks(sweep, kind))
-    show_network(sweep_figure(sweep, kind), f"sweep-{name}", partial(association_dialog, unselected), scrubber)
-    bullets(study.worded(sweep.notes))
+        subject = "This setting" if at == sweep.current else f"“{setting}”"
+        lead(sweep.summary, verdicts, figure, figure.panels[at], why_one_network_misses(sweep.has_bins(at)), subject)
+    with tools:
+        choose_link(drawn_pairs(figure), verdicts, optional=True)
+
+    def patients() -> ShownPatients | None:
+        return (
+            ShownPatients(study.cache.get(Sweep.binned_at, sweep, at), setting) if sweep.changes_patients(at) else None
+        )
+
+    show_judged_network(figure, key, verdicts, scrubber, patients)
+    bullets([sweep.choice.description, *study.worded(sweep.notes)])
 
     def charts() -> None:
         show_chart(measures_chart(sweep, control(DistanceSettings, "kind", width=300)), "measures")
-        show_chart(links_chart(sweep), "links")
+        show_chart(links_chart(sweep, verdicts), "links")
         if not sweep.variables.to_numpy().all():
             show_chart(variables_chart(sweep), "variables")
 
@@ -60,13 +84,18 @@ def all_together() -> None:
     grid = study.grid
     with headline:
         finding(grid.summary)
+        aside(
+            "Each setting gives one network, with only the links that its method favours. Findings "
+            "also tests each link without bins, so a robust link can be missing under many settings."
+        )
     links = grid.links.sort_values("depends_on", key=lambda choice: choice.isna(), kind="stable")  # Varying ones first.
-    if len(links) and (link := choose_link(unselected, zip(links["a"], links["b"], strict=True))):
-        say(grid.explain(*link))
-        show_chart(specification_curve(grid, *link, unselected.labels), "curve")
+    if len(links) and (link := choose_link(zip(links["a"], links["b"], strict=True), verdicts)):
+        with beside_card(verdicts):
+            say(grid.explain(*link))
+            show_chart(specification_curve(grid, *link, unselected.labels), "curve")
         st.header("Every link")
         aside("Shares of the settings. A link depends most on the choice whose change most often adds or removes it.")
-        table = partial(grid_table, grid, unselected.labels)
+        table = partial(grid_table, grid, unselected.labels, verdicts)
         show_table(table())
         table_download("Links under every setting", table, "grid")
     idle = {CHOICES[name].label: CHOICES[name].idle(data, search) for name in names if name not in grid.axes}
@@ -93,3 +122,4 @@ VIEWS = {"One choice": one_choice, "All choices together": all_together, "What m
 with tools:
     view = choose_view("View", VIEWS, "sensitivity.view")
 VIEWS[view]()
+await_verdicts(verdicts)

@@ -1,7 +1,5 @@
 """How often each link comes back when the patients are resampled."""
 
-from functools import partial
-
 import streamlit as st
 
 from bnexplore.analysis.bootstrap import paired_distances
@@ -17,12 +15,24 @@ from bnexplore.graphs.distance import DistanceSettings
 from bnexplore.scores.catalogue import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.ui.controls import choose_several, choose_view, control, folded
-from bnexplore.ui.figures import Scrubber, show_chart, show_network
-from bnexplore.ui.links import association_dialog, stop_if_nothing_to_link
+from bnexplore.ui.figures import Scrubber, show_chart
+from bnexplore.ui.links import (
+    await_verdicts,
+    choose_link,
+    drawn_pairs,
+    lead,
+    show_judged_network,
+    stop_if_nothing_to_link,
+    verdicts_so_far,
+)
 from bnexplore.ui.session import session
-from bnexplore.ui.text import aside, bullets, finding, say
+from bnexplore.ui.text import bullets, finding, say
 
 METHODS = "Does the method matter?"
+WHY_MISSED = (
+    "Missed here does not mean chance. This page counts only how often one method{} finds a link; Findings also tests "
+    "each link in a regression, which can confirm one that comes back less often."
+)
 
 study = session().study
 data = study.data
@@ -36,23 +46,25 @@ def change_resampling() -> None:
             control(BootstrapSettings, name)
 
 
-folded("Change the resampling", "stability", change_resampling)
-run, settings = study.bootstrap, study.group(BootstrapSettings)
+resampling, links = st.columns([3, 2])
+with resampling:
+    folded("Change the resampling", "stability", change_resampling)
+run, settings, verdicts = study.bootstrap, study.group(BootstrapSettings), verdicts_so_far()
 floor = study.floor(settings) if study.has_floor(settings) else None
+figure, stops = consensus_figure(run, floor, verdicts), list(cuts(floor))
+scrubber = Scrubber("Least frequency shown", stops, stops.index(DEFAULT_CUT))
 with headline:
-    finding(run.describe(floor))
-    aside(
-        "A resample is a new set of patients drawn at random from yours. This is one method's view; the verdicts "
-        "under Findings weigh several, and may differ."
-    )
+    if floor:
+        at = scrubber.position("consensus")
+        subject = "This setting" if at == scrubber.default else f"A cut at {stops[at]}"
+        why = WHY_MISSED.format(" with bins" * settings.binned)
+        lead(run.describe(floor), verdicts, figure, figure.panels[at], why, subject)
+    else:
+        finding(run.describe(floor))
     bullets([*study.knowledge.notes(run.variables, study.all_labels), *(run.advice(floor) if floor else ())])
-stops = list(cuts(floor))
-show_network(
-    consensus_figure(run, floor),
-    "consensus",
-    partial(association_dialog, study.binned),
-    Scrubber("Least frequency shown", stops, stops.index(DEFAULT_CUT)),
-)
+with links:
+    choose_link(drawn_pairs(figure), verdicts, optional=True)
+show_judged_network(figure, "consensus", verdicts, scrubber)
 if floor is None:
     study.floor(settings)
     st.rerun()
@@ -64,7 +76,7 @@ if comparing := choose_view("Topic", ["Each link's frequency", METHODS], "stabil
     choose_several("Other scores", "stability.scores", SCORES)
     runs, refusals = study.resampled_methods
     bullets(refusals)
-show_chart(frequency_chart(runs, [study.floor(it.settings) for it in runs]), "frequencies")
+show_chart(frequency_chart(runs, [study.floor(it.settings) for it in runs], verdicts), "frequencies")
 if not any(it.frequency.any() for it in runs):
     say("No method finds a link in any resample.")
 
@@ -74,3 +86,4 @@ if len(runs) > 1:
     show_chart(distance_distributions(paired_distances(runs, kind), kind), "distances")
 elif comparing:
     say("Add an algorithm or a score above to compare it with the sidebar's.")
+await_verdicts(verdicts)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import ImageFont
 
-from bnexplore.core.arrays import Bools, Floats
+from bnexplore.core.arrays import Floats
 from bnexplore.core.paths import ASSETS
 
 FONTS = ASSETS / "fonts"
@@ -19,8 +19,9 @@ FONT_FAMILY = "Arial, 'Liberation Sans', Helvetica, sans-serif"  # The three hav
 
 SERIES = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#8C8C8C")
 GREY_SERIES = ("#3A3A3A", "#9E9E9E", "#5E5E5E", "#747474", "#202020", "#8C8C8C", "#ADADAD")
-RAMP = ("#F2F7FB", "#9CC6E0", "#0072B2", "#06304D")  # light to dark, for amounts
-GREY_RAMP = ("#F0F0F0", "#1A1A1A")
+# For amounts. Both end while black text is still easy to read: on middling shades, neither black nor white is.
+RAMP = ("#FAFCFE", "#B5D6EC", "#4A9FD4")
+GREY_RAMP = ("#FAFAFA", "#999999")
 DASHES = ((), (4, 2), (1, 1.5), (5, 1.5, 1, 1.5), (9, 2), (9, 1.5, 1, 1.5, 1, 1.5), (2, 4))
 BAND_OPACITY = 0.22
 _EM = 1000
@@ -67,12 +68,6 @@ def shades(values: Floats, limits: tuple[float, float], ramp: Sequence[str] = RA
     """[..., channel]: each value's red, green and blue, from 0 to 1."""
     stops = np.array([list(bytes.fromhex(colour[1:])) for colour in ramp]) / 255
     return np.stack([np.interp(values, np.linspace(*limits, len(ramp)), channel) for channel in stops.T], axis=-1)
-
-
-def needs_white_text(backgrounds: Floats) -> Bools:
-    """Where white has more contrast than black, by WCAG 2's formula. The better of the two always passes 4.5:1."""
-    linear = np.where(backgrounds <= 0.04045, backgrounds / 12.92, ((backgrounds + 0.055) / 1.055) ** 2.4)
-    return (linear @ [0.2126, 0.7152, 0.0722] + 0.05) ** 2 < 1.05 * 0.05
 
 
 @cache

@@ -203,6 +203,12 @@ class Posterior:
         return results_html(self, self.links if self.converged else pd.DataFrame(), self.notes)
 
 
+def method_for(settings: PosteriorSettings, n_variables: int) -> str:
+    """The one that would run, never "auto"."""
+    too_large = beyond_reach(n_variables, settings.parent_limit(n_variables), settings.weighting)
+    return settings.method if settings.method != "auto" else "prior" if too_large else "exact"
+
+
 def compute_posterior(data: Dataset, settings: PosteriorSettings, knowledge: Knowledge = NO_KNOWLEDGE) -> Posterior:
     check_one_row_a_patient(data.source)
     n = len(data.variables)
@@ -214,7 +220,7 @@ def compute_posterior(data: Dataset, settings: PosteriorSettings, knowledge: Kno
     if n > MAX_VARIABLES:
         raise InputError(f"The posterior handles at most {MAX_VARIABLES} variables, and there are {n}. Keep fewer.")
     knowledge.check_names(data.known_names)
-    method = settings.method if settings.method != "auto" else "prior" if too_large else "exact"
+    method = method_for(settings, n)
     problem = new_problem(data, settings, knowledge)
     source = Exact(problem) if method == "exact" else sample(problem)
     neutral = settings.binned or SCORES[settings.score].equivalent

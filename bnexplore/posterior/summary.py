@@ -7,6 +7,8 @@ import pandas as pd
 from bnexplore.core.wording import counted, listed
 from bnexplore.graphs.knowledge import Knowledge
 from bnexplore.posterior.result import Posterior
+from bnexplore.posterior.settings import METHODS
+from bnexplore.scores.catalogue import SCORES
 
 LIKELY = 0.95
 DISAGREEMENT = 0.2  # between the two weightings, on either arrow of a pair
@@ -32,6 +34,12 @@ def describe(result: Posterior, labels: Mapping[str, str], outcome: str | None) 
     if outcome and partners:
         return f"{sentence}. {labels[outcome]} is linked to {listed(map(labels.__getitem__, partners), most=2)}."
     return sentence + (f", but none with {labels[outcome]}." if outcome else ".")
+
+
+def describe_method(*results: Posterior) -> str:
+    """The score that they share, and the methods that ran, in the order of the results."""
+    methods = ", then ".join(dict.fromkeys(METHODS[result.method].label for result in results))
+    return f"Score: {SCORES[results[0].settings.score].label}. Method: {methods}."
 
 
 def differences(first: Posterior, second: Posterior, least: float = DISAGREEMENT) -> pd.DataFrame:

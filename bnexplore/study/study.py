@@ -20,6 +20,7 @@ from bnexplore.analysis.sweeps.grid import Choices, Grid, grid_axes, run_grid
 from bnexplore.analysis.sweeps.ranking import ChoiceRanking, RankingSettings, rank_choices, ranking_axes
 from bnexplore.analysis.sweeps.sweep import Sweep, run_sweep
 from bnexplore.analysis.verdicts.assessment import Assessment, gather_verdicts
+from bnexplore.analysis.verdicts.departure import LinkVerdicts, link_verdicts_of
 from bnexplore.analysis.verdicts.plan import EvidenceSettings, VerdictSettings
 from bnexplore.core.cache import NO_CACHE, Cache
 from bnexplore.core.errors import InputError, check_names
@@ -240,6 +241,24 @@ class Study:
         verdicts = self.cache.once(key, gather_verdicts, data, settings.evidence, self.knowledge)
         shown = self.binned if data.selection and data.raw else data
         return self.cache.once((key, network, shown), Assessment, shown, verdicts, network, settings, self.knowledge)
+
+    @property
+    def link_verdicts(self) -> LinkVerdicts | str:
+        """For a view to mark its links with, or why this table gets none. It costs no search of the study's own."""
+        key, evidence = self._verdicts_key(self.verdict_settings), self.verdict_settings.evidence
+
+        def attempt() -> LinkVerdicts | str:
+            try:
+                verdicts = self.cache.once(key, gather_verdicts, self.data, evidence, self.knowledge)
+            except InputError as error:
+                return str(error)
+            return link_verdicts_of(verdicts, self.knowledge)
+
+        return self.cache.once((LinkVerdicts, key), attempt)
+
+    @property
+    def has_link_verdicts(self) -> bool:
+        return self.is_assessed or (LinkVerdicts, self._verdicts_key(self.verdict_settings)) in self.cache
 
     def _verdicts_key(self, settings: VerdictSettings) -> Hashable:
         return (gather_verdicts, *self._design, settings.evidence, self.knowledge)

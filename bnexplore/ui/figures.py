@@ -1,7 +1,7 @@
 """Puts a figure on the page, with its caption, its numbers and its downloads."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -41,10 +41,15 @@ class Scrubber(NamedTuple):
     default: int
     tracks: Sequence[Tracks] = ()  # shown beside the network, with the slider's column marked
 
+    @property
+    def scope(self) -> str:
+        """A position holds only for the table and the setting at which it was chosen."""
+        return f"{session().chosen} {self.values[self.default]}"
+
     def position(self, key: str) -> int:
         """Where the slider of the figure with this key stands."""
-        value = (widget_value(key) or {}).get("value")
-        return self.values.index(value) if value in self.values else self.default
+        scope, value = (widget_value(key) or {}).get("value") or (None, None)
+        return self.values.index(value) if scope == self.scope and value in self.values else self.default
 
 
 class _Unchecked(BaseFigure):
@@ -67,15 +72,12 @@ def show_chart(chart: Chart, key: str, numbers_shown: bool = False) -> None:
 def show_network(
     figure: NetworkFigure,
     key: str,
-    on_pick: Callable[[str, str], None] | None = None,
     scrubber: Scrubber | None = None,
     chosen: Pair | None = None,
+    pickable: bool = False,
 ) -> None:
-    """A click on a link makes it the tab's picked link, and calls `on_pick(a, b)`. `chosen` is highlighted.
-
-    Links can be clicked if either is given.
-    """
-    pickable = bool(on_pick or chosen)
+    """`chosen` is highlighted. With it, or if `pickable`, a click on a link makes that the tab's picked link."""
+    pickable = pickable or bool(chosen)
     if chosen and not figure.nodes.keys() >= set(chosen):
         chosen = None
     if len(figure.nodes) > MOST_NODES_AT_ONCE:
@@ -89,13 +91,15 @@ def show_network(
         "width": size.real,
         "height": size.imag,
         "pickable": pickable,
+        "names": names,
         "chosen": painter.pair_code(*chosen) if chosen and set(chosen) <= set(names) else None,
-        "slider": scrubber and scrubber._asdict() | {"at": at},
+        "slider": scrubber and scrubber._asdict() | {"at": at, "scope": scrubber.scope},
     }
 
     def remember_pick() -> None:
         """Before the next run, so that all of that run shows the new link."""
-        if pair := _pair(widget_value(key).get("pick"), names):
+        # The click names its variables, since it may come from a drawing that this one has replaced.
+        if pair := widget_value(key).get("pick"):
             pick_link(*pair)
 
     component = st.components.v2.component("bnexplore_network", html=_HTML, css=_CSS, js=_JS)
@@ -103,15 +107,9 @@ def show_network(
     result = component(key=key, data=data | {"version": _version(key, data)}, on_pick_change=remember_pick, **events)
     session().values[_PAINTED_BY] = time.monotonic() + _PAINT_SECONDS
     _footer(figure.only(at) if scrubber else figure, key)
-    if result.drag is not None and result.drag < len(figure.panels):
-        _drag_dialog(figure, figure.panels[result.drag])
-    elif on_pick and (pair := _pair(result.pick, names)):
-        on_pick(*pair)
-
-
-def _pair(code: str | None, names: Sequence[str]) -> Pair | None:
-    places = [int(number) for number in code.split("-")] if code else []
-    return (names[places[0]], names[places[1]]) if places and max(places) < len(names) else None
+    for place, panel in enumerate(figure.panels):
+        if result.drag == [place, panel.title]:
+            _drag_dialog(figure, panel)
 
 
 def _choose_part(figure: NetworkFigure, key: str, chosen: Pair | None) -> NetworkFigure:

@@ -18,16 +18,18 @@ from bnexplore.figures.results.posterior_charts import (
     top_dags_figure,
     trace_chart,
 )
+from bnexplore.figures.results.verdict_marks import with_verdicts
 from bnexplore.posterior.exact.features import DRAWS, MAX_VARIABLES_FOR_RELATIVES, beyond_reach
 from bnexplore.posterior.result import Posterior
 from bnexplore.posterior.settings import WEIGHTINGS
-from bnexplore.posterior.summary import DISAGREEMENT, with_belief
+from bnexplore.posterior.summary import DISAGREEMENT, describe_method, with_belief
 from bnexplore.replication.simulation.weightings import HINT_ON_ALARM
 from bnexplore.study.settings import DEFAULT_CUT
 from bnexplore.study.study import Study
 from bnexplore.ui.controls import remembered, synced_choice
 from bnexplore.ui.downloads import table_download
 from bnexplore.ui.figures import Scrubber, show_chart, show_network
+from bnexplore.ui.links import verdicts_so_far
 from bnexplore.ui.session import session
 from bnexplore.ui.text import aside, bullets, say, show_table
 
@@ -56,9 +58,9 @@ def show_chains(study: Study, results: Sequence[Posterior]) -> None:
             settings, key = result.settings, f"chains-{result.settings.weighting}"
             if len(results) > 1:
                 st.subheader(WEIGHTINGS[settings.weighting].label)
-            say(diagnostics.verdict)
+            say(f"{describe_method(result)} {diagnostics.verdict}")
             aside(describe_mixing(diagnostics))
-            show_chart(trace_chart(diagnostics), f"{key}-traces")
+            show_chart(trace_chart(diagnostics, describe_method(result)), f"{key}-traces")
             exact = None
             if not beyond_reach(n := len(result.variables), settings.parent_limit(n), settings.weighting):
                 knowledge = study.knowledge.replace(beliefs=()) if result.method == "random" else study.knowledge
@@ -108,7 +110,7 @@ def _belief(study: Study, results: Sequence[Posterior]) -> None:
         chosen = st.select_slider(label, strengths, format_func="{:.0%}".format, **remembered("posterior.belief", 0.5))
         strengths = list(dict.fromkeys([0.5, chosen]))
     believed = {it: study.posterior(settings, with_belief(study.knowledge, a, b, it)) for it in strengths}
-    figure = belief_figure(data, a, b, believed, DEFAULT_CUT)
+    figure = belief_figure(data, a, b, believed, DEFAULT_CUT, verdicts_so_far())
     show_network(figure if scrubber else figure.only(len(strengths) - 1), "belief", scrubber=scrubber)
     aside("This is a trial and changes nothing else. To keep a belief, enter it on the Knowledge page.")
 
@@ -135,7 +137,7 @@ def _orders(study: Study, results: Sequence[Posterior]) -> None:
 
 def _networks(study: Study, results: Sequence[Posterior]) -> None:
     if figure := top_dags_figure(study.data, results[0]):
-        show_network(figure, "top-networks")
+        show_network(with_verdicts(figure, verdicts_so_far()), "top-networks")
     else:
         say("No single network is probable enough to estimate its share. Read the links one by one instead.")
 

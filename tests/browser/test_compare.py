@@ -10,9 +10,9 @@ def expected_finding(example, outcome, **settings):
 
 def test_the_grid_follows_the_sidebar_on_shared_positions(open_tab):
     tab = open_tab("compare")
-    assert tab.finding == expected_finding("heart", "target")
+    assert expected_finding("heart", "target") in tab.text
     tab.select("Data set", "Breast cancer").slide("Bins", 1).slide("Redundancy", -3)
-    assert tab.finding == expected_finding("breast_cancer", "diagnosis", bins=4, redundancy=1.0)
+    assert expected_finding("breast_cancer", "diagnosis", bins=4, redundancy=1.0) in tab.text
     nodes = tab.page.locator(".panel svg").evaluate_all(
         "svgs => svgs.map(svg => [...svg.querySelectorAll('.node')].map(node => node.innerHTML).join())"
     )
@@ -32,25 +32,27 @@ def test_settings_survive_a_change_of_page(open_tab):
     before = tab.finding
     assert "768 patients" in tab.go_to("Table and bins", "Data").finding
     assert "UCI has withdrawn" in tab.text
-    assert tab.go_to("Compare").finding == before == expected_finding("pima", "Outcome", bins=2)
+    assert tab.go_to("Compare").finding == before
+    assert expected_finding("pima", "Outcome", bins=2) in tab.text
 
 
-def test_a_panel_enlarges_and_its_link_opens_the_cross_tabulation(open_tab):
+def test_a_panel_enlarges_and_its_link_opens_the_card(open_tab):
     tab = open_tab("compare")
     tab.page.get_by_role("button", name="Enlarge: Hill climbing · BIC").click()
     expect(tab.page.locator(".panel")).to_have_count(1)
     tab.page.locator(".link", has_text="Vessels on fluoroscopy").filter(has_text="Coronary narrowing").press("Enter")
-    expect(tab.settle().page.get_by_role("dialog")).to_contain_text("They rise together")
-    tab.page.keyboard.press("Escape")
+    expect(tab.settle().page.locator(".bx-card")).to_contain_text("They rise together")
+    expect(tab.page.locator(".link.chosen")).to_be_focused()
+    expect(tab.click("Close the card").page.locator(".bx-card")).to_have_count(0)
     tab.page.get_by_role("button", name="Show all").click()
     expect(tab.page.locator(".panel")).to_have_count(16)
 
 
 def test_a_link_chosen_in_the_box_is_marked_in_every_panel_that_has_it(open_tab):
-    tab = open_tab("compare").select("Highlight a link", "Chest pain type — Coronary narrowing")
+    tab = open_tab("compare").select("Highlight a link", "Chest pain type — Coronary narrowing (robust)")
     having = tab.page.locator(".link", has_text="Chest pain type").filter(has_text="Coronary narrowing")
     assert tab.page.locator(".link.chosen").count() == having.count() > 1
-    assert "The patients behind the highlighted link" in tab.text
+    assert "The evidence for the chosen link" in tab.text
 
 
 def test_a_panel_can_be_dragged_about(open_tab):

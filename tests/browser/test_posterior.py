@@ -12,7 +12,7 @@ BREAST_CANCER = cards()["breast_cancer"].title
 
 def test_exact_networks_and_every_closer_look(open_tab):
     tab = open_tab("posterior").select("Data set", BREAST_CANCER)
-    assert re.match(r"\d+ links are at least 95% probable", tab.finding)
+    assert re.search(r"\d+ links are at least 95% probable", tab.text)
     assert "These probabilities are exact" in tab.text
     assert "all that bears on" in tab.text
     expect(tab.page.get_by_role("group", name="How probable each link is")).to_contain_text(">99%")

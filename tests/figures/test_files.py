@@ -16,7 +16,7 @@ from bnexplore.figures import files
 from bnexplore.figures.chart.figure import Axis, Bars, Chart, Plot, Points
 from bnexplore.figures.chart.screen import plotly_figure
 from bnexplore.figures.files import draw, figure_file, has_glyph
-from bnexplore.figures.style import GREY_RAMP, RAMP, needs_white_text, shades
+from bnexplore.figures.style import GREY_RAMP, RAMP, shades
 from bnexplore.study.export_settings import ExportSettings
 from tests.figures.awkward import NAMES, heatmap, network, plots
 
@@ -142,10 +142,10 @@ def test_an_empty_chart_still_has_a_file(plot):
 @pytest.mark.parametrize("ramp", [RAMP, GREY_RAMP])
 def test_text_in_cells_has_wcag_contrast(ramp):
     colours = shades(np.linspace(0, 1, 101), (0, 1), ramp)
-    for colour, white in zip(colours, needs_white_text(colours), strict=True):
+    for colour in colours:
         red, green, blue = (c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in colour)
         light = 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05
-        assert (1.05 / light if white else light / 0.05) >= 4.5
+        assert light / 0.05 >= 7
 
 
 def test_the_screen_has_the_files_legend_and_numbers():
@@ -155,5 +155,5 @@ def test_the_screen_has_the_files_legend_and_numbers():
     legend = [each.name for each in (*screen.data, *screen.layout.shapes) if each.showlegend]
     assert sorted(legend) == sorted([*PLAIN, "Estimate", "Chance", "Threshold"])
     assert all(name.replace(" ", "") in read_pdf(figure_file(plots(PLAIN), "pdf"))[1] for name in legend)
-    _, white, black = Figure(plotly_figure(heatmap(PLAIN))).data
-    assert (black.text[0][0], black.text[0][1], white.text[0][1], white.text[-1][-1]) == ("0%", "", "", "100%")
+    (cells,) = Figure(plotly_figure(heatmap(PLAIN))).data
+    assert (cells.text[0][0], cells.text[0][1], cells.text[-1][-1]) == ("0%", "", "100%")

@@ -20,6 +20,7 @@ from bnexplore.core.arrays import Floats, Ints
 from bnexplore.core.display import results_html
 from bnexplore.core.errors import InputError
 from bnexplore.core.tasks import distribute
+from bnexplore.core.wording import listed
 from bnexplore.data.cautions import check_one_row_a_patient
 from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.distance import DistanceSettings
@@ -44,22 +45,42 @@ class ChoiceContrast(NamedTuple):
     high: float
     further: float  # the share of resamples in which the first moves it further
     less_far: float
+    whole_table: float = np.nan  # the same difference without resampling
 
     @property
     def summary(self) -> str:
         first, second = CHOICES[self.first].phrase, CHOICES[self.second].phrase
         if self.mean < 0:
             reverse = ChoiceContrast(
-                self.second, self.first, -self.mean, -self.high, -self.low, self.less_far, self.further
+                self.second,
+                self.first,
+                -self.mean,
+                -self.high,
+                -self.low,
+                self.less_far,
+                self.further,
+                -self.whole_table,
             )
             return reverse.summary
         amount = f"{self.mean:.1f} pairs (95% interval {self.low:.1f} to {self.high:.1f})".replace("-", "−")
         if self.low <= 0:
-            return f"Changing {first} and changing {second} move the network about as far: they differ by {amount}."
-        return (
-            f"Changing {first} moves the network further than changing {second}, by {amount}. "
-            f"It does so in {self.further:.0%} of resamples."
-        )
+            text = f"changing {first} and changing {second} move the network about as far: they differ by {amount}."
+        else:
+            text = (
+                f"changing {first} moves the network further than changing {second}, by {amount}. "
+                f"It does so in {self.further:.0%} of them."
+            )
+        return f"In resamples, {text}{self._on_whole_table}"
+
+    @property
+    def _on_whole_table(self) -> str:
+        """Resampling overstates some choices, so its winner never stands alone."""
+        if np.isnan(gap := round(self.whole_table, 1)):
+            return ""
+        if gap == 0:
+            return " On the whole table the two tie."
+        leader = CHOICES[self.first if gap > 0 else self.second].phrase
+        return f" On the whole table {leader} moves it further, by {abs(gap):.1f}."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -108,9 +129,8 @@ class ChoiceRanking:
             if choice.name not in distances:
                 raise InputError(f"Under these settings {choice.phrase} has no other value that gives a network.")
         gaps = (distances[first] - distances[second]).dropna().to_numpy()
-        return ChoiceContrast(
-            first, second, *_mean_with_interval(gaps), float((gaps > 0).mean()), float((gaps < 0).mean())
-        )
+        shares, whole = (float((gaps > 0).mean()), float((gaps < 0).mean())), self._distances(kind).iloc[-1]
+        return ChoiceContrast(first, second, *_mean_with_interval(gaps), *shares, float(whole[first] - whole[second]))
 
     def describe(self, kind: str = "class") -> str:
         table = self.measures(kind)
@@ -128,7 +148,8 @@ class ChoiceRanking:
             return text
         text += f" On the whole table it moves {whole[top]:.1f}"
         if whole.max() == whole[top]:
-            return f"{text}."
+            tied = listed(CHOICES[str(name)].phrase for name, it in whole.items() if it == whole[top] and name != top)
+            return text + f", level with {tied}" * bool(tied) + "."
         return f"{text}, and {CHOICES[str(whole.idxmax())].phrase} moves most: {whole.max():.1f}."
 
     @property

@@ -9,14 +9,17 @@ import pandas as pd
 
 from bnexplore.analysis.comparison import with_bins
 from bnexplore.analysis.ensemble import NOT_LINKED, NOT_SELECTED, Ensemble
-from bnexplore.analysis.sweeps.choices import NO_BINS, Choice, Value, choice_named
+from bnexplore.analysis.sweeps.choices import NO_BINS, SELECTING, Choice, Value, choice_named
 from bnexplore.analysis.sweeps.feature_clusters import FeatureClusters, count_clusters
 from bnexplore.analysis.sweeps.grid import Grid, run_grid
+from bnexplore.analysis.sweeps.variants import Variants
 from bnexplore.core.display import results_html
 from bnexplore.core.wording import counted, listed
 from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.distance import DistanceSettings
 from bnexplore.graphs.knowledge import NO_KNOWLEDGE, Knowledge
+from bnexplore.preparation.stages import bin_table
+from bnexplore.scores.catalogue import SCORES
 from bnexplore.search.settings import SearchSettings
 
 _SIGNS = np.array(["not linked", "→", "←", "—", "not selected"], dtype=object)
@@ -41,6 +44,26 @@ class Sweep:
     @property
     def networks(self) -> Ensemble:
         return self.grid.networks
+
+    def has_bins(self, place: int) -> bool:
+        """Whether this value's network is learned from bins."""
+        value, name = self.values[place], self.choice.name
+        return (
+            value != NO_BINS
+            if name == "bins"
+            else SCORES[value if name == "score" else self.grid.settings.score].binned
+        )
+
+    def changes_patients(self, place: int) -> bool:
+        """Whether this value has other rows, bins or imputed values than the current one."""
+        prepares = self.choice.prepares and self.choice.name not in SELECTING and self.values[place] != NO_BINS
+        return prepares and place != self.current and bool(self.grid.ran[place])
+
+    def binned_at(self, place: int) -> Dataset:
+        """Every variable, before selection, as a value that `changes_patients` prepares it."""
+        variants = Variants(self.data, self.grid.settings, self.grid.knowledge)
+        data = variants.prepare({self.choice.name: self.values[place]})
+        return bin_table(data.source, data.settings) if data.selection and data.source and data.settings else data
 
     @property
     def table(self) -> pd.DataFrame:

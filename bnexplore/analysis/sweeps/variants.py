@@ -38,7 +38,7 @@ class Variants:
         searching = tuple(item for item in changes.items() if not CHOICES[item[0]].prepares)
         binned = changes["bins"] != NO_BINS if "bins" in changes else None
         try:
-            data = self._prepared.once(preparing, self._prepare, dict(preparing))
+            data = self._prepared.once(preparing, self.prepare, dict(preparing))
             search = self._learned.once((searching, binned), self._search_under, searching, binned)
             return self._learned.once((data.digest_for(search.binned), search), self._network, data, search), ""
         except InputError as error:
@@ -57,7 +57,7 @@ class Variants:
             search = with_bins(search, binned, self._data)
         return search if search.uses_score else search.replace(score="bic")
 
-    def _prepare(self, changes: dict[str, Value]) -> Dataset:
+    def prepare(self, changes: dict[str, Value]) -> Dataset:
         data, size = self._data, changes.pop("sample_size", n_patients(self._data))
         settings, rows = (data.settings or DataSettings()).replace(**changes), self._sample(size)
         if data.source is None or data.settings is None:

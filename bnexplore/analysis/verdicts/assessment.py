@@ -24,6 +24,7 @@ from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.knowledge import Knowledge
 from bnexplore.search.network import Network
 
+NOT_JUDGED = "Not judged. Your knowledge forbids this link, so no network could have it."
 _LEADING = ["a", "b", "verdict", "reason", "depends_on", "direction", "support", *MEASURES, "p_value"]
 _OTHERS = [
     "explained_by",
@@ -139,13 +140,19 @@ class Assessment:
         self._check_pair(a, b)
         return next((row for row in self.links.itertuples(index=False) if {row.a, row.b} == {a, b}), None)
 
-    def explain(self, a: str, b: str) -> tuple[str, ...]:
-        """The verdict on any pair and the evidence for it, in sentences."""
-        link, patients = self.link(a, b), associate(self.data, a, b).summary
+    def judged(self, a: str, b: str) -> prose.Row | None:
+        """`link`, for any pair that the knowledge allows."""
+        link = self.link(a, b)
         low, high = sorted(map(self.evidence.data.position, (a, b)))
         if not self.evidence.regressions.possible[low, high]:
-            return ("Not judged. Your knowledge forbids this link, so no network could have it.", patients)
-        link = link or next(self._marked(self.verdicts.of_others([(low, high)])).itertuples(index=False))
+            return None
+        return link or next(self._marked(self.verdicts.of_others([(low, high)])).itertuples(index=False))
+
+    def explain(self, a: str, b: str) -> tuple[str, ...]:
+        """The verdict on any pair and the evidence for it, in sentences."""
+        link, patients = self.judged(a, b), associate(self.data, a, b).summary
+        if link is None:
+            return NOT_JUDGED, patients
         verdict = f"{str(link.verdict).capitalize()}. {prose.why(link, self.grid)}"
         evidence = f"{prose.on_evidence(link, self.data)} {prose.on_choices(link, self.grid)}"
         return verdict, evidence, prose.on_direction(link, self.data), self.size(a, b).summary, patients

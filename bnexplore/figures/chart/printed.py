@@ -28,7 +28,6 @@ from bnexplore.figures.style import (
     SERIES,
     Palette,
     colour_and_cue,
-    needs_white_text,
     rule_cue,
     shades,
 )
@@ -132,11 +131,10 @@ def _cell_texts(plot: Plot, frame: Frame, pen: Pen) -> str:
             for text, *place in zip(mark.texts, across, down / len(plot.y.categories), strict=True):
                 parts.append(Paragraph((text,), frame.title.size).svg(frame.at(*place), 0.5, 0.5))
         if isinstance(mark, Heatmap) and mark.text_format:
-            white = needs_white_text(shades(np.asarray(mark.values, float), mark.limits, pen.ramp))
+            rows, columns = mark.texts.shape
             for (y, x), text in np.ndenumerate(mark.texts):
-                at = frame.at((x + 0.5) / white.shape[1], (y + 0.5) / white.shape[0])
-                ink = "#FFFFFF" if white[y, x] else "#000000"
-                parts.append(Paragraph((text,) if text else (), frame.title.size).svg(at, 0.5, 0.5, ink=ink))
+                at = frame.at((x + 0.5) / columns, (y + 0.5) / rows)
+                parts.append(Paragraph((text,) if text else (), frame.title.size).svg(at, 0.5, 0.5, ink="#000000"))
     return "".join(parts)
 
 

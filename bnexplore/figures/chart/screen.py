@@ -14,9 +14,7 @@ from bnexplore.figures.style import (
     RAMP,
     SERIES,
     colour_and_cue,
-    needs_white_text,
     rule_cue,
-    shades,
     text_width,
     wrap,
 )
@@ -31,7 +29,6 @@ _ROW_NAME_WIDTH = 330
 _ROW_GAP = 80  # for the ticks and the title of the axis above
 _INK = "#000037"  # Streamlit swaps this near-black for the text colour of its theme, light or dark.
 _FONT = {"color": _INK}
-_CLEAR = "rgba(0,0,0,0)"
 
 
 def plotly_figure(chart: Chart) -> Spec:
@@ -222,12 +219,9 @@ def _heatmap(heatmap: Heatmap, scales: list[Heatmap]) -> list[Spec]:
         "xgap": 2,
         "ygap": 2,
     }
-    if not heatmap.text_format:
-        return [cells]
-    # A trace has one colour of text, and Plotly's own choice is too faint on middling cells.
-    white = needs_white_text(shades(values, heatmap.limits))
-    clear: Spec = {"type": "heatmap", "z": np.zeros(values.shape, np.int8), "colorscale": [[0, _CLEAR], [1, _CLEAR]]}
-    clear |= {"showscale": False, "hoverinfo": "skip", "texttemplate": "%{text}"}
-    inks = (("#FFFFFF", white), ("#000000", ~white))
-    texts = [{"text": np.where(where, heatmap.texts, "").tolist(), "textfont": {"color": ink}} for ink, where in inks]
-    return [cells, *({**clear, **text} for text in texts)]
+    texts = (
+        {"text": heatmap.texts.tolist(), "texttemplate": "%{text}", "textfont": {"color": "#000000"}}
+        if heatmap.text_format
+        else {}
+    )
+    return [cells | texts]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from bnexplore.analysis.comparison import Comparison
+from bnexplore.analysis.verdicts.departure import LinkVerdicts
 from bnexplore.core.wording import counted
 from bnexplore.data.dataset import Dataset
 from bnexplore.figures.chart.figure import Axis, Chart, Heatmap, Plot
@@ -18,6 +19,7 @@ from bnexplore.figures.network.figure import (
     nodes_of,
     with_labels,
 )
+from bnexplore.figures.results.verdict_marks import width_for_share, with_verdicts
 from bnexplore.graphs.distance import DISTANCES, connections, shd
 from bnexplore.scores.catalogue import SCORES
 from bnexplore.search.network import Network
@@ -32,7 +34,11 @@ _IN_BOTH, _IN_ONE = Key("In both"), Key("In only one", Stroke("orange", "dashed"
 
 
 def comparison_figure(
-    data: Dataset, comparison: Comparison, every_arrow: bool = False, current: SearchSettings | None = None
+    data: Dataset,
+    comparison: Comparison,
+    every_arrow: bool = False,
+    current: SearchSettings | None = None,
+    verdicts: LinkVerdicts | None = None,
 ) -> NetworkFigure:
     """The networks side by side, one row an algorithm and one column a score where that fits."""
     total = len(comparison.networks)
@@ -48,7 +54,9 @@ def comparison_figure(
             a, b = position[edge.a], position[edge.b]
             support = comparison.support[a, b]
             key = _DISPUTED if support < total else _TURNS if turns[a, b] or turns[b, a] else _SHARED
-            edges.append(edge._replace(stroke=key.stroke, tooltip=f"In {support} of {counted(total, 'network')}"))
+            stroke = Stroke(width=width_for_share(support / total)) if verdicts else key.stroke
+            tooltip = f"In {support} of {counted(total, 'network')}" + "; its direction varies" * (key is _TURNS)
+            edges.append(edge._replace(stroke=stroke, tooltip=tooltip))
         note = "" if edges else no_links(settings.binned)
         return Panel(
             settings.label, _standing(comparison, cell), edges, note, highlighted=settings == current, dag=cell
@@ -59,7 +67,7 @@ def comparison_figure(
     small = len(data.variables) <= _MOST_NODES_IN_THREE
     columns = n_scores if n_scores == _MOST_COLUMNS else min(n_scores if n_scores > 1 else len(panels), 3)
     unsettled = "Every arrow of the search is shown, arbitrary ones too." if every_arrow else UNSETTLED
-    return NetworkFigure(
+    figure = NetworkFigure(
         "Networks by algorithm and score",
         nodes_of(data),
         panels,
@@ -70,6 +78,7 @@ def comparison_figure(
         data=data,
         aspect=(2.0, 1.3, 1.0 if small else 1.3, 0.55 if small else 1.3)[columns - 1],
     )
+    return with_verdicts(figure, verdicts, "The thickest links are in every network." * (total > 1))
 
 
 def _standing(comparison: Comparison, network: Network) -> str:
@@ -79,6 +88,11 @@ def _standing(comparison: Comparison, network: Network) -> str:
     gap = comparison.gap(network)
     standing = best if gap < 1e-6 else f"{gap:,.1f} below {best}" if gap >= 0.05 else f"just below {best}"
     return f"{links} · {score} {network.score:,.1f} · {standing}".replace("-", "−")
+
+
+def kind_as_drawn(kind: str, every_arrow: bool) -> str:
+    """The distance that counts the arrowheads which the drawings show, unless `kind` ignores direction."""
+    return kind if kind == "skeleton" else "dag" if every_arrow else "class"
 
 
 def distance_heatmap(comparison: Comparison, kind: str) -> Chart:

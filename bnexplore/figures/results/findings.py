@@ -7,31 +7,25 @@ import pandas as pd
 from bnexplore.analysis.sizes.size import ARCH, FALLS, MIXED, RISES, U_SHAPE, Size
 from bnexplore.analysis.sizes.terms import HAZARD_RATIO, MEAN_DIFFERENCE, ODDS_RATIO
 from bnexplore.analysis.verdicts.assessment import Assessment
+from bnexplore.analysis.verdicts.departure import UNCHECKED
 from bnexplore.analysis.verdicts.prose import reason_in_brief
 from bnexplore.core.wording import percent
 from bnexplore.data.dataset import Dataset
 from bnexplore.figures.network.figure import (
     Edge,
     Head,
-    Key,
     NetworkFigure,
     Panel,
-    Stroke,
     edges_of,
     link_table,
     nodes_of,
     width_for,
     with_labels,
 )
+from bnexplore.figures.results.verdict_marks import VERDICT_KEYS
 from bnexplore.search.network import Network
 
 SHARE_HEADERS = {"settings": "Settings", "resamples": "Resamples", "probability": "Probability"}
-_KEYS = {
-    "robust": Key("Robust", Stroke("blue", width=3.0)),
-    "sensitive": Key("Sensitive", Stroke("orange", "dashed", 1.6)),
-    "unsupported": Key("Unsupported", Stroke("faint", "dotted", 1.3)),
-}
-_UNCHECKED = Key("Not yet checked", Stroke("faint"))
 _HEADS: dict[str, Head] = {"robust": "data", "knowledge": "knowledge"}
 _DIRECTIONS = {
     "robust": "A → B, robust",
@@ -72,7 +66,7 @@ def findings_figure(assessment: Assessment) -> NetworkFigure:
         nodes,
         [_panel(edges, "The data support no link between these variables.")],
         lambda: findings_table(assessment),
-        [key for verdict, key in _KEYS.items() if verdict in set(links["verdict"])],
+        [key for verdict, key in VERDICT_KEYS.items() if verdict in set(links["verdict"])],
         f"Signs: {signs}. " * bool(signs) + f"{sized}Only robust and known directions have an arrowhead.",
         aspect=_ASPECT,
     )
@@ -80,13 +74,13 @@ def findings_figure(assessment: Assessment) -> NetworkFigure:
 
 def first_figure(data: Dataset, network: Network) -> NetworkFigure:
     """What is shown while the evidence is gathered."""
-    edges = [edge._replace(stroke=_UNCHECKED.stroke) for edge in edges_of(network)]
+    edges = [edge._replace(stroke=VERDICT_KEYS[UNCHECKED].stroke) for edge in edges_of(network)]
     return NetworkFigure(
         "A single network",
         nodes_of(data),
         [_panel(edges, "The single network has no link.")],
         lambda: link_table(network, data),
-        [_UNCHECKED],
+        [VERDICT_KEYS[UNCHECKED]],
         f"{network.settings.label}, at the current settings.",
         aspect=_ASPECT,
     )
@@ -119,7 +113,7 @@ def _edge(link: Any, size: Size, leads: bool, some_lead: bool) -> Edge:
         f"{link.settings:.0%} of settings, {link.resamples:.0%} of resamples, "
         f"probability {percent(link.probability)}\n{size.in_brief}: {size.of_what}"
     )
-    stroke = _KEYS[link.verdict].stroke
+    stroke = VERDICT_KEYS[link.verdict].stroke
     if link.verdict == "robust":
         stroke = stroke._replace(width=width_for(link.support))
     if some_lead:

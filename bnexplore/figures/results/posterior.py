@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from bnexplore.analysis.verdicts.departure import LinkVerdicts
 from bnexplore.core.arrays import Bools
 from bnexplore.core.wording import counted
 from bnexplore.data.dataset import Dataset
@@ -20,10 +21,11 @@ from bnexplore.figures.network.figure import (
     width_for,
     with_labels,
 )
+from bnexplore.figures.results.verdict_marks import with_verdicts
 from bnexplore.graphs.consensus import consensus_links
 from bnexplore.posterior.result import Posterior
-from bnexplore.posterior.settings import WEIGHTINGS
-from bnexplore.posterior.summary import DISAGREEMENT, differences, percent
+from bnexplore.posterior.settings import METHODS, WEIGHTINGS
+from bnexplore.posterior.summary import DISAGREEMENT, describe_method, differences, percent
 from bnexplore.scores.catalogue import SCORES
 from bnexplore.study.settings import CUTS, DEFAULT_CUT
 
@@ -45,23 +47,27 @@ _WEIGHTINGS = (
 )
 
 
-def links_figure(data: Dataset, result: Posterior, cut: float = DEFAULT_CUT) -> NetworkFigure:
+def links_figure(
+    data: Dataset, result: Posterior, cut: float = DEFAULT_CUT, verdicts: LinkVerdicts | None = None
+) -> NetworkFigure:
     """Each link with its probability in either direction."""
     panel = _panel("How probable each link is", data, result, cut, set(), _settled(result), _reversible(result))
     edges = [edge._replace(label=f"{percent(edge.strength or 0)}%", leans=False) for edge in panel.edges]
-    return NetworkFigure(
+    figure = NetworkFigure(
         "Links by posterior probability",
         nodes_of(data),
         [replace(panel, edges=edges)],
-        lambda: with_labels(result.links.query(f"probability >= {CUTS[0]}"), data.labels, **_HEADERS),
+        lambda: with_labels(_provenance(result).query(f"probability >= {CUTS[0]}"), data.labels, **_HEADERS),
         keys=[_LINKED],
         caption="A number is the probability that the two variables are linked, given these data (the posterior "
-        f"probability, scored with {SCORES[result.settings.score].label}). It is not a p-value. {_HEADS}"
-        + _on_agreement(result),
+        f"probability). It is not a p-value. {describe_method(result)} {_HEADS}" + _on_agreement(result),
     )
+    return _judged(figure, verdicts)
 
 
-def weightings_figure(data: Dataset, results: Sequence[Posterior], cut: float = DEFAULT_CUT) -> NetworkFigure:
+def weightings_figure(
+    data: Dataset, results: Sequence[Posterior], cut: float = DEFAULT_CUT, verdicts: LinkVerdicts | None = None
+) -> NetworkFigure:
     """One panel a weighting, `dag` first. With two, the pairs on which they disagree stand out."""
     marked = _pairs(differences(results[0], results[1])) if len(results) == 2 else set()
     named = {WEIGHTINGS[result.settings.weighting].label: result for result in results}
@@ -72,21 +78,24 @@ def weightings_figure(data: Dataset, results: Sequence[Posterior], cut: float = 
     keys = [_LINKED]
     if marked:
         keys.append(Key(f"The panels differ by {100 * DISAGREEMENT:.0f} points or more", _stroke(0.9, True)))
-    return NetworkFigure(
+    figure = NetworkFigure(
         "Links by posterior probability",
         nodes_of(data),
         panels,
         lambda: _link_table(data, named, "Weighting"),
         keys=keys,
-        caption=f"Scored with {SCORES[results[0].settings.score].label}. {_LABELS}"
+        caption=f"{describe_method(*results)} {_LABELS}"
         + _on_agreement(results[0])
         + f" {_WEIGHTINGS}" * (len(named) > 1),
         columns=len(panels),
         aspect=2.0 if len(panels) == 1 else 1.15,
     )
+    return _judged(figure, verdicts)
 
 
-def belief_figure(data: Dataset, a: str, b: str, results: Mapping[float, Posterior], cut: float) -> NetworkFigure:
+def belief_figure(
+    data: Dataset, a: str, b: str, results: Mapping[float, Posterior], cut: float, verdicts: LinkVerdicts | None = None
+) -> NetworkFigure:
     """One panel for each strength of the belief that a comes before b. `results` includes 0.5, which is no belief."""
     panels, labels, by_data = [], data.labels, _settled(results[0.5]) & _reversible(results[0.5])
     for strength, result in results.items():
@@ -97,14 +106,29 @@ def belief_figure(data: Dataset, a: str, b: str, results: Mapping[float, Posteri
             panel = replace(panel, title=title, subtitle=f"{panel.subtitle} · {counted(len(changed), 'pair')} changed")
         panels.append(panel)
     named = {f"{strength:.0%}": result for strength, result in results.items()}
-    return NetworkFigure(
+    figure = NetworkFigure(
         "What a belief changes",
         nodes_of(data),
         panels,
         lambda: _link_table(data, named, "Belief"),
         keys=[Key(f"The belief moves an arrow by {100 * _CHANGED:.0f} points or more", _stroke(0.9, True))],
-        caption=_LABELS + _on_agreement(results[0.5]),
+        caption=f"{describe_method(results[0.5])} {_LABELS}" + _on_agreement(results[0.5]),
     )
+    return _judged(figure, verdicts)
+
+
+def _judged(figure: NetworkFigure, verdicts: LinkVerdicts | None) -> NetworkFigure:
+    """The strokes go to the verdicts, so a star takes over from the stroke that marked a pair."""
+    if verdicts is None:
+        return figure
+
+    def starred(panel: Panel) -> Panel:
+        edges = [edge._replace(label=edge.label + "*" * (edge.stroke.dash != "solid")) for edge in panel.edges]
+        return replace(panel, edges=edges)
+
+    stars = "".join(f" * {key.text}." for key in figure.keys if key != _LINKED)
+    starred_figure = replace(figure, panels=[*map(starred, figure.panels)])
+    return with_verdicts(starred_figure, verdicts, f"Thicker links are more probable.{stars}")
 
 
 def _on_agreement(result: Posterior) -> str:
@@ -149,8 +173,13 @@ def _stroke(probability: float, marked: bool) -> Stroke:
     return Stroke("orange", "dashed", width_for(probability)) if marked else Stroke(width=width_for(probability))
 
 
+def _provenance(result: Posterior) -> pd.DataFrame:
+    """The links, with what made them, since a downloaded table has no caption."""
+    return result.links.assign(Score=SCORES[result.settings.score].label, Method=METHODS[result.method].label)
+
+
 def _link_table(data: Dataset, results: Mapping[str, Posterior], header: str) -> pd.DataFrame:
-    tables = [result.links.assign(**{header: name}) for name, result in results.items()]
+    tables = [_provenance(result).assign(**{header: name}) for name, result in results.items()]
     return with_labels(pd.concat(tables).query(f"probability >= {CUTS[0]}"), data.labels, **_HEADERS)
 
 

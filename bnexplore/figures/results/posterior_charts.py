@@ -11,7 +11,8 @@ from bnexplore.figures.chart.figure import Axis, Bars, Chart, Heatmap, Line, Mar
 from bnexplore.figures.network.figure import NetworkFigure, Panel, edges_of, nodes_of, pair_label, with_labels
 from bnexplore.posterior.mcmc.diagnostics import Diagnostics
 from bnexplore.posterior.result import Posterior
-from bnexplore.posterior.summary import percent
+from bnexplore.posterior.settings import METHODS
+from bnexplore.posterior.summary import describe_method, percent
 
 _FEWEST_BARS, _MOST_BARS, _MOST_ROWS = 5, 20, 30
 _MOST_CELL_TEXTS = 14  # variables
@@ -43,7 +44,8 @@ def bootstrap_chart(data: Dataset, result: Posterior, run: Bootstrap) -> Chart:
         "Posterior probability against bootstrap frequency",
         [Plot(marks, share_axis("Resamples that have the link"), share_axis("Probability of the link"))],
         lambda: with_labels(table, labels, probability="Probability", frequency="Frequency"),
-        caption=f"Resampling uses {run.settings.label}. Links at the top right hold by both measures. The two answer "
+        caption=f"{describe_method(result)} Resampling uses {run.settings.label}. Links at the top right hold by both "
+        "measures. The two answer "
         "different questions and may use different scores, so a link far from the line deserves caution.",
         height=360,
     )
@@ -76,7 +78,7 @@ def blanket_chart(data: Dataset, result: Posterior, variable: str) -> Chart:
         [Plot(marks, probability, Axis(categories=list(shown["Variable"])))],
         lambda: table,
         caption=f"{most_of(len(shown), len(table), 'variables')}Once the variables that add information (the Markov "
-        f"blanket) are known, the others say nothing more about {labels[variable]}.",
+        f"blanket) are known, the others say nothing more about {labels[variable]}. {describe_method(result)}",
         height=110 + 22 * len(shown),
     )
 
@@ -98,7 +100,9 @@ def ancestor_chart(data: Dataset, result: Posterior) -> Chart:
     involved = table.sum(axis=0).to_numpy() + table.sum(axis=1).to_numpy()
     involved[ranked == data.outcome] = np.inf
     places = np.sort(np.argsort(-involved, kind="stable")[:_MOST_ROWS])
-    return _heatmap("Which variables lead to which", table, table.iloc[places, places], "", caption)
+    return _heatmap(
+        "Which variables lead to which", table, table.iloc[places, places], "", f"{caption} {describe_method(result)}"
+    )
 
 
 def position_chart(data: Dataset, result: Posterior) -> Chart:
@@ -110,7 +114,7 @@ def position_chart(data: Dataset, result: Posterior) -> Chart:
     if len(table) > _MOST_ROWS:  # Runs of places are pooled, so that their numbers can be read.
         run = -(-len(table) // _MOST_CELL_TEXTS)
         shown = shown.T.groupby(lambda place: f"from {place - (place - 1) % run}", sort=False).sum().T
-    return _heatmap("Each variable's place in the order", table, shown, "Place", caption)
+    return _heatmap("Each variable's place in the order", table, shown, "Place", f"{caption} {describe_method(result)}")
 
 
 def _heatmap(title: str, table: pd.DataFrame, shown: pd.DataFrame, across: str, caption: str) -> Chart:
@@ -138,7 +142,8 @@ def top_dags_figure(data: Dataset, result: Posterior, count: int = 4) -> Network
         nodes_of(data),
         panels,
         lambda: with_labels(pd.DataFrame(rows, columns=["Network", "Share", "a", "b"]), data.labels),
-        caption="Every arrow is shown, even where the data don't settle it. Equal shares often differ only in those.",
+        caption="Every arrow is shown, even where the data don't settle it. Equal shares often differ only in those. "
+        + describe_method(result),
         columns=2,
         aspect=1.4,
         data=data,
@@ -162,7 +167,8 @@ def describe_reliability(result: Posterior) -> str:
     if (diagnostics := result.diagnostics) is None:
         return "These probabilities are exact: every possible network was weighed by how well it fits the data."
     return (
-        f"These probabilities were estimated by sampling networks. {len(diagnostics.scores)} independent runs agree, "
+        f"These probabilities were estimated by the {METHODS[result.method].label}. "
+        f"{len(diagnostics.scores)} independent runs agree, "
         f"and the error is within {100 * diagnostics.tolerance:g} percentage points."
     ) + " Very unlikely links were ruled out beforehand, to save time." * bool(result.pruning)
 
@@ -178,7 +184,7 @@ def describe_mixing(diagnostics: Diagnostics) -> str:
     )
 
 
-def trace_chart(diagnostics: Diagnostics) -> Chart:
+def trace_chart(diagnostics: Diagnostics, method: str = "") -> Chart:
     traces = diagnostics.traces
     shown = traces.iloc[:: -(-len(traces) // _MOST_POINTS)]
     lines = [Line(shown.index.to_numpy(), shown[name], name, style) for style, name in enumerate(shown.columns)]
@@ -186,7 +192,8 @@ def trace_chart(diagnostics: Diagnostics) -> Chart:
         "The chains' traces",
         [Plot(lines, Axis("Network drawn, after the warm-up"), Axis("Fit of the network (log score)"))],
         lambda: traces.reset_index(names="Draw"),
-        caption="Runs that have settled (converged) overlap in one level band. A drift or a run apart is a bad sign.",
+        caption="Runs that have settled (converged) overlap in one level band. A drift or a run apart is a bad sign."
+        + f" {method}".rstrip(),
         height=280,
     )
 
@@ -211,7 +218,7 @@ def agreement_chart(data: Dataset, sampled: Posterior, exact: Posterior | None) 
         "Agreement of the estimates",
         plots,
         lambda: table,
-        caption="Each point is one arrow. Estimates that agree lie on the line.",
+        caption=f"Each point is one arrow. Estimates that agree lie on the line. {describe_method(sampled)}",
         columns=max(len(plots), 1),
         height=340,
     )

@@ -10,6 +10,7 @@ from bnexplore.analysis.sweeps.choices import CHOICES, Value
 from bnexplore.analysis.sweeps.grid import STATES, Grid
 from bnexplore.analysis.sweeps.ranking import ChoiceRanking
 from bnexplore.analysis.verdicts.assessment import Assessment
+from bnexplore.analysis.verdicts.departure import PENDING, LinkVerdicts
 from bnexplore.analysis.verdicts.prose import Row
 from bnexplore.analysis.verdicts.reasons import shares_by_value
 from bnexplore.core.arrays import Bools
@@ -37,7 +38,7 @@ def specification_curve(grid: Grid, a: str, b: str, labels: dict[str, str]) -> C
 
 def verdict_curve(assessment: Assessment, a: str, b: str) -> Chart:
     """The curve in the verdict's own terms, so that its shares and its top choice are those that the verdict quotes."""
-    link: Row = assessment.link(a, b)
+    link: Row = assessment.judged(a, b)
     grid, shares = assessment.grid, shares_by_value(assessment.grid, a, b)
     names = sorted(shares, key=lambda name: (name != link.depends_on, -np.ptp([*shares[name].values()] or [0])))
     order = "All of them use bins. The choice that matters most is at the top."
@@ -88,9 +89,13 @@ def _readable(presence: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns | {"Link": presence["state"]})
 
 
-def grid_table(grid: Grid, labels: dict[str, str]) -> pd.DataFrame:
+def grid_table(grid: Grid, labels: dict[str, str], verdicts: LinkVerdicts | None = None) -> pd.DataFrame:
     links = grid.links.drop(columns=["a_to_b", "b_to_a"])
     links["depends_on"] = links["depends_on"].map({name: choice.label for name, choice in CHOICES.items()})
+    if verdicts and verdicts is not PENDING:
+        links.insert(
+            2, "Verdict", [verdicts.of(a, b).capitalize() for a, b in zip(links["a"], links["b"], strict=True)]
+        )
     absences = {"not_linked": "Selected, not linked", "not_selected": "Not selected"}
     return with_labels(links, labels, share="Linked", depends_on="Depends most on", **absences)
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from bnexplore.analysis.bootstrap import MAJORITY, Bootstrap, summarise_distances, wilson_interval
 from bnexplore.analysis.permutation_null import PermutationNull
+from bnexplore.analysis.verdicts.departure import LinkVerdicts
 from bnexplore.core.wording import counted
 from bnexplore.figures.chart.figure import Axis, Bars, Chart, Line, Mark, Plot, Points, Rule, most_of
 from bnexplore.figures.network.figure import (
@@ -17,10 +18,10 @@ from bnexplore.figures.network.figure import (
     Panel,
     Stroke,
     nodes_of,
-    pair_label,
     width_for,
     with_labels,
 )
+from bnexplore.figures.results.verdict_marks import judged_label, with_verdicts
 from bnexplore.graphs.consensus import Link
 from bnexplore.graphs.distance import DISTANCES
 
@@ -39,11 +40,17 @@ def cuts(floor: PermutationNull | None) -> dict[str, float | None]:
     return dict([*stops[:below], (DEFAULT_CUT, None), *stops[below:]])
 
 
-def consensus_figure(run: Bootstrap, floor: PermutationNull | None) -> NetworkFigure:
+def consensus_figure(
+    run: Bootstrap, floor: PermutationNull | None, verdicts: LinkVerdicts | None = None
+) -> NetworkFigure:
     """One panel for each of `cuts(floor)`. Without a floor, links are drawn as not yet checked against it."""
     links = run.consensus(_THRESHOLDS[0])
     clear = {frozenset(link[:2]) for link in run.consensus(floor=floor)} if floor else set()
     edges = dict(zip(links, _edges(run, links, clear), strict=True))
+    if verdicts and floor:  # The strokes go to the verdicts, so the label tells which links are within noise.
+        edges |= {
+            it: edge._replace(label=f"({edge.label})") for it, edge in edges.items() if frozenset(it[:2]) not in clear
+        }
     majority = [link for link in links if link.strength > MAJORITY]
     kept = [link for link in majority if not floor or frozenset(link[:2]) in clear]
     drawn = {name for link in links for name in link[:2]}
@@ -60,14 +67,17 @@ def consensus_figure(run: Bootstrap, floor: PermutationNull | None) -> NetworkFi
         )
         subtitle = f"{counted(len(shown), 'link')} · {floor_text}"
         panels.append(Panel(title, subtitle, [edges[link] for link in shown], note, muted=muted))
-    doubtful = "Within noise: chance links come back as often" if floor else "Not yet checked against chance"
-    return NetworkFigure(
+    doubtful = (
+        "Within noise: this method alone can't tell it from chance" if floor else "Not yet checked against chance"
+    )
+    figure = NetworkFigure(
         "Links by resampling frequency",
         nodes,
         panels,
         lambda: _link_table(run, clear if floor else None),
         keys=[Key("Above noise; thicker is more often", _stroke(0.9, True)), Key(doubtful, _stroke(0.6, False))],
         caption=f"{run.settings.label}, {counted(run.settings.resamples, 'resample')}. "
+        "A resample is a new set of patients drawn at random from yours. "
         "The noise floor is how often links come back by chance, in copies of the table with each column shuffled. "
         "An arrowhead needs most of the resamples that have the link to settle that direction."
         + " Greyed variables were selected only in some resamples, and not from the whole table."
@@ -75,6 +85,8 @@ def consensus_figure(run: Bootstrap, floor: PermutationNull | None) -> NetworkFi
         # With these the layout is the same whatever the floor, so nothing moves when it arrives.
         also_placed=[Panel(edges=[edges[link] for link in majority if link not in kept])],
     )
+    brackets = " A frequency in brackets is within noise: this method alone can't tell it from chance." * bool(floor)
+    return with_verdicts(figure, verdicts, f"Thicker links come back more often.{brackets}")
 
 
 def _edges(run: Bootstrap, links: Sequence[Link], clear: set[frozenset[str]]) -> list[Edge]:
@@ -102,7 +114,9 @@ def _link_table(run: Bootstrap, clear: set[frozenset[str]] | None) -> pd.DataFra
     return with_labels(table, run.data.all_labels, **_HEADERS, **_ABSENCE_HEADERS, **_DIRECTION_HEADERS)
 
 
-def frequency_chart(runs: Sequence[Bootstrap], floors: Sequence[PermutationNull]) -> Chart:
+def frequency_chart(
+    runs: Sequence[Bootstrap], floors: Sequence[PermutationNull], verdicts: LinkVerdicts | None = None
+) -> Chart:
     """The most frequent links, with one bar and one noise floor for each method. All share resamples and variables."""
     mean, labels = np.triu(np.mean([run.frequency for run in runs], axis=0)), runs[0].data.all_labels
     order = np.argsort(-mean, axis=None, kind="stable")[: min(np.count_nonzero(mean), _MOST_BARS)]
@@ -129,14 +143,17 @@ def frequency_chart(runs: Sequence[Bootstrap], floors: Sequence[PermutationNull]
         columns = ["a", "b", "Method", *_HEADERS, *(_ABSENCE_HEADERS if runs[0].settings.reprepare else ()), "floor"]
         return with_labels(pd.concat(each)[columns], labels, floor="Noise floor", **_HEADERS, **_ABSENCE_HEADERS)
 
-    names = [pair_label(labels, runs[0].variables[i], runs[0].variables[j]) for i, j in zip(a, b, strict=True)]
+    names = [
+        judged_label(labels, runs[0].variables[i], runs[0].variables[j], verdicts) for i, j in zip(a, b, strict=True)
+    ]
     frequencies = Axis("Resamples that have the link", limits=(0, 1.02), percent=True)
     return Chart(
         "Link frequency by method",
         [Plot(marks if names else [], frequencies, Axis(categories=names))],
         table,
         caption=f"{most_of(len(rows), int(np.count_nonzero(mean)), 'links')}A bar that ends left of its method's noise "
-        "floor is no more frequent than a chance link can be. Whiskers are 95% intervals for the frequency that "
+        "floor is no more frequent than a chance link can be under that method, and may still be a real link. "
+        "Whiskers are 95% intervals for the frequency that "
         "endless resampling would give; they are not confidence intervals for the link.",
         height=110 + len(rows) * (14 + 6 * len(runs)),
     )

@@ -5,9 +5,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from bnexplore.analysis.ensemble import Connections
 from bnexplore.analysis.sweeps.choices import NO_BINS
 from bnexplore.analysis.sweeps.feature_clusters import CLUSTER_CORRELATION
 from bnexplore.analysis.sweeps.sweep import Sweep
+from bnexplore.analysis.verdicts.departure import LinkVerdicts
 from bnexplore.core.arrays import Bools
 from bnexplore.core.wording import counted
 from bnexplore.figures.chart.figure import Axis, Chart, Line, Mark, Plot, Points, Rule, most_of
@@ -20,9 +22,9 @@ from bnexplore.figures.network.figure import (
     Stroke,
     edges_of,
     nodes_of,
-    pair_label,
     with_labels,
 )
+from bnexplore.figures.results.verdict_marks import judged_label, width_for_share, with_verdicts
 from bnexplore.graphs.distance import DISTANCES
 
 _ALWAYS = Key("At every value", Stroke("ink", width=1.6))
@@ -49,7 +51,14 @@ class Tracks(NamedTuple):
     rows: list[tuple[str, list[str]]]
 
 
-def sweep_tracks(sweep: Sweep, kind: str = "class") -> list[Tracks]:
+def dots(sweep: Sweep, connections: Connections) -> np.ndarray:
+    """[value, ...]: ● for linked and ○ for not. Empty where a variable is not selected, or there is no network."""
+    signs = np.array(["", "○", "●"])[np.sign(connections) + 1]
+    signs[~sweep.grid.ran] = ""
+    return signs
+
+
+def sweep_tracks(sweep: Sweep, kind: str = "class", verdicts: LinkVerdicts | None = None) -> list[Tracks]:
     """The counts, the variables that come and go, and the links, those that come and go and the outcome's first."""
     measures, labels, ran = sweep.measures(kind), sweep.data.all_labels, sweep.grid.ran
     counts = [
@@ -62,11 +71,10 @@ def sweep_tracks(sweep: Sweep, kind: str = "class") -> list[Tracks]:
         (labels[sweep.networks.variables[place]], np.where(selected[:, place], "●", "").tolist())
         for place in np.flatnonzero(~selected[ran].all(axis=0))
     ]
-    signs = np.array(["", "○", "●"])[np.sign(sweep.networks.connections()) + 1]
-    signs[~ran] = ""
+    signs = dots(sweep, sweep.networks.connections())
     elsewhere = np.array([sweep.data.outcome not in pair for pair in pairs], np.bool_)
     order = np.lexsort((-shares, elsewhere, shares == 1))
-    links = [(pair_label(labels, *pairs[i]), signs[:, i].tolist()) for i in order]
+    links = [(judged_label(labels, *pairs[i], verdicts), signs[:, i].tolist()) for i in order]
     varying = int((shares < 1).sum())
     groups = {
         "": counts,
@@ -85,7 +93,7 @@ def value_names(sweep: Sweep) -> list[str]:
     return [sweep.choice.text(value) for value in sweep.values]
 
 
-def sweep_figure(sweep: Sweep, kind: str = "class") -> NetworkFigure:
+def sweep_figure(sweep: Sweep, kind: str = "class", verdicts: LinkVerdicts | None = None) -> NetworkFigure:
     """One panel a value, over every variable that some value selects."""
     networks, measures = sweep.networks, sweep.measures(kind).drop(columns="value")
     found = dict(zip(map(frozenset, networks.named_pairs), (networks.connections() > 0).sum(axis=0), strict=True))
@@ -101,12 +109,13 @@ def sweep_figure(sweep: Sweep, kind: str = "class") -> NetworkFigure:
         for edge in edges_of(member.as_dag(sweep.data.constrained(sweep.grid.knowledge))):
             count = found[frozenset(edge[:2])]
             key = _ALWAYS if count == total else _IF_SELECTED if frozenset(edge[:2]) in never_unlinked else _SOMETIMES
-            edges.append(edge._replace(stroke=key.stroke, tooltip=f"At {count} of {counted(total, 'value')}"))
+            stroke = Stroke(width=width_for_share(count / total)) if verdicts else key.stroke
+            edges.append(edge._replace(stroke=stroke, tooltip=f"At {count} of {counted(total, 'value')}"))
         muted = frozenset(networks.variables) - set(member.variables)
         subtitle = _standing(measures.iloc[place], current, len(sweep.data.variables))
         panels.append(Panel(title, subtitle, edges, "" if edges else NO_LINKS, muted=muted, highlighted=current))
     greyed = "Greyed variables are not selected at this value. " * any(panel.muted for panel in panels)
-    return NetworkFigure(
+    figure = NetworkFigure(
         f"Networks by {sweep.choice.phrase}",
         nodes_of(sweep.data, networks.variables),
         panels,
@@ -114,6 +123,7 @@ def sweep_figure(sweep: Sweep, kind: str = "class") -> NetworkFigure:
         keys=[_ALWAYS, _IF_SELECTED, _SOMETIMES] if never_unlinked else [_ALWAYS, _SOMETIMES],
         caption=f"{sweep.scores_used} {greyed}{UNSETTLED}".strip(),
     )
+    return with_verdicts(figure, verdicts, "The thickest links are there at every value.")
 
 
 def _standing(measures: pd.Series, current: bool, n_current: int) -> str:
@@ -160,14 +170,14 @@ def measures_chart(sweep: Sweep, kind: str = "class") -> Chart:
     )
 
 
-def links_chart(sweep: Sweep) -> Chart:
+def links_chart(sweep: Sweep, verdicts: LinkVerdicts | None = None) -> Chart:
     """Each link's state at each value. Those that come and go are first, since the others are alike throughout."""
     shares = sweep.shares.to_numpy()
     order = np.lexsort((-shares, shares == 1))[:_MOST_ROWS]
     labels, pairs = sweep.data.all_labels, sweep.networks.named_pairs
     states = np.sign(sweep.networks.connections()[:, order])
     marks = [_dots(states == 1, "Linked", 0), _dots(states == 0, "Not linked", 1)]
-    rows = Axis(categories=[pair_label(labels, *pairs[place]) for place in order])
+    rows = Axis(categories=[judged_label(labels, *pairs[place], verdicts) for place in order])
     gaps = "A gap means that one of the two variables is not selected." * bool((states[sweep.grid.ran] < 0).any())
     return Chart(
         f"Links by {sweep.choice.phrase}",
