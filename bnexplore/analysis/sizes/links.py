@@ -28,6 +28,7 @@ class LinkSizes:
     def __init__(self, data: Dataset, links: pd.DataFrame, knowledge: Knowledge) -> None:
         self._data, self._patients, self._knowledge = data, Patients(data), knowledge
         self._sizes: dict[frozenset[str], Size] = {}
+        self._covariates: dict[str, Regressor] = {}
         self._rows: dict[frozenset[str], Any] = {}
         self._neighbours: dict[str, list[str]] = defaultdict(list)
         for link in links.sort_values(["p_value", "a", "b"]).itertuples():
@@ -43,20 +44,35 @@ class LinkSizes:
         return self._sizes[pair]
 
     def _sized(self, predictor: str, response: str) -> Size:
-        """If the covariates repeat the predictor or separate the results, the weakest go until they don't."""
-        data, patients = self._data, self._patients
-        target, term = patients.target(response, predictor), patients.term(predictor)
-        link = self._rows.get(frozenset((predictor, response)))
-        names = [it for it in self._neighbours[response] if it != predictor and self._may_adjust(it, response)]
+        link, names = self._rows.get(frozenset((predictor, response))), self._others(predictor, response)
         if link and isinstance(link.explained_by, str) and not link.by_rival:
-            named = [it for it in data.variables if f", {it}, " in f", {link.explained_by}, "]
+            named = [it for it in self._data.variables if f", {it}, " in f", {link.explained_by}, "]
             names = list(dict.fromkeys([*named, *names]))
-        covariates = affordable(target, term, [*map(patients.term, names)])
-        if data.randomised and predictor == data.exposure:
-            covariates = []
+        if self._data.randomised and predictor == self._data.exposure:
+            names = []
+        if response != self._data.outcome:
+            curves = link is None or link.verdict != "unsupported"
+            return self._fitted(predictor, response, [*map(self._patients.term, names)], curves)
+        return self._fitted(predictor, response, [self._as_covariate(name, response) for name in names], True)
+
+    def _others(self, predictor: str, response: str) -> list[str]:
+        return [it for it in self._neighbours[response] if it != predictor and self._may_adjust(it, response)]
+
+    def _as_covariate(self, name: str, outcome: str) -> Regressor:
+        """A curve, if its own link to the outcome is one: a straight line would leave some of its confounding."""
+        if name not in self._covariates:
+            term, others = self._patients.term(name), [*map(self._patients.term, self._others(name, outcome))]
+            spline = None if term.levels else self._fitted(name, outcome, others, True).spline
+            self._covariates[name] = spline.predictor if spline else term
+        return self._covariates[name]
+
+    def _fitted(self, predictor: str, response: str, covariates: list[Regressor], curves: bool) -> Size:
+        """If the covariates repeat the predictor or separate the results, the weakest go until they don't."""
+        patients = self._patients
+        target, term = patients.target(response, predictor), patients.term(predictor)
+        covariates = affordable(target, term, covariates)
         while covariates and not _is_sound(Regression(patients, target, term, covariates, quick=True)):
             covariates.pop()
-        curves = response == data.outcome or link is None or link.verdict != "unsupported"
         return size_of(patients, target, term, covariates, curves)
 
     def _ends(self, a: str, b: str) -> tuple[str, str]:
