@@ -20,26 +20,25 @@
 #let caption(item) = text(8.5pt)[#strong(item.heading) #item.caption]
 
 #let picture(item) = block(breakable: false, width: 100%, above: 1.2em, below: 1.6em, {
-  align(center, image(bytes(item.svg), format: "svg", width: item.width * 1pt, alt: item.heading))
+  align(center, image(bytes(item.drawing), format: "svg", width: item.width * 1pt, alt: item.heading))
   block(above: 0.6em, caption(item))
 })
 
-#let numbers(item) = block(breakable: item.cells.len() > 12 * item.header.len(), above: 1.4em, below: 1.6em, {
+#let numbers(item) = block(breakable: item.rows.len() > 8, above: 1.4em, below: 1.6em, {
   block(sticky: true, below: 0.6em, caption(item))
   set text(8pt)
   set table.cell(breakable: false)
   table(
-    columns: item.header.len(),
+    columns: item.widths.map(width => width * 1fr),
     align: item.numeric.map(numeric => if numeric { right } else { left }),
-    inset: (x: 4pt, y: 3.5pt),
+    inset: (x: 4pt, y: 3pt),
     stroke: (_, y) => (bottom: if y == 0 { 0.7pt } else { 0.3pt + luma(200) }),
     table.header(..item.header.map(strong)),
-    ..item.cells,
+    ..item.rows.flatten(),
   )
 })
 
 #block(below: 0.8em, text(20pt, weight: "bold", report.title))
-#text(quiet)[Which links in the Bayesian network hold, and which came from a choice. This report holds no patient rows.]
 
 #for note in report.notes {
   block(width: 100%, inset: 7pt, fill: rgb("#FCF2DB"), stroke: (left: 2.5pt + rgb("#D55E00")), note)
@@ -47,17 +46,19 @@
 
 #for section in report.sections {
   heading(section.title)
-  for item in section.blocks {
+  for (place, item) in section.blocks.enumerate() {
+    // Text that clung to a tall figure would leave its page blank.
+    let next = section.blocks.at(place + 1, default: (height: 1000))
     if item.kind == "lead" {
-      block(sticky: item != section.blocks.last(), above: 1.2em, text(11pt, weight: "bold", item.text))
+      block(sticky: next.at("height", default: 0) < 450, above: 1.2em, text(11pt, weight: "bold", item.text))
     } else if item.kind == "bullets" {
-      block(sticky: item != section.blocks.last(), list(..item.items))
+      list(..item.items)
     } else if item.kind == "picture" {
       picture(item)
     } else if item.kind == "table" {
       numbers(item)
     } else {
-      block(sticky: item.text.len() < 300 and item != section.blocks.last(), par(item.text))
+      par(item.text)
     }
   }
 }

@@ -7,11 +7,15 @@ import streamlit as st
 from bnexplore.core.errors import InputError
 from bnexplore.core.wording import counted, listed
 from bnexplore.figures.files import file_stem
-from bnexplore.report.assembly import build_report, too_large_for
-from bnexplore.report.bundle import report_zip
+from bnexplore.report.assembly import build_report
+from bnexplore.report.bundle import documents, report_zip
 from bnexplore.report.pdf import report_pdf
+from bnexplore.report.supplement import too_large_for
+from bnexplore.report.word import MIME, report_docx
+from bnexplore.study.export_settings import ReportSettings
 from bnexplore.study.file import study_bytes
 from bnexplore.study.settings import portable
+from bnexplore.ui.controls import control
 from bnexplore.ui.opening import opening
 from bnexplore.ui.session import session
 from bnexplore.ui.text import aside, bullets, finding, say
@@ -45,28 +49,36 @@ with headline:
     finding("Writing the report…")
 with reporting:
     st.header("Report")
-    say("Findings, data account, cut points, networks, stability, posterior, sensitivity and limits, as set now.")
-    if left_out := too_large_for(study):
-        aside(f"On a table this large it leaves out {listed(left_out)}. Try their pages.")
+    say("A few pages for a co-author: results, baseline table, network, sizes, methods and limits.")
+    with st.container(horizontal=True):
+        with_supplement = control(ReportSettings, "supplement", "report.")
+        small_counts = control(ReportSettings, "small_counts", "report.")
     try:
+        if with_supplement and (left_out := too_large_for(study)):
+            aside(f"On a table this large the supplement leaves out {listed(left_out)}. Try their pages.")
         report = study.derived(build_report)
         notes = report.notes
     except InputError:
-        headline.empty()
+        with headline:
+            finding("No report can be written.")
         raise
     with st.container(horizontal=True):
         download("Report (PDF)", lambda: report_pdf(report), f"{stem}-report.pdf", "application/pdf", type="primary")
+        download("Report (Word)", lambda: report_docx(report), f"{stem}-report.docx", MIME)
+        if supplement := report.supplement:
+            download("Supplement (PDF)", lambda: report_pdf(supplement), f"{stem}-supplement.pdf", "application/pdf")
         download(
-            "Everything (ZIP)", lambda: saved(report_zip(report, report_pdf(report))), f"{stem}.zip", "application/zip"
+            "Everything (ZIP)", lambda: saved(report_zip(report, documents(report))), f"{stem}.zip", "application/zip"
         )
     aside(
-        "The ZIP file has the PDF, each figure as SVG, PDF and PNG, each table as CSV and Excel, the texts below and "
-        "the study file. Figures take the width, colour and resolution last chosen in a figure's Download menu."
+        "The ZIP file adds each figure as SVG, PDF and PNG, each table as CSV and Excel, the texts below and the study "
+        "file. Figures take the width, colour and resolution last chosen in a figure's Download menu."
     )
     bullets(notes)
 with headline:
     contents = f"{counted(len(report.pictures), 'figure')} and {counted(len(report.tables), 'table')}"
-    finding(f"The report is ready, with {contents}, and no patient rows.")
+    counts = "It shows small counts, which can identify a patient." if small_counts else "Small counts are withheld."
+    finding(f"The report is ready, with {contents}. {counts}")
 
 # A code block has the copy button, and shows users' words as typed.
 st.html("<style>.st-key-prose :is(pre, code) { font-family: inherit !important; font-size: 1rem; }</style>")
@@ -74,7 +86,8 @@ prose = partial(st.code, language=None, wrap_lines=True)
 with st.container(key="prose"):
     st.header("Methods, ready to paste")
     prose(report.methods_text)
-    with st.expander("Methods in full, for a supplement", type="compact"):
-        prose(report.full_methods_text)
+    if report.supplement:
+        with st.expander("Methods in full, for the supplement", type="compact"):
+            prose(report.supplement.methods_text)
     with st.expander("Captions of the figures and tables", type="compact"):
         prose(report.captions_text)

@@ -4,12 +4,13 @@ The standardised difference of two groups is |m₁ − m₂| / √((s₁² + s�
 shares (Austin, 2009). Among more groups, it is the largest of any two.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from bnexplore.core.arrays import Bools, Floats
+from bnexplore.core.arrays import Bools, Floats, Ints
 from bnexplore.data.column import CENSORED, COMPETING, EVENT, Column
 from bnexplore.data.dataset import Dataset
 
@@ -17,21 +18,43 @@ DIFFERENCE = "Standardised difference"
 _STATUSES = {CENSORED: "Censored", EVENT: "Event", COMPETING: "Competing event"}
 
 
+class Characteristic(NamedTuple):
+    """One variable in some groups of patients, of which the first is everyone."""
+
+    column: Column
+    levels: dict[int, str]  # those that occur; none for a measurement
+    known: list[Floats]  # each group's recorded values
+    missing: int
+
+    @property
+    def counts(self) -> Ints:
+        """[level, group]"""
+        return np.array([[np.count_nonzero(values == code) for values in self.known] for code in self.levels])
+
+    def row(self, codes: Sequence[int] = (), name: str | None = None) -> list[object]:
+        """Of a measurement, or of these levels taken together."""
+        if not self.levels:
+            label = self.column.label + f" ({self.column.unit})" * bool(self.column.unit)
+            cells = map(quartiles_text, self.known)
+            return [label, "Median (quartiles)", *cells, self.missing, _difference(self.known[1:])]
+        among = [1.0 * np.isin(values, codes) for values in self.known]
+        counts = [f"{it.sum():,.0f} ({it.mean():.1%})" if len(it) else "" for it in among]
+        return [self.column.label, name or self.levels[codes[0]], *counts, self.missing, _difference(among[1:], ddof=0)]
+
+
 def baseline_table(data: Dataset, by: str | None = None, names: Sequence[str] | None = None) -> pd.DataFrame:
     """One row for each measurement and each level. The groups of a measurement are its bins."""
-    groups = {"All": np.ones(data.n_rows, np.bool_)} | ({} if by is None else _groups(data, by))
-    rows = [
-        row
-        for name in (data.variables if names is None else names)
-        if name != by
-        for row in _rows(data, data.unbinned.columns[data.position(name)], list(groups.values()))
-    ]
+    groups = {"All": np.ones(data.n_rows, np.bool_)} | ({} if by is None else groups_of(data, by))
+    found = (
+        characteristic(data, it, [*groups.values()]) for it in (data.variables if names is None else names) if it != by
+    )
+    rows = [row for it in found for row in [it.row([code]) for code in it.levels] or [it.row()]]
     headers = [f"{name} (n = {members.sum():,})" for name, members in groups.items()]
     table = pd.DataFrame(rows, columns=["Variable", "Shown", *headers, "Missing", DIFFERENCE])
     return table.drop(columns=DIFFERENCE) if by is None else table.astype({DIFFERENCE: float})
 
 
-def _groups(data: Dataset, by: str) -> dict[str, Bools]:
+def groups_of(data: Dataset, by: str) -> dict[str, Bools]:
     place = data.position(by)
     variable, codes, names = data.columns[place], data.observed[place], dict(enumerate(data.columns[place].levels))
     if data.follow_up and by == data.outcome:
@@ -39,23 +62,17 @@ def _groups(data: Dataset, by: str) -> dict[str, Bools]:
     return {f"{variable.label}: {name}": codes == code for code, name in names.items() if (codes == code).any()}
 
 
-def _rows(data: Dataset, column: Column, groups: list[Bools]) -> Iterator[list[object]]:
-    rows = data.unbinned.picked_rows(column.name, None)
+def characteristic(data: Dataset, name: str, groups: list[Bools]) -> Characteristic:
+    column, rows = data.unbinned.columns[data.position(name)], data.unbinned.picked_rows(name, None)
     values, levels = column.values if rows is None else column.values[rows], dict(enumerate(column.levels or ()))
     if column.follow_up and data.follow_up:
         values, levels = data.follow_up.status.astype(np.float64), _STATUSES
-    known, missing = [values[members & ~np.isnan(values)] for members in groups], int(np.isnan(values).sum())
-    if not levels:
-        label = column.label + f" ({column.unit})" * bool(column.unit)
-        yield [label, "Median (quartiles)", *map(_quartiles, known), missing, _difference(known[1:])]
-    for code, level in levels.items():
-        if (values == code).any():
-            among = [1.0 * (each == code) for each in known]
-            counts = [f"{it.sum():,.0f} ({it.mean():.1%})" if len(it) else "" for it in among]
-            yield [column.label, level, *counts, missing, _difference(among[1:], ddof=0)]
+    occurring = {code: level for code, level in levels.items() if (values == code).any()}
+    known = [values[members & ~np.isnan(values)] for members in groups]
+    return Characteristic(column, occurring, known, int(np.isnan(values).sum()))
 
 
-def _quartiles(values: Floats) -> str:
+def quartiles_text(values: Floats) -> str:
     if not len(values):
         return ""
     median, low, high = (

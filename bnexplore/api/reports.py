@@ -18,8 +18,7 @@ from bnexplore.graphs.knowledge import Knowledge, as_knowledge
 from bnexplore.reading import ReadSettings, read_table
 from bnexplore.reading.reader import bytes_of
 from bnexplore.report.assembly import build_report
-from bnexplore.report.bundle import report_zip
-from bnexplore.report.pdf import report_pdf
+from bnexplore.report.bundle import DOCUMENTS, documents, report_zip
 from bnexplore.study.file import MAX_BYTES, looks_like_study, parse_study, study_bytes
 from bnexplore.study.settings import NO_TIME
 from bnexplore.study.study import Origin, Study, new_study
@@ -32,6 +31,17 @@ class ReportFiles(NamedTuple):
     zip: Path
     study: Path
     notes: list[str]  # what to know before sending a figure
+
+    # These are no fields, so that a program can still unpack the four above.
+    @property
+    def docx(self) -> Path:
+        return self.pdf.with_suffix(".docx")
+
+    @property
+    def supplement(self) -> Path | None:
+        """Its PDF, if it was asked for. Its Word file lies beside it."""
+        path = self.pdf.with_suffix(".supplement.pdf")
+        return path if path.exists() else None
 
 
 def study(
@@ -107,20 +117,25 @@ def is_study_file(path: Path) -> bool:
         return looks_like_study(file.read(1000))
 
 
-def write_report(study: Study, folder: FilePath) -> ReportFiles:
-    """Write report.pdf, report.zip and report.study.json. Nothing is replaced: a second report is report-2.pdf."""
+def write_report(study: Study, folder: FilePath, **settings: Any) -> ReportFiles:
+    """Write report.pdf, report.docx, report.zip and report.study.json. Nothing is replaced: a second is report-2.pdf.
+
+    `supplement=True` adds the supplement, and `small_counts=True` shows the counts that are otherwise withheld.
+    """
     folder, study = Path(folder).expanduser(), _checked(study)
+    study = study.changed({f"report.{name}": value for name, value in settings.items()})
     nearest = next(place for place in (folder, *folder.absolute().parents) if os.path.lexists(place))
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):  # Before the work, which may be long.
         raise InputError(f"“{nearest}” is not a folder that can be written to. Choose another for the report.")
     report = build_report(study)
-    pdf = report_pdf(report)
-    contents = {".pdf": pdf, ".zip": report_zip(report, pdf), ".study.json": study_bytes(study)}
+    written = documents(report)
+    contents = {**written, ".zip": report_zip(report, written), ".study.json": study_bytes(study)}
+    ends = {*contents, *DOCUMENTS}
     stems = ("report" if number == 1 else f"report-{number}" for number in count(1))
-    stem = next(stem for stem in stems if not any(os.path.lexists(folder / (stem + end)) for end in contents))
+    stem = next(stem for stem in stems if not any(os.path.lexists(folder / (stem + end)) for end in ends))
     files = {folder / (stem + end): content for end, content in contents.items()}
     write_files(files, replace=False, make_folder=True)
-    pdf_path, zip_path, study_path = files
+    pdf_path, *_, zip_path, study_path = files
     return ReportFiles(pdf_path, zip_path, study_path, report.notes)
 
 

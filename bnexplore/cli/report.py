@@ -14,10 +14,16 @@ from bnexplore.cli.scheduler import SchedulerOption, use_scheduler
 from bnexplore.cli.sources import DataOption, RowsOption, SourceArgument, VariablesOption, load_study
 from bnexplore.data.settings import DataSettings
 from bnexplore.reading import ReadSettings
-from bnexplore.study.export_settings import ExportSettings
+from bnexplore.study.export_settings import ExportSettings, ReportSettings
 
 
-@with_options(Preparing=DataSettings, Searching=BootstrapSettings, Reading=ReadSettings, Figures=ExportSettings)
+@with_options(
+    Report=ReportSettings,
+    Preparing=DataSettings,
+    Searching=BootstrapSettings,
+    Reading=ReadSettings,
+    Figures=ExportSettings,
+)
 def report(
     context: typer.Context,
     source: SourceArgument,
@@ -30,10 +36,12 @@ def report(
 ) -> None:
     """Example: bnexplore report cohort.xlsx --outcome died --out report"""
     use_scheduler(context, scheduler)
-    others = {name: value for name, value in options.items() if name not in ExportSettings.model_fields}
-    others |= {"export": given(ExportSettings, options), "rows": rows or None}
+    groups = {"export": given(ExportSettings, options), "report": given(ReportSettings, options)}
+    grouped = {*ExportSettings.model_fields, *ReportSettings.model_fields}
+    others = {name: value for name, value in options.items() if name not in grouped}
+    others |= groups | {"rows": rows or None}
     with showing_progress():
         files = write_report(load_study(source, table, variables, others), out)
     for note in files.notes:
         errors.print(note)
-    output.print(f"{files.pdf}\n{files.zip}\n{files.study}")
+    output.print("\n".join(str(it) for it in (files.pdf, files.zip, files.study, files.docx, files.supplement) if it))

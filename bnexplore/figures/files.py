@@ -11,10 +11,10 @@ from typing import Any
 from xml.etree.ElementTree import Element, fromstring
 
 from bnexplore.core.errors import InputError, unknown_name
-from bnexplore.core.wording import listed
+from bnexplore.core.wording import counted, listed
 from bnexplore.figures.chart.figure import Chart
 from bnexplore.figures.network.figure import NetworkFigure
-from bnexplore.figures.network.sheet import network_sheet
+from bnexplore.figures.network.sheet import fitted, network_sheet
 from bnexplore.figures.sheet import Paragraph, document
 from bnexplore.figures.style import FONTS, in_own_font
 from bnexplore.study.export_settings import POINTS_A_MM, SMALLEST_TEXT, USUAL_PAGE, ExportSettings, Page
@@ -36,6 +36,7 @@ class Drawing:
     title: str
     svg: str
     page: Page
+    left_out: int = 0  # of a network's variables, so that the rest are legible
 
     @cached_property
     def _root(self) -> Element:
@@ -63,6 +64,11 @@ class Drawing:
     def notes(self) -> list[str]:
         """What the user must know before sending the file."""
         notes = []
+        if self.left_out:
+            notes.append(
+                f"To be legible at this width it leaves out {counted(self.left_out, 'variable')}, and says so. "
+                "For them all, choose a larger width, or the extent “whole”."
+            )
         if self.text_size < SMALLEST_TEXT:
             notes.append(
                 f"This figure won't fit at this width: its smallest text is {int(10 * self.text_size) / 10} pt, and "
@@ -101,7 +107,8 @@ class Drawing:
 
 def draw(figure: Figure, page: Page = USUAL_PAGE) -> Drawing:
     if isinstance(figure, NetworkFigure):
-        return Drawing(figure.title, network_sheet(figure, page), page)
+        shown = fitted(figure, page)
+        return Drawing(figure.title, network_sheet(shown, page), page, len(figure.nodes) - len(shown.nodes))
     from bnexplore.figures.chart.printed import chart_sheet  # Matplotlib is slow to import.
 
     return Drawing(figure.title, chart_sheet(figure, page), page)

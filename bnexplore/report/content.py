@@ -8,10 +8,12 @@ from typing import NamedTuple
 import pandas as pd
 
 from bnexplore.figures.files import Drawing, Figure, draw
-from bnexplore.figures.network.figure import MOST_NODES_AT_ONCE, NetworkFigure, by_prominence, neighbourhood
 from bnexplore.report.references import with_references
-from bnexplore.study.export_settings import USUAL_PAGE, ExportSettings
+from bnexplore.study.export_settings import USUAL_PAGE, ExportSettings, Page
 from bnexplore.study.study import Study
+
+_TALLEST_FIGURE = 660  # points: what a page leaves beside a heading and a caption
+PAGE_OF_TEXT = USUAL_PAGE._replace(height=_TALLEST_FIGURE)
 
 
 class Lead(NamedTuple):
@@ -29,23 +31,17 @@ class Picture:
     figure: Figure
     about: str  # what the caption says before the figure's own
 
-    @cached_property
-    def _shown(self) -> Figure:
-        if isinstance(self.figure, NetworkFigure) and len(self.figure.nodes) > MOST_NODES_AT_ONCE:
-            return neighbourhood(self.figure, by_prominence(self.figure)[0])
-        return self.figure
-
     @property
     def title(self) -> str:
         return self.figure.title
 
     @property
     def caption(self) -> str:
-        return f"{self.about} {self._shown.caption}".strip()
+        return f"{self.about} {self.figure.caption}".strip()
 
-    def drawn(self, settings: ExportSettings) -> Drawing:
+    def drawn(self, page: Page) -> Drawing:
         """With its legend but not its caption, which a journal wants as text."""
-        return draw(replace(self._shown, caption=""), settings.page)
+        return draw(replace(self.figure, caption=""), page)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +49,8 @@ class Numbers:
     title: str
     table: pd.DataFrame
     caption: str
+    brief: pd.DataFrame | None = None  # what a page shows, if not the whole table
+    grouped: bool = False  # Rows in a run share their first cell, which a page shows once.
 
 
 Block = str | Lead | Bullets | Picture | Numbers
@@ -73,8 +71,13 @@ class Report:
     study: Study
     title: str
     sections: dict[str, list[Block]]
-    paragraph: str  # the methods, for a manuscript
-    methods: Sequence[str]  # in full, as paragraphs for a supplement
+    methods: Sequence[str]  # as paragraphs
+    supplement: "Report | None" = None
+    series: str = ""  # before the numbers of its figures and tables
+
+    @property
+    def with_supplement(self) -> list["Report"]:
+        return [self, self.supplement] if self.supplement else [self]
 
     @cached_property
     def pictures(self) -> list[Picture]:
@@ -87,40 +90,38 @@ class Report:
     def label(self, item: Picture | Numbers) -> str:
         """Such as "Figure 3"."""
         if isinstance(item, Picture):
-            return f"Figure {self.pictures.index(item) + 1}"
-        return f"Table {self.tables.index(item) + 1}"
+            return f"Figure {self.series}{self.pictures.index(item) + 1}"
+        return f"Table {self.series}{self.tables.index(item) + 1}"
 
     @property
     def methods_text(self) -> str:
-        return with_references(self.paragraph)
-
-    @property
-    def full_methods_text(self) -> str:
         return with_references(*self.methods)
 
     @property
     def captions_text(self) -> str:
+        """With the supplement's."""
         items: list[Picture | Numbers] = [*self.pictures, *self.tables]
-        return "\n\n".join(f"{self.label(item)}. {item.title}. {item.caption}" for item in items) + "\n"
+        own = "\n\n".join(f"{self.label(item)}. {item.title}. {item.caption}" for item in items) + "\n"
+        return f"{own}\n{self.supplement.captions_text}" if self.supplement else own
 
     @cached_property
     def drawings(self) -> dict[Picture, Drawing]:
-        """At the width of the PDF's text."""
-        settings = self.study.group(ExportSettings).replace(width="double")
-        return {picture: picture.drawn(settings) for picture in self.pictures}
+        """For the pages of a document."""
+        page = PAGE_OF_TEXT._replace(grey=self.study.group(ExportSettings).page.grey)
+        return {picture: picture.drawn(page) for picture in self.pictures}
 
     @cached_property
-    def exported(self) -> dict[Picture, Drawing]:
-        """At the width that the study's figures are exported at."""
-        settings = self.study.group(ExportSettings)
-        if settings.page.width == USUAL_PAGE.width:
-            return self.drawings
-        return {picture: picture.drawn(settings) for picture in self.pictures}
+    def figure_files(self) -> list[tuple[str, Picture, Drawing]]:
+        """With the supplement's: each label and figure, at the width that the study's figures are exported at."""
+        page = self.study.group(ExportSettings).page
+        same = page.width == USUAL_PAGE.width and not page.whole
+        own = [(self.label(it), it, self.drawings[it] if same else it.drawn(page)) for it in self.pictures]
+        return own + (self.supplement.figure_files if self.supplement else [])
 
     @property
     def notes(self) -> list[str]:
         """What the user must know before sending a figure's file."""
-        return [f"{self.label(it)}: {note}" for it, drawing in self.exported.items() for note in drawing.notes]
+        return [f"{label}: {note}" for label, _, drawing in self.figure_files for note in drawing.notes]
 
     def _blocks(self) -> Iterator[Block]:
         return (block for blocks in self.sections.values() for block in blocks)

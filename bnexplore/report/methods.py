@@ -5,9 +5,12 @@ from collections.abc import Collection, Iterator, Sequence
 from importlib.metadata import version
 from itertools import chain
 
+import numpy as np
+
 from bnexplore.analysis.bootstrap import MAJORITY, Bootstrap
 from bnexplore.analysis.comparison import Comparison, with_bins
 from bnexplore.analysis.permutation_null import PermutationNull
+from bnexplore.analysis.sizes.terms import Patients
 from bnexplore.analysis.survival import GroupedSurvival
 from bnexplore.analysis.sweeps.choices import CHOICES, NO_BINS, Value
 from bnexplore.analysis.sweeps.grid import Grid
@@ -17,12 +20,14 @@ from bnexplore.core.wording import counted, listed, quoted
 from bnexplore.data.binning import BINNINGS
 from bnexplore.data.cautions import by_reason, repeating_patients
 from bnexplore.data.dataset import Dataset
+from bnexplore.data.screening import BY_CHOICE
 from bnexplore.data.sheet import Sheet
 from bnexplore.data.values import N_IMPUTATIONS
 from bnexplore.graphs.knowledge import Knowledge
 from bnexplore.posterior.result import Posterior
 from bnexplore.posterior.settings import METHODS
 from bnexplore.preparation.selection import CHANCE
+from bnexplore.report.disclosure import Disclosure
 from bnexplore.report.references import cite
 from bnexplore.scores.catalogue import SCORES
 from bnexplore.scores.settings import ScoreSettings
@@ -30,10 +35,6 @@ from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.search.network import Network
 from bnexplore.search.settings import SearchSettings
 
-CAUSAL_CAVEAT = (
-    "A link is a statistical dependence, given the other variables analysed. It is not proof of a cause: an arrow can "
-    "be read causally only if no common cause is unmeasured and the selection of patients made no dependence itself."
-)
 _MOST_NAMED = 12
 BOTH_KINDS = (True, False)  # of score: with bins, and without
 _KINDS = {True: "for scores with bins", False: "for scores without bins"}
@@ -41,6 +42,7 @@ _DRAWS = {
     True: "random draws from a Bayesian network fitted to the data",
     False: "other patients' values, drawn at random under a network of regressions",
 }
+_BINS = {"quantile": "counts as nearly equal as tied values allowed"}
 _SCORE_NAMES = {"gaussian": "Gaussian BIC", "regression": "regression BIC"}
 _SCHEMES = {"bootstrap": "bootstrap resample", "half": "random half-sample"}
 _DISTANCES = {
@@ -51,7 +53,20 @@ _DISTANCES = {
 _PRIORS = {"dag": "a uniform prior over networks", "order": "a uniform prior over orders of the variables"}
 
 
-def on_data(data: Dataset, sheet: Sheet, kinds: Sequence[bool] = BOTH_KINDS) -> str:
+def causal_caveat(data: Dataset) -> str:
+    link = "Apart from the effect of the randomised exposure, a link" if data.randomised else "A link"
+    return (
+        f"{link} is a statistical dependence, given the other variables analysed. It is not proof of a cause: an arrow "
+        "can be read causally only if no common cause is unmeasured and the selection of patients made no dependence."
+    )
+
+
+def for_readers(reasons: str) -> str:
+    """The reasons for leaving columns out, without the words of the dashboard."""
+    return reasons.replace(BY_CHOICE.heading.lower(), "by the investigators' choice")
+
+
+def on_data(data: Dataset, sheet: Sheet, rule: Disclosure, kinds: Sequence[bool] = BOTH_KINDS) -> str:
     """`kinds` says whether the scores that ran have bins, or none, or both."""
     kinds = [True] if data.unbinned.refusal else kinds
     steps = (
@@ -61,27 +76,29 @@ def on_data(data: Dataset, sheet: Sheet, kinds: Sequence[bool] = BOTH_KINDS) -> 
         _bins(data, kinds),
         _selection(data),
     )
-    return " ".join(chain(_rows_and_columns(data), *steps))
+    return " ".join(chain(_rows_and_columns(data, rule), *steps))
 
 
-def on_judged_data(data: Dataset, sheet: Sheet) -> str:
+def on_judged_data(data: Dataset, sheet: Sheet, rule: Disclosure) -> str:
     """As the verdicts took them: without bins or selection."""
     filled = counted(data.account.cells_filled, "missing value was", "missing values were")
     imputed = [f"The {filled} imputed from the other variables."] * bool(data.imputation)
-    return " ".join(chain(_rows_and_columns(data), _endpoint(data, ()), _recoding(data, sheet), imputed))
+    return " ".join(chain(_rows_and_columns(data, rule), _endpoint(data, ()), _recoding(data, sheet), imputed))
 
 
-def _unit(data: Dataset) -> str:
+def unit_of(data: Dataset) -> str:
     return "row" if data.source and repeating_patients(data.source) else "patient"
 
 
-def _rows_and_columns(data: Dataset) -> Iterator[str]:
+def _rows_and_columns(data: Dataset, rule: Disclosure) -> Iterator[str]:
     assert data.source is not None
     table = data.source
     some = f"{data.n_rows:,} of " * (data.n_rows < table.n_rows)
-    outcome = f", with {data.labels[data.outcome]} as the outcome" if data.outcome else ""
-    size = f"{some}{counted(table.n_rows, _unit(data))} and {counted(len(table.columns), 'variable')}"
-    if table.conditions:
+    outcome = f", with {data.labels[data.outcome]} as the outcome{_events(data, rule)}" if data.outcome else ""
+    size = f"{some}{counted(table.n_rows, unit_of(data))} and {counted(len(table.columns), 'variable')}"
+    if table.conditions and rule.is_small(table.n_excluded):
+        yield f"We included the rows in which {table.conditions}, which excluded fewer than {rule.fewest}."
+    elif table.conditions:
         every = table.n_rows + table.n_excluded
         yield (
             f"Of the table's {counted(every, 'row')}, we included the {table.n_rows:,} in which {table.conditions}, "
@@ -93,7 +110,14 @@ def _rows_and_columns(data: Dataset) -> Iterator[str]:
             f"{listed((it.label for it in entries), most=_MOST_NAMED)} ({why})" for why, entries in groups.items()
         )
         count = counted(sum(map(len, groups.values())), "further column")
-        yield f"We left out {count}: {'; '.join(reasons)}."
+        yield f"We left out {count}: {for_readers('; '.join(reasons))}."
+
+
+def _events(data: Dataset, rule: Disclosure) -> str:
+    target = Patients(data).target(data.outcome or "", data.outcome or "")
+    known = ~np.isnan(target.values)
+    events = target.events(known)
+    return "" if events is None or rule.is_small(events, known.sum() - events) else f" ({counted(events, 'event')})"
 
 
 def _endpoint(data: Dataset, kinds: Sequence[bool]) -> Iterator[str]:
@@ -102,13 +126,13 @@ def _endpoint(data: Dataset, kinds: Sequence[bool]) -> Iterator[str]:
     endpoint, risk = data.follow_up.endpoint, data.follow_up.risk
     unit = f", in {endpoint.unit}" * bool(endpoint.unit)
     yield (
-        f"The outcome was the time to the event “{endpoint.event}” (from {endpoint.time_label}{unit}), and no arc "
+        f"The outcome was the time to the event “{endpoint.event}” (from {endpoint.time_label}{unit}), and no link "
         "could lead from it."
     )
     if endpoint.competing:
         yield f"Follow-up that ended in {quoted(endpoint.competing, _MOST_NAMED, 'or')} counted as a competing event."
     if unfollowed := _n_unfollowed(data):
-        yield f"{counted(unfollowed, _unit(data))} without a follow-up time or status {_was(unfollowed)} excluded."
+        yield f"{counted(unfollowed, unit_of(data))} without a follow-up time or status {_was(unfollowed)} excluded."
     if False in kinds:
         hazard = "cause-specific hazard" if endpoint.competing else "hazard"
         yield f"Scores without bins modelled its {hazard} as proportional{cite('cox')}, over all follow-up."
@@ -150,7 +174,7 @@ def _missing(data: Dataset, kinds: Sequence[bool]) -> Iterator[str]:
         yield f"No {'other ' * bool(unfollowed)}value was missing."
     elif rule == "complete":
         dropped = account.rows_read - account.rows_excluded - account.rows_used - unfollowed
-        yield f"{counted(dropped, _unit(data))} with a missing value {_was(dropped)} excluded."
+        yield f"{counted(dropped, unit_of(data))} with a missing value {_was(dropped)} excluded."
     elif rule == "level":
         yield f"The {values} analysed as a level of {'its' if empty == 1 else 'their'} own."
     else:
@@ -175,7 +199,7 @@ def _bins(data: Dataset, kinds: Sequence[bool]) -> Iterator[str]:
     if len(measured) > len(given):
         yield (
             f"{'Other' if given else f'For {purpose},'} measurements were cut into up to {data.settings.bins} bins of "
-            f"{BINNINGS[data.settings.binning].label.lower()}."
+            f"{_BINS.get(data.settings.binning) or BINNINGS[data.settings.binning].label.lower()}."
         )
 
 
@@ -292,7 +316,7 @@ def on_curves(curves: Sequence[GroupedSurvival]) -> str:
         f"cumulative incidence curves{cite('incidence')}" if competes else f"Kaplan–Meier curves{cite('kaplan-meier')}"
     )
     return (
-        f"The outcome's robust links are shown as unadjusted {kind}, compared by {'cause-specific ' * competes}"
+        f"Time to the event is shown by unadjusted {kind}, with groups compared by {'cause-specific ' * competes}"
         f"log-rank tests. Proportional hazards were tested on the Schoenfeld residuals{cite('proportionality')}."
     )
 

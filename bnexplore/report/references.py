@@ -121,6 +121,11 @@ _WORKS = {
         "Kuipers J, Moffa G. Partition MCMC for inference on acyclic digraphs. "
         "Journal of the American Statistical Association 2017;112:282–299.",
     ),
+    "double selection": (
+        "Belloni, Chernozhukov and Hansen, 2014",
+        "Belloni A, Chernozhukov V, Hansen C. Inference on treatment effects after selection among high-dimensional "
+        "controls. Review of Economic Studies 2014;81:608–650.",
+    ),
     "multiverse": (
         "Steegen et al., 2016",
         "Steegen S, Tuerlinckx F, Gelman A, Vanpaemel W. Increasing transparency through a multiverse analysis. "

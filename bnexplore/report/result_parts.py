@@ -1,12 +1,12 @@
-"""The parts of a report that show results, each with the sentences and figures of its page in the dashboard."""
+"""The parts of the supplement that show results, each with the sentences and figures of its page in the dashboard."""
 
 from dataclasses import replace
 
-from bnexplore.analysis.association import associate
 from bnexplore.analysis.bootstrap import paired_distances
 from bnexplore.analysis.comparison import with_bins
 from bnexplore.analysis.sweeps.choices import NO_BINS
-from bnexplore.core.wording import counted, listed
+from bnexplore.analysis.sweeps.ranking import RankingSettings
+from bnexplore.core.wording import counted
 from bnexplore.figures.network.figure import NetworkFigure, link_table
 from bnexplore.figures.results.comparison import (
     comparison_figure,
@@ -14,7 +14,6 @@ from bnexplore.figures.results.comparison import (
     knowledge_figure,
     knowledge_summary,
 )
-from bnexplore.figures.results.findings import findings_figure, findings_table
 from bnexplore.figures.results.posterior import disagreement_table, weightings_figure
 from bnexplore.figures.results.posterior_charts import blanket_chart, describe_blanket, describe_mixing, trace_chart
 from bnexplore.figures.results.specification import grid_table, ranking_chart, specification_curve
@@ -25,55 +24,40 @@ from bnexplore.figures.results.stability import (
     distance_distributions,
     frequency_chart,
 )
-from bnexplore.figures.results.survival import survival_chart
 from bnexplore.figures.results.sweep import links_chart, measures_chart
 from bnexplore.graphs.distance import DistanceSettings
 from bnexplore.posterior.settings import WEIGHTINGS
 from bnexplore.posterior.summary import DISAGREEMENT, describe
 from bnexplore.report import methods
 from bnexplore.report.content import Block, Bullets, Lead, Numbers, Part, Picture
-from bnexplore.report.data_parts import FEWEST_PATIENTS, discreet, shown_levels
+from bnexplore.report.disclosure import disclosure_of
+from bnexplore.report.link_parts import verdict_figure, verdict_table
 from bnexplore.scores.catalogue import SCORES
 from bnexplore.search.settings import SearchSettings
 from bnexplore.study.settings import CompareView, PosteriorView
 from bnexplore.study.study import Study
 
 _MOST_PANELS = 6
+_RANKED_CELLS, _FEWEST_RANKED = 150_000, 5  # rows × variables × resamples, and resamples
 
 
 def findings(study: Study) -> Part:
-    result = study.assessment
+    result, rule = study.assessment, disclosure_of(study)
     about = f"Verdicts on the links among {counted(len(result.data.columns), 'variable')}."
-    blocks: list[Block] = [Lead(result.summary), Bullets(result.sentences), Picture(findings_figure(result), about)]
-    if len(table := findings_table(result)):
+    blocks: list[Block] = [
+        Lead(result.summary),
+        Bullets(result.sentences),
+        Picture(verdict_figure(result, rule), about),
+    ]
+    if len(table := verdict_table(result, rule)):
         caption = (
             "Settings and Resamples are the shares of each that have the link, and Probability is an approximation to "
             "its posterior probability. The p-value is adjusted for other variables, and corrected for the number of "
-            "pairs searched."
+            "pairs searched. The ZIP file has each link's size and direction too."
         )
-        blocks.append(Numbers("Verdicts", table, caption))
+        blocks.append(Numbers("Verdicts", table, caption, table.drop(columns=["Direction", "Size of", "Size"])))
     method = f"{result.method} These resamples were drawn with seed {result.settings.seed}."
     return Part(blocks, method, scores=["gaussian", "regression"])
-
-
-def curves(study: Study) -> Part:
-    """Of a time-to-event outcome, for each of its robust links."""
-    data = study.data
-    if data.follow_up is None or len(data.columns) < 2:
-        return Part([])
-    data, robust = study.assessment.data, study.assessment.links.query("verdict == 'robust'")
-    pairs = [pair for pair in zip(robust["a"], robust["b"], strict=True) if data.outcome in pair]
-    each = [survival for pair in pairs if (survival := associate(data, *pair).survival)]
-    blocks: list[Block] = []
-    for survival in each:
-        chart = survival_chart(survival, shown_levels(data, survival.predictor.name)[1], FEWEST_PATIENTS)
-        plots = [replace(plot, title=discreet(plot.title, study)) for plot in chart.plots]
-        chart = replace(chart, plots=plots, caption=discreet(chart.caption, study))
-        if chart.marks:
-            blocks.append(Picture(chart, f"{survival.outcome} by {survival.predictor.label}."))
-    breached = listed(it.predictor.label for it in each if it.proportionality.is_breached)
-    limit = f"The hazards are not proportional across the groups of {breached}, so a hazard ratio is only an average."
-    return Part(blocks, methods.on_curves(each) * bool(blocks), [limit] * bool(breached))
 
 
 def single_network(study: Study) -> Part:
@@ -217,7 +201,12 @@ def grid(study: Study) -> Part:
 
 
 def ranking(study: Study) -> Part:
-    result, kind = study.ranking, study.group(DistanceSettings).kind
+    """Each resample is prepared and searched under every choice, so a larger table gets fewer of them."""
+    settings, table = study.group(RankingSettings).replace(**dict(study.search)), study.table_in_use
+    affordable = max(_RANKED_CELLS // (table.n_rows * len(table.columns)), _FEWEST_RANKED)
+    if settings.resamples == RankingSettings().resamples:
+        settings = settings.replace(resamples=min(settings.resamples, affordable))
+    result, kind = study.ranked(None, settings), study.group(DistanceSettings).kind
     blocks: list[Block] = [Lead(result.describe(kind))]
     if result.measures(kind)["mean"].any():
         if {"score", "algorithm"} <= set(result.distances(kind)):

@@ -1,4 +1,4 @@
-"""The choices for a figure's file, and the page that they make."""
+"""The choices for a report and for a figure's file, and the page that they make."""
 
 from dataclasses import dataclass
 from typing import Annotated, Literal, NamedTuple
@@ -9,6 +9,7 @@ from bnexplore.core.settings import OneOf, Option, Settings
 
 POINTS_A_MM = 72 / 25.4
 SMALLEST_TEXT = 7.0  # points
+FEWEST_PATIENTS = 5  # in a count that a report gives
 
 
 class Page(NamedTuple):
@@ -18,6 +19,7 @@ class Page(NamedTuple):
     height: float
     text_sizes: tuple[float, ...]  # those that suit the page, largest first
     grey: bool = False
+    whole: bool = False  # A network keeps every variable, however small that makes it.
 
     @property
     def margin(self) -> float:
@@ -38,6 +40,10 @@ COLOURS = {
     "colour": Option("Colour", "Safe for colour-blind readers."),
     "grey": Option("Greyscale", "Shades, patterns and dashes take the place of colours."),
 }
+EXTENTS = {
+    "legible": Option("What is legible", "A network that can't fit is cut down to the outcome's neighbourhood."),
+    "whole": Option("Whole", "Every variable, however small or crowded."),
+}
 
 
 class ExportSettings(Settings):
@@ -50,10 +56,28 @@ class ExportSettings(Settings):
     dpi: Literal[300, 600] = Field(
         default=300, title="Resolution", description="Dots an inch in PNG and TIFF. SVG and PDF are sharp at any size."
     )
+    extent: Annotated[str, OneOf("extent", EXTENTS)] = Field(
+        default="legible", title="Extent", description="How much of a large network is drawn."
+    )
 
     @property
     def page(self) -> Page:
-        return WIDTHS[self.width].page._replace(grey=self.colour == "grey")
+        return WIDTHS[self.width].page._replace(grey=self.colour == "grey", whole=self.extent == "whole")
+
+
+class ReportSettings(Settings):
+    supplement: bool = Field(
+        default=False,
+        title="Add the supplement",
+        description="The account of the data, cut points, other methods' networks, stability, the posterior and "
+        "sensitivity. It takes longer.",
+    )
+    small_counts: bool = Field(
+        default=False,
+        title="Show small counts",
+        description=f"Counts under {FEWEST_PATIENTS}, and whatever would give one away, are withheld unless this is "
+        "on. They can identify a patient.",
+    )
 
 
 USUAL_PAGE = WIDTHS["double"].page

@@ -25,6 +25,7 @@ FORMAT, VERSION = "bnexplore study", 2
 _ADDED: dict[int, Values] = {
     2: dict.fromkeys(("time", "event", "censored", "horizon", "exposure", "adjust_for"))
     | {"randomised": False, "posterior.own_score": True, **NO_SPLIT}
+    | {"export.extent": "whole", "report.supplement": True, "report.small_counts": False}
 }
 _ADDED_TO_EDITS: dict[int, Values] = {2: {"real_values": (), "rows": (), "reference": None, "per": None}}
 MAX_BYTES = 20_000_000

@@ -21,7 +21,7 @@ from bnexplore.posterior.settings import PosteriorSettings
 from bnexplore.scores.catalogue import SCORES
 from bnexplore.search.algorithms import ALGORITHMS
 from bnexplore.search.settings import SearchSettings
-from bnexplore.study.export_settings import ExportSettings
+from bnexplore.study.export_settings import ExportSettings, ReportSettings
 
 CUTS = (0.0001, 0.001, 0.01, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9, 0.95)
 
@@ -79,6 +79,7 @@ PREFIXES: dict[type[Settings], str] = {
     SensitivityView: "sensitivity.",
     RankingSettings: "ranking.",
     ExportSettings: "export.",
+    ReportSettings: "report.",
     SplitSettings: "",
 }
 # Both weightings are always computed, and the ranking uses the study's own search.
@@ -92,8 +93,8 @@ DEFAULTS: Values = {
 NO_TIME: Values = dict.fromkeys(("time", "event", "censored", "horizon"))  # These belong to one outcome.
 NO_SPLIT: Values = {"split": None, "held_out": (), "held_out_from": None}
 NO_EXPOSURE: Values = {"exposure": None, "randomised": False, "adjust_for": None}
-# These name a table's columns or count them. The rest make sense on any table.
-TABLE_BOUND = ("outcome", *NO_TIME, *NO_EXPOSURE, "order", "keep", *NO_SPLIT)
+# These name a table's columns or count them, or are a consent for one table. The rest make sense on any table.
+TABLE_BOUND = ("outcome", *NO_TIME, *NO_EXPOSURE, "order", "keep", "report.small_counts", *NO_SPLIT)
 
 
 def portable(values: Values) -> dict[str, Any]:

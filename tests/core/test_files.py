@@ -39,7 +39,7 @@ def study():
 @pytest.fixture
 def small_report(monkeypatch):
     monkeypatch.setattr(reports, "build_report", lambda _: SimpleNamespace(notes=[]))
-    monkeypatch.setattr(reports, "report_pdf", lambda _: b"pdf")
+    monkeypatch.setattr(reports, "documents", lambda _: {".pdf": b"pdf"})
     monkeypatch.setattr(reports, "report_zip", lambda *_: b"zip" * 100)
 
 

@@ -44,7 +44,7 @@ def read_pdf(data):
 @pytest.mark.parametrize("width", MILLIMETRES)
 @pytest.mark.parametrize("make", FIGURES)
 def test_a_pdf_has_its_true_width_every_name_and_legible_text_or_says_so(make, width):
-    drawing = draw(make(), page(width=width))
+    drawing = draw(make(), page(width=width, extent="whole"))
     sheet, text, smallest = read_pdf(drawing.file("pdf"))
     assert float(sheet.mediabox.width) * 25.4 / 72 == pytest.approx(MILLIMETRES[width], abs=0.02)
     for name in [*NAMES, "The caption."]:

@@ -22,3 +22,23 @@ def followed_cohort():
     days = np.where(frame["died"] == "yes", 5 + row * 29 % 400, 200 + row * 31 % 500)
     status = frame["died"].mask(row % 80 == 1, "transplant")
     return frame.assign(died=status, days=pd.Series(days).mask(row % 40 == 3))
+
+
+def trial(n=400):
+    """The drug halves the odds of death, which rise with age."""
+    rng = np.random.default_rng(1)
+    age, arm = rng.normal(60, 10, n).round(), rng.choice(["drug", "placebo"], n)
+    died = rng.logistic(size=n) < (age - 66) / 10 - 0.7 * (arm == "drug")
+    site = rng.choice(["north", "south", "west"], n)
+    return pd.DataFrame({"age": age, "arm": arm, "site": site, "died": np.where(died, "yes", "no")})
+
+
+def prose_of(report):
+    """Every sentence of a report, with its captions."""
+    blocks = [block for blocks in report.sections.values() for block in blocks]
+    texts = [text for it in blocks for text in ([it] if isinstance(it, str) else getattr(it, "items", ()))]
+    return " ".join([*texts, report.captions_text])
+
+
+def table_of(report, start):
+    return next(it.table for it in report.tables if it.title.startswith(start))

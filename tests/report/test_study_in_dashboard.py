@@ -1,5 +1,6 @@
 """The report beside the pages, and the address, without a browser."""
 
+import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
@@ -14,7 +15,7 @@ from tests.report.cohort import cohort
 def test_the_report_computes_nothing_that_the_pages_have():
     tab = Session()
     tab.open_frame("cohort.csv", cohort(), "died")
-    tab.edit({"resamples": 8, "ranking.resamples": 5, "bins": 4, "posterior.ess": 2.0})
+    tab.edit({"resamples": 8, "ranking.resamples": 5, "report.supplement": True, "bins": 4, "posterior.ess": 2.0})
 
     def visit(page):
         app = AppTest.from_string(f"import runpy; runpy.run_path({page_path(page)!r})")
@@ -32,6 +33,15 @@ def test_the_report_computes_nothing_that_the_pages_have():
     assert [key[0] for key in tab.study.cache._entries.keys() - held] == [build_report]
     assert "A link was called robust if" in app.code[0].value
     assert b'"posterior.ess": 2.0' in study_bytes(tab.study.derived(build_report).study)
+
+
+def test_a_table_that_allows_no_network_is_not_said_to_be_in_the_writing():
+    tab = Session()
+    tab.open_frame("visits.csv", cohort().assign(patient_id=np.arange(240) // 24), "died")
+    app = AppTest.from_string(f"import runpy; runpy.run_path({page_path('report')!r})")
+    app.session_state["session"] = tab
+    shown = "".join(str(it.proto) for it in app.run(timeout=600).get("html"))
+    assert "No report can be written" in shown and "Writing the report" not in shown
 
 
 def test_the_address_carries_an_examples_settings_and_nothing_of_an_upload():

@@ -134,7 +134,10 @@ def test_report_replaces_no_file(run, tmp_path):
     (out := tmp_path / "out").mkdir()
     (out / "report.zip").write_text("mine")
     code, printed, _ = run("report", table, "--out", out, "--colour", "grey")
-    assert (code, printed.split()) == (0, [str(out / f"report-2.{end}") for end in ("pdf", "zip", "study.json")])
+    assert (code, printed.split()) == (
+        0,
+        [str(out / f"report-2.{end}") for end in ("pdf", "zip", "study.json", "docx")],
+    )
     assert (out / "report.zip").read_text() == "mine"
     assert parse_study((out / "report-2.study.json").read_bytes()).settings["export.colour"] == "grey"
     code, _, err = run("report", table, "--out", out / "report.zip")

@@ -1,6 +1,6 @@
 """An assessment in plain words, and its rule as a methods paragraph. Rows are those of `Assessment.links`."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -20,10 +20,13 @@ from bnexplore.scores.catalogue import SCORES
 from bnexplore.search.network import Network
 
 Labels = Mapping[str, str]
+Cite = Callable[[str], str]  # from a method's name to its citation
 Row = Any  # from `itertuples`
 
 _MOST_NAMED = 4
 _MOST_LOSING = 3
+_PAPER_WORDS = {"quantile": "quantiles", "width": "equal widths", "hc": "hill climbing", "tabu": "tabu search"}
+_PAPER_WORDS |= {"model": "imputation from a model", "median": "the median or mode", "complete": "complete cases"}
 _DOUBTS = {
     EXPLAINED: ("may run through other variables",) * 2,
     SAMPLE: ("needs more patients to be sure", "need more patients to be sure"),
@@ -231,8 +234,12 @@ def _neighbours(links: pd.DataFrame, name: str, verdict: str, labels: Labels) ->
     return [labels[b if a == name else a] for a, b in zip(own["a"], own["b"], strict=True)]
 
 
-def method_in_brief(evidence: Evidence, on_settings: str = "", on_resamples: str = "") -> str:
-    """The rule for links in a few sentences. The other arguments are citations."""
+def _uncited(work: str) -> str:
+    return ""
+
+
+def method_in_brief(evidence: Evidence, cite: Cite = _uncited) -> str:
+    """The rule for links in a few sentences."""
     cox = ", Cox" * bool(evidence.data.follow_up)
     strictest, laxest = RULE.needed(np.array([2 * RULE.resamples / 3, 1])).tolist()
     models = f"linear, logistic{cox} or ordinal models, with curves and interactions where BIC favoured them"
@@ -242,11 +249,12 @@ def method_in_brief(evidence: Evidence, on_settings: str = "", on_resamples: str
         "against the best network without it, with Benjamini–Hochberg correction over "
         f"{counted(evidence.n_pairs, 'pair')}. A link was "
         f"called robust if it appeared in more than {RULE.resamples:.0%} of {evidence.plan.resamples:,} bootstrap "
-        f"resamples{on_resamples} and its corrected p-value was below a limit that rose from {strictest:.1g} to "
+        f"resamples{cite('resampling')} and its corrected p-value was below a limit that rose from {strictest:.1g} to "
         f"{laxest:.1g} with its recurrence in these and under "
-        f"{counted(int(evidence.grid.ran.sum()), 'combination')} of analysis choices{on_settings}. Other recurring "
-        f"links with a corrected p < {RULE.sensitive_p_value:g} given the rest of the network were called sensitive."
-    )
+        f"{counted(int(evidence.grid.ran.sum()), 'combination')} of analysis choices{cite('multiverse')}. Other "
+        f"links that recurred or improved BIC, with a corrected p < {RULE.sensitive_p_value:g} given the rest of the "
+        f"network, were called sensitive. {_on_exposure(evidence.data)}"
+    ).strip()
 
 
 def _on_exposure(data: Dataset) -> str:
@@ -258,23 +266,35 @@ def _on_exposure(data: Dataset) -> str:
     )
 
 
+def _in_a_paper(choice: str, value: Any) -> str:
+    return _PAPER_WORDS.get(value) or CHOICES[choice].text(value)
+
+
 def method_paragraph(evidence: Evidence, has_required: bool) -> str:
+    return f"{method_in_brief(evidence)} {method_in_detail(evidence, has_required)}"
+
+
+def method_in_detail(evidence: Evidence, has_required: bool, cite: Cite = _uncited) -> str:
+    """All that `method_in_brief` leaves out."""
     data, grid = evidence.data, evidence.grid
     varied = listed(
-        f"{CHOICES[name].phrase} ({', '.join(map(CHOICES[name].text, it))})" for name, it in grid.axes.items()
+        f"{CHOICES[name].phrase} ({', '.join(_in_a_paper(name, value) for value in it)})"
+        for name, it in grid.axes.items()
     )
     sentences = [
         f"All {counted(len(data.columns), 'usable variable')} were judged, without bins or selection."
         * (len(data.columns) > 1),
         f"A sample of {evidence.plan.n_rows:,} rows was used." * evidence.plan.sampled,
-        method_in_brief(evidence),
+        f"The network of regressions was found by tabu search{cite('tabu')} and then by local search over orders of "
+        f"the variables{cite('reinsertion')}, under BIC{cite('bic')}.",
         "Missing values were imputed afresh in each resample, and each χ² was scaled by the share of rows with both "
         "variables observed." * bool(data.imputation),
         "The regressions tried only the links found in at least "
         f"{WIDE_CANDIDATE:.0%} of resamples, in which BIC's penalty was raised for the width of the table."
         * (len(data.columns) > WIDE),
-        f"Each resample was searched under a Gaussian score on normal scores and under {SCORES[TABLES.score].label} on "
-        "probability tables, and a link's share of resamples r was the higher of the two.",
+        f"Each resample was searched in the same way under a Gaussian BIC on normal scores{cite('gaussian')}, and by "
+        f"tabu search under {SCORES[TABLES.score].label}{cite(TABLES.score)} on probability tables, with measurements "
+        "cut at their tertiles. A link's share of resamples r was the higher of the two.",
         f"Its share of settings s was counted in networks with bins, varying {varied}.",
         f"The limit was the smaller of {RULE.p_value:g} and 10^(2r + s − {RULE.strictness:g}), and no link was called "
         f"robust unless one had p < {RULE.first_p_value:g}.",
@@ -284,10 +304,9 @@ def method_paragraph(evidence: Evidence, has_required: bool) -> str:
         "of the resampled equivalence classes with the link, in all and on probability tables alone, and (2r + s) / 3 "
         "was above that share, unless the link lay in a triangle of robust links. A robust or sensitive link's was "
         f"otherwise called sensitive if more than {RULE.sensitive_direction:.0%} had it.",
-        _on_exposure(data),
         "Each link's size is its coefficient in a linear, logistic, proportional-odds or Cox regression on the other "
         "direct links of the response, among the patients with both variables recorded, with a Wald "
-        "interval. A restricted cubic spline was drawn where it fitted better than a straight line (p < 0.01).",
+        "interval. A link was called curved if a restricted cubic spline fitted better than a line (p < 0.01).",
         "Required arcs fixed a direction, but did not count as evidence for a link." * has_required,
     ]
     return " ".join(filter(None, sentences))

@@ -7,6 +7,7 @@ Here every label is wrapped and given its room once, so none is clipped and none
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import count, pairwise
+from operator import ge
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -100,6 +101,11 @@ def _frames(
     lowest = max(0.6 * natural * size / page.text_sizes[0], 5 * size)
     repeated = [chart.repeats_rows(place, columns) for place in range(len(plots))]
     label_width = min(0.42 * room / repeated[:columns].count(False), 30 * size)
+    if columns == 1:  # Labels wrap, and the cells of a table can't.
+        tables = max((_cells_width(plot, size) for plot in plots if plot.is_table), default=0)
+        label_width = min(label_width, max(room - tables - 3 * size, 7 * size))
+    elif any(plot.is_table for plot in plots[:columns]):  # A forest plot has words on both sides.
+        label_width = min(label_width, 0.3 * room)
     ys = [
         _vertical(Axis(), [], 0, 0, size)
         if repeats
@@ -108,20 +114,17 @@ def _frames(
     ]
     lefts = [max(2 * size, *(side.depth for side in ys[column::columns])) for column in range(columns)]
     right = 2 * size  # for half of the last label
-    width = (room - sum(lefts)) / columns - right
-    if width < max(_NARROWEST_PLOT * size, *(_cells_width(plot, size) for plot in plots)):
+    widths = _widths(plots, columns, room - sum(lefts) - columns * right, size)
+    if widths is None:
         return None
-    xs = [_horizontal(plot.x, x, width, right, size) for plot, (x, _) in zip(plots, ticks, strict=True)]
+    xs = [_horizontal(plots[i].x, x, widths[i % columns], right, size) for i, (x, _) in enumerate(ticks)]
     # A heading starts over the labels at its plot's left, unless its row shares them.
     indents = [lefts[place % columns] * any(repeated) for place in range(len(plots))]
-    titles = [
-        paragraph(
-            lettered(plot.title, place, len(plots)), lefts[place % columns] - indents[place] + width + size, size, True
-        )
-        for place, plot in enumerate(plots)
-    ]
-    too_wide = (title.width > lefts[i % columns] - indents[i] + width + right for i, title in enumerate(titles))
-    if any(too_wide) or any(side.shortest > width or side.title.width > width + 2 * right for side in xs):
+    spans = [lefts[i % columns] - indent + widths[i % columns] for i, indent in enumerate(indents)]
+    titles = [paragraph(lettered(it.title, i, len(plots)), spans[i] + size, size, True) for i, it in enumerate(plots)]
+    too_wide = (title.width > span + right for title, span in zip(titles, spans, strict=True))
+    crowded = (max(side.shortest, side.title.width - 2 * right) > widths[i % columns] for i, side in enumerate(xs))
+    if any(too_wide) or any(crowded):
         return None
     rows = [range(first, min(first + columns, len(plots))) for first in range(0, len(plots), columns)]
     overs = [max(titles[i].height for i in row) + 0.7 * size for row in rows]
@@ -134,12 +137,22 @@ def _frames(
     top, frames = page.margin, []
     for row, over, height, under in zip(rows, overs, heights, unders, strict=True):
         left = page.margin
-        for i, margin in zip(row, lefts, strict=False):
+        for i, margin, width in zip(row, lefts, widths, strict=False):
             corner, heading = complex(left + margin, top + over), complex(left + indents[i], top)
             frames.append(Frame(corner, complex(width, height), xs[i], ys[i], titles[i], heading))
             left += margin + width + right
         top += over + height + under
     return Frames(frames, size, footer, top + footer.height)
+
+
+def _widths(plots: Sequence[Plot], columns: int, room: float, size: float) -> list[float] | None:
+    """A column of tables takes what its texts need, and the other columns share the rest equally."""
+    each = [plots[column::columns] for column in range(columns)]
+    needed = [max(_NARROWEST_PLOT * size, *(_cells_width(plot, size) for plot in column)) for column in each]
+    fixed = [all(plot.is_table for plot in column) and columns > 1 for column in each]
+    share = (room - sum(need for need, it in zip(needed, fixed, strict=True) if it)) / max(fixed.count(False), 1)
+    widths = [need if it else share for need, it in zip(needed, fixed, strict=True)]
+    return widths if share >= 0 and all(map(ge, widths, needed)) else None
 
 
 def _tick_count(length: float, size: float) -> int:
@@ -170,11 +183,11 @@ def _horizontal(axis: Axis, ticks: Ticks, length: float, overhang: float, size: 
 
 def _cells_width(plot: Plot, size: float) -> float:
     """What a heatmap or a table needs for the numbers in its cells."""
-    texts = [mark.texts for mark in plot.marks if isinstance(mark, Heatmap) and mark.text_format]
-    texts += [np.array([mark.texts]) for mark in plot.marks if isinstance(mark, Texts)]
-    return max(
-        (each.shape[1] * (text_width(text, size) + 0.3 * size) for each in texts for text in set(each.flat)), default=0
-    )
+    maps = [mark.texts for mark in plot.marks if isinstance(mark, Heatmap) and mark.text_format]
+    tables = [mark for mark in plot.marks if isinstance(mark, Texts)]
+    across = len({x for mark in tables for x in np.asarray(mark.x).tolist()})
+    cells = [(each.shape[1], set(each.flat)) for each in maps] + [(across, set(mark.texts)) for mark in tables]
+    return max((n * (text_width(text, size) + 0.3 * size) for n, texts in cells for text in texts), default=0)
 
 
 def _height_needed(plot: Plot, y: Side, size: float) -> float:

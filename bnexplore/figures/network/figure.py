@@ -84,6 +84,7 @@ class NetworkFigure:
     caption: str = ""
     columns: int = 1
     aspect: float = 2.0  # the width over the height that suits a panel
+    spread: float = 1.0  # widens the gaps between the nodes
     also_placed: Sequence[Panel] = field(default=())  # not drawn, but given room, so that positions stay put
     data: Dataset | None = None  # what the panels' DAGs were learned from, for the formats that hold parameters
 
@@ -92,7 +93,7 @@ class NetworkFigure:
         edges = [edge for panel in (*self.panels, *self.also_placed) for edge in panel.edges]
         links = [(edge.a, edge.b, edge.head != "none") for edge in edges]
         labels = {name: node.label for name, node in self.nodes.items()}
-        return lay_out(labels, links, self.aspect, roomy=any(edge.label for edge in edges))
+        return lay_out(labels, links, self.aspect, roomy=any(edge.label for edge in edges), spread=self.spread)
 
     @property
     def legend(self) -> list[Key]:
@@ -170,7 +171,9 @@ def by_prominence(figure: NetworkFigure) -> list[str]:
     return sorted(figure.nodes, key=lambda name: (figure.nodes[name].role != "outcome", -links[name], name))
 
 
-def neighbourhood(figure: NetworkFigure, centre: str, also: Sequence[str] = ()) -> NetworkFigure:
+def neighbourhood(
+    figure: NetworkFigure, centre: str, also: Sequence[str] = (), most: int = MOST_NODES_AT_ONCE
+) -> NetworkFigure:
     """The centre's neighbours and then, while there is room, theirs, with `also` in any case.
 
     Those linked in more panels come first.
@@ -180,10 +183,10 @@ def neighbourhood(figure: NetworkFigure, centre: str, also: Sequence[str] = ()) 
         for edge in panel.edges:
             around[edge.a][edge.b] += 1
             around[edge.b][edge.a] += 1
-    nearest = [name for name, _ in around[centre].most_common(MOST_NODES_AT_ONCE - 1)]
+    nearest = [name for name, _ in around[centre].most_common(most - 1)]
     further = sum((around[name] for name in nearest), Counter[str]())
     ranked = list(dict.fromkeys([centre, *nearest, *(name for name, _ in further.most_common())]))
-    shown = {*ranked[: max(_NODES_AROUND, 1 + len(nearest))], *also}
+    shown = {*ranked[: max(min(_NODES_AROUND, most), 1 + len(nearest))], *also}
 
     def part(panel: Panel) -> Panel:
         edges = [edge for edge in panel.edges if edge.a in shown and edge.b in shown]

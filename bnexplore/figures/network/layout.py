@@ -49,8 +49,10 @@ class _Geometry(NamedTuple):
     routes: dict[Pair, tuple[complex, ...]]
 
 
-def lay_out(labels: dict[str, str], links: Iterable[tuple[str, str, bool]], aspect: float, roomy: bool) -> Layout:
-    """`links` are (a, b, directed) and may repeat. Repeated links are kept shorter and straighter."""
+def lay_out(
+    labels: dict[str, str], links: Iterable[tuple[str, str, bool]], aspect: float, roomy: bool, spread: float = 1
+) -> Layout:
+    """`links` are (a, b, directed) and may repeat, which keeps them shorter. `spread` widens the gaps on a grid."""
     names = sorted(labels)
     number = {name: i for i, name in enumerate(names)}
     lines = [_lines(labels[name]) for name in names]
@@ -66,7 +68,7 @@ def lay_out(labels: dict[str, str], links: Iterable[tuple[str, str, bool]], aspe
         (*((a, b) if downward[a, b] >= downward[b, a] else (b, a)), 1 + 4 * weight // heaviest)
         for (a, b), weight in sorted(weights.items())
     )
-    geometry = _geometry(sizes, arcs, aspect, roomy)
+    geometry = _geometry(sizes, arcs, aspect, roomy, spread)
     routes = {}
     for (a, b), points in geometry.routes.items():
         routes[names[a], names[b]], routes[names[b], names[a]] = points, points[::-1]
@@ -85,9 +87,11 @@ def _box_size(lines: Sequence[str]) -> complex:
 
 
 @lru_cache(maxsize=128)
-def _geometry(sizes: tuple[complex, ...], arcs: tuple[Arc, ...], aspect: float, roomy: bool) -> _Geometry:
+def _geometry(
+    sizes: tuple[complex, ...], arcs: tuple[Arc, ...], aspect: float, roomy: bool, spread: float
+) -> _Geometry:
     if len(sizes) <= _MOST_NODES_ON_GRID:
-        centres = place_on_grid(sizes, arcs, aspect, 46 + 34j if roomy else 17 + 20j)
+        centres = place_on_grid(sizes, arcs, aspect, spread * (46 + 34j if roomy else 17 + 20j))
         places = {i: f', pos="{centre.real:.1f},{-centre.imag:.1f}"' for i, centre in enumerate(centres)}
         return _run_graphviz("nop2", 'splines=true; esep="+4"; sep="+5"', sizes, places, arcs)
     linked = dict.fromkeys(sorted({node for a, b, _ in arcs for node in (a, b)}), "")

@@ -4,9 +4,10 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
-from bnexplore.figures.network.figure import NetworkFigure
+from bnexplore.figures.network.figure import MOST_NODES_AT_ONCE, NetworkFigure, by_prominence, neighbourhood
 from bnexplore.figures.network.layout import FONT_SIZE
 from bnexplore.figures.network.svg import EDGE_LABEL_SIZE, KEY_SIZE, Painter
 from bnexplore.figures.sheet import (
@@ -25,6 +26,9 @@ from bnexplore.figures.style import GREY, PAPER, Palette
 from bnexplore.study.export_settings import SMALLEST_TEXT, USUAL_PAGE, Page
 
 _OTHER_ASPECTS = (0.4, 1.0, 3.0)
+_SPREADS = (1.0, 1.3, 1.6, 2.0)
+_MANY_LINKS, _MOST_LABELS = 25, 50
+_NEIGHBOURHOODS = (20, 16, 12, 9, 6)  # variables
 _NARROWEST_PANEL = 13  # in ems, for its heading
 _GREYS = range(0, 0xAB, 0x11)
 
@@ -59,6 +63,39 @@ class _Grid(NamedTuple):
     @property
     def height(self) -> float:
         return self.size / 2 + sum(map(self.row_height, self.rows)) + self.footer.height
+
+
+def fitted(figure: NetworkFigure, page: Page) -> NetworkFigure:
+    """In a shape that is legible on the page: whole if it can be, or else the largest neighbourhood that is.
+
+    If none is, it stays as it is. Several panels may pass the page's height, and are not tested for crowding.
+    """
+    sizes = [most for most in _NEIGHBOURHOODS if most < len(figure.nodes) and not page.whole]
+    parts = (neighbourhood(figure, by_prominence(figure)[0], most=most) for most in sizes)
+    whole = [figure] * (len(figure.nodes) <= MOST_NODES_AT_ONCE)
+    return next((shaped for part in chain(whole, parts) for shaped in _legible_shapes(part, page)), figure)
+
+
+def _legible_shapes(figure: NetworkFigure, page: Page) -> Iterator[NetworkFigure]:
+    if len(figure.panels) > 1:
+        yield from [figure] * any(grid.text_size >= SMALLEST_TEXT for grid in _grids(figure, page))
+        return
+    panel, dense = figure.panels[0], len(figure.panels[0].edges) > _MANY_LINKS
+    if sum(bool(edge.label) for edge in panel.edges) > _MOST_LABELS:
+        return
+    for aspect in dict.fromkeys((figure.aspect, *_OTHER_ASPECTS)):
+        shapes = []
+        for spread in _SPREADS:
+            shaped = figure if (aspect, spread) == (figure.aspect, 1) else replace(figure, aspect=aspect, spread=spread)
+            painter = Painter(shaped, PAPER)
+            grid = _grid(shaped, [text for _, text in painter.legend()], page, 1, page.text_sizes[-1])
+            if grid.text_size < SMALLEST_TEXT or round(grid.height) > round(page.height):
+                break
+            shapes.append(painter)
+            if not dense and not painter.is_crowded(panel):
+                yield shaped
+        # Many links need all the width that there is.
+        yield from (it.figure for it in reversed(shapes) if dense and not it.is_crowded(panel))
 
 
 def network_sheet(figure: NetworkFigure, page: Page = USUAL_PAGE) -> str:

@@ -15,6 +15,8 @@ KEY_SIZE = 30 + 12j
 _DASHES = {"solid": (), "dashed": (5, 2.5), "dotted": (1.5, 2.5)}
 _ROLES = {"outcome": "Outcome", "exposure": "Exposure", "adjusted": "Adjusted for"}
 _RING = 13
+_HIDING_TEXT = 5  # times as bad as hiding a line
+_GRAZING, _MERGING = 4, 2  # the area that a label may share, and the distance at which two lines look like one
 _TRACE_STEPS = 16
 _LABEL_PLACES = [8, 7, 9, 6, 10, 5, 11, 4, 12]  # of those steps, best first
 
@@ -103,30 +105,52 @@ class Painter:
         dashes, radius = ' stroke-dasharray="2 2"' * (role == "muted"), radius * (role != "adjusted")
         return _rectangle(box, f'rx="{radius}" fill="{fill}" stroke="{outline}" stroke-width="{width}"{dashes}')
 
-    def _edge_labels(self, panel: Panel) -> str:
+    def label_boxes(self, panel: Panel) -> list[tuple[Edge, Box]]:
         """Each label goes where it covers least of the boxes, the other labels and the other links."""
         if not any(edge.label for edge in panel.edges):
-            return ""
-        taken, drawn = list(self.figure.layout.boxes.values()), []
+            return []
+        taken, placed = list(self.figure.layout.boxes.values()), []
         traces = np.array([self._trace(edge.a, edge.b) for edge in panel.edges])
         for number, edge in enumerate(panel.edges):
             if label := self.figure.label_of(edge):
                 size = complex(text_width(label, EDGE_LABEL_SIZE) + 3, EDGE_LABEL_SIZE + 1)
-                is_sign = len(label) == 1 and not label.isdigit()  # In a ring, or a minus would pass for a gap.
-                size = complex(_RING, _RING) if is_sign else size
+                size = complex(_RING, _RING) if _is_sign(label) else size
                 places = traces[number, _LABEL_PLACES]
-                covered = _overlap(
-                    places, size, np.array([it.centre for it in taken]), np.array([it.size for it in taken])
-                )
+                covered = _HIDING_TEXT * _covered(places, size, taken)
                 covered += _overlap(places, size, np.delete(traces, number, axis=0).ravel(), 3 + 3j)
-                box = Box(places[covered.round().argmin()], size, ())
-                taken.append(box)
-                baseline = box.centre + 0.35j * EDGE_LABEL_SIZE
-                ring = f'rx="{_RING / 2}" stroke="{getattr(self.palette, edge.stroke.colour)}" stroke-width="0.8"'
-                look = ring if is_sign else 'rx="3" fill-opacity="0.9"'
-                drawn.append(_rectangle(box, f'{look} fill="{self.palette.paper}"'))
-                drawn.append(text_element(label, baseline, EDGE_LABEL_SIZE, self.palette.ink, is_sign, centred=True))
-        return f'<g pointer-events="none">{"".join(drawn)}</g>'
+                taken.append(Box(places[covered.round().argmin()], size, (label,)))
+                placed.append((edge, taken[-1]))
+        return placed
+
+    def is_crowded(self, panel: Panel) -> bool:
+        """Whether a label lies over a box or another label, or most of a link lies under another."""
+        boxes = list(self.figure.layout.boxes.values())
+        for _, box in self.label_boxes(panel):
+            if _covered(np.array([box.centre]), box.size, boxes)[0] > _GRAZING:
+                return True
+            boxes.append(box)
+        pairs = {tuple(sorted((edge.a, edge.b))) for edge in panel.edges}
+        traces = np.array([self._trace(*pair) for pair in sorted(pairs)]).reshape(len(pairs), _TRACE_STEPS + 1)
+        starts, steps = traces[:, :-1], np.diff(traces)
+        for number, trace in enumerate(traces):
+            offsets = trace[:, None, None] - starts
+            along = ((offsets * steps.conj()).real / (abs(steps) ** 2).clip(1e-9)).clip(0, 1)
+            merged = (abs(offsets - along * steps).min(axis=2) < _MERGING).mean(axis=0)
+            if (np.delete(merged, number) > 0.5).any():
+                return True
+        return False
+
+    def _edge_labels(self, panel: Panel) -> str:
+        drawn = []
+        for edge, box in self.label_boxes(panel):
+            is_sign, baseline = _is_sign(box.lines[0]), box.centre + 0.35j * EDGE_LABEL_SIZE
+            ring = f'rx="{_RING / 2}" stroke="{getattr(self.palette, edge.stroke.colour)}" stroke-width="0.8"'
+            look = ring if is_sign else 'rx="3" fill-opacity="0.9"'
+            drawn.append(_rectangle(box, f'{look} fill="{self.palette.paper}"'))
+            drawn.append(
+                text_element(box.lines[0], baseline, EDGE_LABEL_SIZE, self.palette.ink, bold=is_sign, centred=True)
+            )
+        return f'<g pointer-events="none">{"".join(drawn)}</g>' * bool(drawn)
 
     def _trace(self, a: str, b: str) -> list[complex]:
         """Evenly spaced points along a link."""
@@ -146,6 +170,15 @@ def _rectangle(box: Box, look: str) -> str:
     corner = box.centre - box.size / 2
     size = f'width="{box.size.real:.1f}" height="{box.size.imag:.1f}"'
     return f'<rect x="{corner.real:.1f}" y="{corner.imag:.1f}" {size} {look}/>'
+
+
+def _is_sign(label: str) -> bool:
+    """It goes in a ring, or a minus would pass for a gap."""
+    return len(label) == 1 and not label.isdigit()
+
+
+def _covered(places: Any, size: complex, boxes: list[Box]) -> Floats:
+    return _overlap(places, size, np.array([it.centre for it in boxes]), np.array([it.size for it in boxes]))
 
 
 def _overlap(places: Any, size: complex, centres: Any, sizes: Any) -> Floats:
