@@ -12,6 +12,7 @@ from bnexplore.data.column import EVENT, TIME_OF_OUTCOME, Column, Entry, Variabl
 from bnexplore.data.derived import Derivation, find_derivations
 from bnexplore.data.doubts import IS_MISSING, IS_TIME, Doubt
 from bnexplore.data.leaks import FOLLOW_UP
+from bnexplore.data.screening import lacks_values
 from bnexplore.data.sheet import as_text
 from bnexplore.data.table import Table
 
@@ -52,12 +53,17 @@ def read_as_missing(table: Table) -> list[str]:
     """One sentence for each set of codes that was found rather than given."""
     by_codes = defaultdict(list)
     for entry in table.entries:
-        if entry.used and entry.codes_found:
+        if entry.codes_found and (entry.used or lacks_values(entry.reason)):
             by_codes[listed(entry.codes_found)].append(entry)
     return [
         f"Read as “not known”, being a usual code and unlike the other values: {codes} in {named(entries)}."
         for codes, entries in by_codes.items()
     ]
+
+
+def read_as_codes(table: Table) -> list[str]:
+    coded = [entry for entry in table.entries if entry.used and entry.read_as_codes]
+    return [f"Read as codes with no order, as the name suggests: {named(coded)}."] if coded else []
 
 
 def objection(table: Table) -> str | None:
@@ -200,7 +206,7 @@ def reversals(table: Table) -> Iterator[Suggestion]:
     """Of what was decided for the user with no question asked."""
     for entry in table.entries:
         asked = {doubt.topic for doubt in entry.doubts}
-        if entry.used and entry.codes_found and IS_MISSING not in asked:
+        if entry.codes_found and (entry.used or lacks_values(entry.reason)) and IS_MISSING not in asked:
             codes = listed(entry.codes_found)
             remark = f"In {{}}, {codes} is read as “not known”: it is a usual code for that, and unlike the rest."
             yield Suggestion(f"Keep {codes} as a value", remark, entry, {"real_values": entry.codes_found})

@@ -127,6 +127,7 @@ class Entry:
     n_infinite: int = 0
     missing_codes: tuple[str, ...] = ()  # read as gaps
     codes_found: tuple[str, ...] = ()  # those of them that the user did not give
+    read_as_codes: bool = False  # Its numbers were found to be unordered categories.
     doubts: tuple[Doubt, ...] = ()  # that the sheet doesn't settle
 
     @property

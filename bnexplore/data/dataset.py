@@ -14,7 +14,15 @@ from bnexplore.core.errors import InputError, unknown_name
 from bnexplore.core.wording import counted
 from bnexplore.data.account import Account, account_of
 from bnexplore.data.binning import encode
-from bnexplore.data.cautions import Caution, left_out, outcome_cautions, read_as_missing, size_cautions, table_cautions
+from bnexplore.data.cautions import (
+    Caution,
+    left_out,
+    outcome_cautions,
+    read_as_codes,
+    read_as_missing,
+    size_cautions,
+    table_cautions,
+)
 from bnexplore.data.codes import GAP
 from bnexplore.data.column import Column, FollowUp, Variable
 from bnexplore.data.imputation import Imputation
@@ -141,7 +149,7 @@ class Dataset:
         """Sentences on how the file was read, what was left out and why, and what deserves a second look."""
         if self.source is None:
             return ()
-        decided = (*read_as_missing(self.source), *left_out(self.source))
+        decided = (*read_as_missing(self.source), *read_as_codes(self.source), *left_out(self.source))
         cautions = (f"{caution.text} {caution.remedy}".rstrip() for caution in self.cautions)
         return (*self.source.remarks, *decided, *self.survival_notes, *cautions)
 

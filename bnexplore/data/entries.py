@@ -19,6 +19,7 @@ from bnexplore.data.nominal import weigh_as_codes
 from bnexplore.data.screening import (
     BY_CHOICE,
     IDENTIFIER,
+    lacks_values,
     names_patients,
     reason_to_leave_out,
     unusable,
@@ -139,7 +140,7 @@ def _read_column(series: pd.Series, heading: Heading, file: FileCodes) -> Read:
         cells = in_rows(cells, rows)
     found = reason_to_leave_out(cells, identifies.holds)
     reason = _decide(found, unusable(cells), edit)
-    doubts *= reason is None
+    doubts *= reason is None or (bool(codes) and lacks_values(reason) and edit.use is None)
     if identifies.is_open and edit.use is None and not edit.always_keep and (identifies.holds or not reason):
         doubts.append(identifier_doubt(identifies, evidence))
     counts_patients = found is not None and found.heading == IDENTIFIER and names_patients(name) and not edit.use
@@ -158,6 +159,7 @@ def _read_column(series: pd.Series, heading: Heading, file: FileCodes) -> Read:
         n_infinite=cells.n_infinite,
         missing_codes=(*codes, *(edit.missing_codes or ())),
         codes_found=codes,
+        read_as_codes=nominal == Credence.SURE,
         doubts=tuple(doubts),
     )
     if not entry.used:

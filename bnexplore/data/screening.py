@@ -32,6 +32,11 @@ _TELLING_TIES = 12  # that a measurement would have had
 _ENOUGH_ROWS = 10  # In fewer rows, any column may be all different.
 
 
+def lacks_values(reason: Reason | None) -> bool:
+    """Whether reading a code as missing may be why the column is left out."""
+    return reason is not None and reason.heading in ("Empty", "Mostly empty", "Constant")
+
+
 def names_patients(name: str) -> bool:
     """Whether the header is that of a patient's number, rather than a site's or a visit's."""
     words = {"id" if _RUN_TOGETHER.fullmatch(word) else word for word in words_of(name)}

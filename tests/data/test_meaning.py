@@ -61,7 +61,8 @@ def test_a_surveys_codes():
 
 
 def test_minus_nine_and_a_cholesterol_of_zero():
-    _, entries, _ = prepared("minus_nine.csv")
+    data, entries, _ = prepared("minus_nine.csv")
+    assert data.notes[0].endswith("-9 in “vessels” and “pulse”.")
     assert [entries[name].n_missing for name in ("vessels", "cholesterol", "pulse")] == [90, 30, 5]
 
 
@@ -73,7 +74,8 @@ def test_redcaps_codes(read):
 
 
 def test_codes_with_no_order():
-    _, _, variables = prepared("nominal_codes.csv")
+    data, _, variables = prepared("nominal_codes.csv")
+    assert data.notes[0].startswith("Read as codes with no order")
     found = [(len(variables[it].levels), variables[it].ordered) for it in ("marital_status", "hospital", "blood_group")]
     assert found == [(6, False), (12, False), (8, False)]
 
