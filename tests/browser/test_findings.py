@@ -1,3 +1,4 @@
+import re
 import shutil
 
 from playwright.sync_api import expect
@@ -45,7 +46,8 @@ def test_a_link_is_picked_in_the_network_in_the_box_or_by_keyboard(open_tab):
     tab = open_tab("?tiers=none")
 
     def link(*labels):
-        return tab.page.locator(".link").filter(has_text=labels[0]).filter(has_text=labels[1])
+        ends = "|".join(labels)  # A link's tooltip may name other variables too.
+        return tab.page.locator(".link", has_text=re.compile(f"^({ends}) . ({ends})"))
 
     link("Thallium scan", "Sex").dispatch_event("click")
     assert all(text in card(tab.settle()) for text in ("Thallium scan", "Sex", "Robust"))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from bnexplore.data.dataset import Dataset
@@ -145,10 +146,10 @@ def link_table(dag: Dag, data: Dataset) -> pd.DataFrame:
 
 def edges_of(dag: Dag, every_arrow: bool = False) -> list[Edge]:
     """An arrowhead shows only where the direction is settled, unless `every_arrow` asks for the raw DAG."""
-    edges = []
-    for a, b in zip(*dag.matrix.nonzero(), strict=True):
+    edges, informed = [], bool(dag.knowledge)
+    for a, b in np.argwhere(dag.matrix).tolist():
         head: Head = "data" if every_arrow or not dag.cpdag[b, a] else "none"
-        if dag.knowledge and dag.known_directions[a, b]:
+        if informed and dag.known_directions[a, b]:
             head = "knowledge"
         edges.append(Edge(dag.variables[a], dag.variables[b], head))
     return edges

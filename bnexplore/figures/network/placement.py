@@ -18,6 +18,7 @@ _SPARE_CELLS = 1.3
 _MOVES_PER_NODE, _MOST_LINK_ROUNDS = 500, 200
 _HOT, _COLD = 8.0, 0.3
 _CROSSING, _SHARP_ANGLE, _THROUGH_NODE, _UPWARD = 3.5, 2.5, 9.0, 0.3
+_MOVED = 0.5  # A clash of two moved links is met from both, so each bears half.
 
 
 class _Puzzle(NamedTuple):
@@ -83,32 +84,63 @@ def _cut_cells(cells: NDArray[np.complex128], box: complex) -> Ints:
 
 @kernel
 def _anneal(puzzle: _Puzzle, cell_of: Ints, n: int, moves: int) -> None:
+    """The present costs are remembered, so a move that is turned down early takes little time."""
+    arcs = puzzle.arcs
+    clashes, tried = np.zeros((len(arcs), len(arcs))), np.zeros((len(arcs), len(arcs)))  # [link, link]
+    for i in range(len(arcs)):
+        _find_clashes(puzzle, cell_of, i, clashes)
+    lines, share = _cost_of_lines(puzzle, cell_of, n), np.ones(len(arcs))
     for move in range(moves):
         a, b = scramble(3 * move) % n, scramble(3 * move + 1) % len(cell_of)
         luck = -math.log((scramble(3 * move + 2) % 65536 + 0.5) / 65536)
-        acceptable = _cost(puzzle, cell_of, n, a, b, np.inf) + luck * _HOT * (_COLD / _HOT) ** (move / moves)
+        for i in range(len(arcs)):
+            share[i] = _MOVED if arcs[i, 0] in (a, b) or arcs[i, 1] in (a, b) else 1
+        acceptable = lines + luck * _HOT * (_COLD / _HOT) ** (move / moves)
+        for i in range(len(arcs)):
+            if share[i] == _MOVED:
+                acceptable += _weighted(clashes, i, share)
         cell_of[a], cell_of[b] = cell_of[b], cell_of[a]
-        if _cost(puzzle, cell_of, n, a, b, acceptable) > acceptable:
+        cost = new_lines = _cost_of_lines(puzzle, cell_of, n)
+        for i in range(len(arcs)):
+            if share[i] == _MOVED and cost <= acceptable:
+                _find_clashes(puzzle, cell_of, i, tried)
+                cost += _weighted(tried, i, share)
+        if cost > acceptable:
             cell_of[a], cell_of[b] = cell_of[b], cell_of[a]
+            continue
+        lines = new_lines
+        for i in range(len(arcs)):
+            for j in range(len(arcs) if share[i] == _MOVED else 0):
+                clashes[i, j] = clashes[j, i] = tried[i, j]
 
 
 @inner
-def _cost(puzzle: _Puzzle, cell_of: Ints, n: int, a: int, b: int, ceiling: float) -> float:
-    """The part of the cost that changes when a and b swap cells, or anything above `ceiling`."""
-    arcs, cells, occupied, cost = puzzle.arcs, puzzle.cells, 0, 0.0
+def _cost_of_lines(puzzle: _Puzzle, cell_of: Ints, n: int) -> float:
+    """Of the links' lengths, and of the nodes that they cut."""
+    arcs, occupied, cost = puzzle.arcs, 0, 0.0
     for node in range(n):
         occupied |= 1 << cell_of[node]
     for i in range(len(arcs)):
         start, end = cell_of[arcs[i, 0]], cell_of[arcs[i, 1]]
         cost += puzzle.length[start, end] * (1 + arcs[i, 2]) / 5
         cost += _THROUGH_NODE * (puzzle.passes[start, end] & occupied != 0)
-    for i in range(len(arcs)):
-        if cost <= ceiling and (arcs[i, 0] in (a, b) or arcs[i, 1] in (a, b)):
-            for j in range(len(arcs)):
-                if j < i or not (arcs[j, 0] in (a, b) or arcs[j, 1] in (a, b)):
-                    p, q = cells[cell_of[arcs[i, 0]]], cells[cell_of[arcs[i, 1]]]
-                    cost += _clash(p, q, cells[cell_of[arcs[j, 0]]], cells[cell_of[arcs[j, 1]]])
     return cost
+
+
+@inner
+def _find_clashes(puzzle: _Puzzle, cell_of: Ints, i: int, clashes: Floats) -> None:
+    arcs, cells = puzzle.arcs, puzzle.cells
+    p, q = cells[cell_of[arcs[i, 0]]], cells[cell_of[arcs[i, 1]]]
+    for j in range(len(arcs)):
+        clashes[i, j] = 0 if i == j else _clash(p, q, cells[cell_of[arcs[j, 0]]], cells[cell_of[arcs[j, 1]]])
+
+
+@inner
+def _weighted(clashes: Floats, i: int, share: Floats) -> float:
+    total = 0.0
+    for j in range(len(share)):
+        total += clashes[i, j] * share[j]
+    return total
 
 
 @inner

@@ -28,6 +28,7 @@ class Painter:
         self.figure, self.palette, self.interactive = figure, palette, interactive
         self._numbers = {name: i for i, name in enumerate(figure.nodes)}
         self._drawn: dict[Edge | tuple[str, bool], str] = {}
+        self._labels: dict[Edge, str] = {}
         self._traces: dict[tuple[str, str], list[complex]] = {}
 
     def panel(self, panel: Panel) -> str:
@@ -141,16 +142,18 @@ class Painter:
         return False
 
     def _edge_labels(self, panel: Panel) -> str:
-        drawn = []
-        for edge, box in self.label_boxes(panel):
-            is_sign, baseline = _is_sign(box.lines[0]), box.centre + 0.35j * EDGE_LABEL_SIZE
-            ring = f'rx="{_RING / 2}" stroke="{getattr(self.palette, edge.stroke.colour)}" stroke-width="0.8"'
-            look = ring if is_sign else 'rx="3" fill-opacity="0.9"'
-            drawn.append(_rectangle(box, f'{look} fill="{self.palette.paper}"'))
-            drawn.append(
-                text_element(box.lines[0], baseline, EDGE_LABEL_SIZE, self.palette.ink, bold=is_sign, centred=True)
-            )
-        return f'<g pointer-events="none">{"".join(drawn)}</g>' * bool(drawn)
+        """A panel with only some of the links of the one before keeps its labels where they were."""
+        labelled = [edge for edge in panel.edges if edge.label or edge.leans]
+        if not self._labels.keys() >= set(labelled):
+            self._labels = {edge: self._label(edge, box) for edge, box in self.label_boxes(panel)}
+        return f'<g pointer-events="none">{"".join(map(self._labels.__getitem__, labelled))}</g>' * bool(labelled)
+
+    def _label(self, edge: Edge, box: Box) -> str:
+        is_sign, baseline = _is_sign(box.lines[0]), box.centre + 0.35j * EDGE_LABEL_SIZE
+        ring = f'rx="{_RING / 2}" stroke="{getattr(self.palette, edge.stroke.colour)}" stroke-width="0.8"'
+        look = ring if is_sign else 'rx="3" fill-opacity="0.9"'
+        text = text_element(box.lines[0], baseline, EDGE_LABEL_SIZE, self.palette.ink, bold=is_sign, centred=True)
+        return _rectangle(box, f'{look} fill="{self.palette.paper}"') + text
 
     def _trace(self, a: str, b: str) -> list[complex]:
         """Evenly spaced points along a link."""
