@@ -1,5 +1,7 @@
 """How large an exposure's effect is, and whether it came from the choice of adjustment."""
 
+import math
+
 import streamlit as st
 
 from bnexplore.core.errors import InputError
@@ -40,9 +42,13 @@ with st.container(gap="xsmall"):
     finding(found.summary)
     show_measures(found)
     say(prose.on_adjustment(found))
-    for warning in (*prose.on_overlap(found), *prose.on_imposed(found)):
+    for warning in prose.cautions(found):
         problem(warning)
     ask_which_came_first(found)
+choose_comparison(found)
+if math.isnan(found.estimate):
+    choose_adjustment(found)
+    st.stop()
 
 st.header("Did it come from the choice of adjustment?")
 say(prose.across_sets(found))
@@ -50,7 +56,6 @@ show_chart(adjustment_chart(found), "adjustment")
 if has_many_sets(found):
     show_chart(spread_chart(found), "spread")
 bullets(prose.limits(found))
-choose_comparison(found)
 if found.size.curve:
     show_chart(size_chart(found.size), "curve")
 

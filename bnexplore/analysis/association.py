@@ -4,6 +4,7 @@ The trend is Goodman and Kruskal's (1954) γ = (C − D) / (C + D), for C concor
 is called steady only if no group goes against it.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -65,7 +66,9 @@ class Association:
         if trend in _TURNS:
             middle = groups[1:-1][(shares[groups[1:-1]] * (1 if trend == _TURNS[0] else -1)).argmin()]
             quoted = [groups[0], middle, groups[-1]]
-        first, *others = ((f"{shares[it]:.0%}", across.levels[it]) for it in quoted)
+        nearest = min((it for it in (*shares[quoted], *(1 - shares[quoted])) if it > 0), default=1)
+        digits = max(math.ceil(-math.log10(100 * nearest)), 0)  # So that a rare event doesn't read as none.
+        first, *others = ((f"{shares[it]:.{digits}%}", across.levels[it]) for it in quoted)
         against = " and ".join(f"{share} of those with “{name}”" for share, name in others)
         text = (
             f"{within.label} is “{within.levels[level]}” in {first[0]} of patients whose {across.label} is “{first[1]}”"

@@ -99,8 +99,7 @@ def _table(shown: list[Effect]) -> pd.DataFrame:
 
 def _limits(found: Effect) -> Iterator[str]:
     labels, exposure = found.question.data.labels, found.size.predictor.column.label
-    yield from prose.on_overlap(found)
-    yield from (text.replace("Your set", "The adjustment set") for text in prose.on_imposed(found))
+    yield from (text.replace("Your set", "The adjustment set") for text in prose.cautions(found))
     if found.size.regression.prior:
         yield "All patients of some group had the same result, so the effect's ratio is pulled towards 1."
     if found.randomised:

@@ -8,6 +8,7 @@ import pytest
 import statsmodels.formula.api as smf
 from scipy.special import expit
 from statsmodels.duration.survfunc import CumIncidenceRight
+from statsmodels.stats.proportion import confint_proportions_2indep
 
 import bnexplore as bx
 from bnexplore.figures.files import draw
@@ -185,6 +186,91 @@ def test_groups_that_do_not_overlap_get_no_answer():
     found = bx.effect(bx.prepare(apart, "y"), "drug", adjust_for="age")
     assert "too unlike each other" in found.summary
     assert "do not overlap enough to compare" in found.warnings[0]
+
+
+def counted_trial(events, sizes, names=("Intervention", "Standard of care")):
+    ill = np.concatenate([np.arange(size) < count for count, size in zip(events, sizes, strict=True)])
+    return bx.prepare(pd.DataFrame({"arm": np.repeat(names, sizes), "ill": ill * 1}), "ill")
+
+
+@pytest.mark.parametrize(
+    "names", [("Intervention", "Standard of care"), ("Aspirin", "Conventional"), ("Drug", "Other")]
+)
+def test_the_control_arm_is_the_reference_and_a_round_number_to_treat_stays_round(names):
+    summary = bx.effect(counted_trial([200, 300], [1000, 1000], names), "arm", randomised=True).summary
+    assert summary.endswith(f"30.0% with “{names[1]}”; risk ratio 0.67; 10 to treat for one fewer.")
+
+
+def test_an_arm_with_no_events_gets_newcombes_interval():
+    found = bx.effect(counted_trial([0, 6], [60, 60]), "arm", randomised=True)
+    assert found.risks.difference[1:] == pytest.approx(confint_proportions_2indep(0, 60, 6, 60, "newcomb"))
+    assert found.summary.endswith("against 10.0% with “Standard of care”; 10 to treat for one fewer.")
+    assert "No variable differs" not in " ".join(found.sentences)
+
+
+def test_a_rare_event_is_not_rounded_to_none():
+    assert "0.48% of patients" in bx.associate(counted_trial([24, 3], [5000, 5000]), "arm", "ill").summary
+
+
+def test_a_drug_that_helps_most_and_kills_more_is_not_said_to_save_lives():
+    grades = np.repeat(np.tile(np.arange(4), 2), [165, 45, 30, 60, 75, 105, 90, 30])
+    frame = pd.DataFrame({"y": pd.Categorical.from_codes(grades, ["Well", "Mild", "Severe", "Dead"], ordered=True)})
+    found = bx.effect(bx.prepare(frame.assign(x=np.repeat([1, 0], 300)), "y"), "x", randomised=True)
+    assert found.summary.startswith("y “Dead”: 20.0% with x “1” against 10.0% with “0”; risk ratio 2.00; 10 to treat")
+    assert "Over all of its levels, the odds ratio is 0.4" in found.summary
+    assert "The effect holds" not in " ".join(found.sentences)
+
+
+def test_a_risk_that_a_competing_event_lowers_is_not_called_chance():
+    rng, x = np.random.default_rng(0), np.arange(800) % 2
+    times = np.array([np.full(800, 10), rng.exponential(10, 800), rng.exponential(np.where(x, 2, 40))])
+    frame = pd.DataFrame({"x": x, "time": times.min(axis=0), "status": times.argmin(axis=0)})
+    found = bx.effect(bx.prepare(frame, "status", time="time", event=1), "x", randomised=True)
+    assert "for one fewer. Over all of follow-up, the cause-specific hazard ratio is" in found.summary
+    assert f"ended follow-up in {(frame.query('x == 1')['status'] == 2).sum()} of 400 with “1”" in " ".join(
+        found.sentences
+    )
+
+
+def test_few_events_cost_no_confounder():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(2000, 6)), columns=list("abcdef"))
+    total = frame.sum(axis=1)
+    frame = frame.assign(x=rng.random(2000) < expit(0.7 * total), y=rng.random(2000) < expit(0.8 * total - 6.6))
+    found = bx.effect(bx.prepare(frame, "y"), "x", knowledge=bx.Knowledge(tiers=[list("abcdef"), ["x"]]))
+    assert found.size.n_events < 25
+    assert sorted(found.adjusted_for) == list("abcdef")
+
+
+def test_a_site_that_decides_the_treatment_is_pointed_out():
+    rng = np.random.default_rng(0)
+    site = rng.choice(list("ABCD"), 600)
+    frame = pd.DataFrame({"site": site, "x": site < "C", "y": rng.random(600) < np.where(site == "A", 0.5, 0.15)})
+    found = bx.effect(bx.prepare(frame, "y"), "x")
+    assert "their effects can't be told apart" in found.warnings[0]
+    assert not any("holds" in it or "E-value" in it for it in found.sentences)
+
+
+@pytest.mark.parametrize("shape", ["threshold", "mostly zero", "skewed"])
+def test_a_measured_exposure_is_compared_where_patients_are_and_where_it_acts(shape):
+    rng = np.random.default_rng(0)
+    x = {
+        "threshold": rng.normal(100, 15, 800),
+        "mostly zero": rng.uniform(1, 60, 800).round() * (rng.random(800) > 0.8),
+        "skewed": 0.5 + rng.lognormal(-1.2, 1.3, 800),
+    }[shape]
+    y = {"threshold": 15 * (x > 118), "mostly zero": 15 - 15 * np.exp(-x / 8), "skewed": 5 * x}[shape]
+    found = bx.effect(bx.prepare(pd.DataFrame({"x": x, "y": y + rng.normal(0, 5, 800)}), "y"), "x")
+    assert x.min() - 0.01 <= found.contrast.base < found.contrast.value <= x.max()
+    assert found.estimate == pytest.approx(found.risks.exposed.estimate - found.risks.unexposed.estimate)
+    assert found.interval[0] > (1 if shape == "skewed" else 7)
+    assert any("curved" in it for it in found.sentences) == (shape != "skewed")
+
+
+def test_an_arm_with_no_outcome_is_named():
+    frame = observed(200)[["drug", "y", "age"]].assign(y=lambda it: it["y"].mask(it["drug"] == 1))
+    found = bx.effect(bx.prepare(frame, "y"), "drug")
+    assert found.summary.endswith("no patient with “1” has the outcome recorded.")
 
 
 def test_the_e_value_of_the_published_example():

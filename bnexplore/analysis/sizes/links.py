@@ -18,7 +18,7 @@ from bnexplore.analysis.sizes.terms import Patients, Regressor, Target
 from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.knowledge import Knowledge
 
-_EVENTS_A_COEFFICIENT = 4
+_EVENTS_A_COEFFICIENT, _DEVIANCE_A_COEFFICIENT = 4, 10
 _SETTLED = ("robust", "knowledge")
 
 
@@ -46,7 +46,7 @@ class LinkSizes:
     def _sized(self, predictor: str, response: str) -> Size:
         link, names = self._rows.get(frozenset((predictor, response))), self._others(predictor, response)
         if link and isinstance(link.explained_by, str) and not link.by_rival:
-            named = [it for it in self._data.variables if f", {it}, " in f", {link.explained_by}, "]
+            named = [it for it in sorted(self._data.variables) if f", {it}, " in f", {link.explained_by}, "]
             names = list(dict.fromkeys([*named, *names]))
         if self._data.randomised and predictor == self._data.exposure:
             names = []
@@ -108,7 +108,7 @@ class LinkSizes:
 def _is_sound(regression: Regression) -> bool:
     width = regression.predictor.width
     estimable = bool(regression.fits) and bool(regression.fits[0].fit.estimable[-width:].all())
-    return estimable and not regression.nearly_separates
+    return estimable and not regression.nearly_separates(_DEVIANCE_A_COEFFICIENT)
 
 
 def affordable(target: Target, predictor: Regressor, covariates: list[Regressor]) -> list[Regressor]:

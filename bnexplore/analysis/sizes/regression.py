@@ -22,7 +22,6 @@ from bnexplore.scores.regression.fitter import Fit, fit_model
 
 _TOLERANCE = 1e-11
 _IMPUTATIONS_FOR_ALL_ROWS = 40  # in proportion to the share of rows with a missing covariate
-_DEVIANCE_A_COEFFICIENT = 10
 _RUNAWAY = 400  # the variance of a log ratio, past which the covariates separate the results
 
 
@@ -125,11 +124,10 @@ class Regression:
     def log_likelihood(self) -> float:
         return self.fits[0].fit.log_likelihood if self.fits else -np.inf
 
-    @property
-    def nearly_separates(self) -> bool:
+    def nearly_separates(self, deviance_a_coefficient: float) -> bool:
         """Whether so few patients' results are left in doubt that the coefficients rest on a handful of them."""
         columns = self.predictor.width + sum(term.width for term in self.covariates)
-        return self.target.kind != LINEAR and -2 * self.log_likelihood < _DEVIANCE_A_COEFFICIENT * columns
+        return self.target.kind != LINEAR and -2 * self.log_likelihood < deviance_a_coefficient * columns
 
     @property
     def residual_freedom(self) -> float:

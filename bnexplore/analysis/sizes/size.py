@@ -106,13 +106,18 @@ class Size:
         regression = Regression(self.regression.patients, self.target, self.predictor, covariates)
         return Size(regression, self.pairs, self.sign)
 
-    def between_quartiles(self) -> "Size":
-        """Of a curve that doesn't turn, its own contrast in place of the straight line's."""
-        term = self.predictor
-        low, high = (_rounded(term, term.quantile(share)) for share in (0.25, 0.75))
-        if self.spline is None or term.knots or low == high:
+    def along_curve(self) -> "Size":
+        """Of a curve that doesn't turn, a contrast of its own in place of the straight line's.
+
+        That is the user's amount, or else the quartiles or, if they miss half of its rise, the outer twentieths.
+        """
+        term, spline = self.predictor, self.spline
+        if spline is None or term.knots:
             return self
-        return Size(self.spline, [(high, low)], self.sign, self.spline)
+        ends = np.array([[_rounded(term, term.quantile(it)) for it in pair] for pair in ((0.75, 0.25), (0.95, 0.05))])
+        inner, outer = np.abs(spline.between(*ends.T).values)
+        high, low = self.pairs[0] if term.column.per else ends[int(inner < outer / 2)].tolist()
+        return Size(spline, [(high, low)], self.sign, spline) if high > low else replace(self, spline=None)
 
     def widened(self, widening: float) -> "Size":
         it = self.regression
@@ -178,9 +183,12 @@ class Size:
         found = []
         if self.spline and not self.predictor.knots:
             found.append("The link is curved, so that is an average over its range.")
-        if self.regression.prior:
-            label, levels = self.predictor.column.label, listed(map(self.predictor.text, self.regression.separated))
-            cause = f"All patients whose {label} is {levels} have the same result" if levels else ""
+        if self.regression.prior and self.sign:
+            label, levels = (
+                self.predictor.column.label,
+                listed(map(self.predictor.text, self.regression.separated), "or"),
+            )
+            cause = f"Where {label} is {levels}, all patients have the same result" if levels else ""
             found.append(
                 f"{cause or f'One cut in {label} divides the two results'}, so the data set no limit to the ratio. "
                 "The one shown is pulled towards 1."
@@ -211,14 +219,15 @@ def size_of(
         sign = _sign(regression, np.array(in_order, np.float64))
         return Size(regression, pairs, sign if term.column.ordered or len(pairs) < 2 or not sign else MIXED)
     landmarks = np.unique([term.quantile(share) for share in _LANDMARKS])
+    if len(landmarks) < 4:  # Most patients share one value.
+        landmarks = np.union1d(landmarks, term.of_distinct_values(_LANDMARKS[1:-1]))
     spline, sign = _spline(regression, landmarks) if curves else (None, "")
     if spline and sign in (U_SHAPE, ARCH):
         grid = np.linspace(landmarks[0], landmarks[-1], _CURVE_POINTS)
         heights = spline.between(grid, term.median).values
         turn = _rounded(term, grid[heights.argmin() if sign == U_SHAPE else heights.argmax()])
         return Size(spline, [(_rounded(term, end), turn) for end in landmarks[[0, -1]].tolist()], sign, spline)
-    start = float(f"{math.floor(term.median / term.step + 1e-9) * term.step:.12g}")
-    pair = float(f"{start + term.step:.12g}"), start
+    pair = _step_apart(term)
     return Size(regression, [pair], _sign(regression, np.array(pair[::-1])), spline)
 
 
@@ -262,6 +271,14 @@ def _sign(regression: Regression, ascending: Floats) -> str:
         return RISES if rises or (not falls and z.sum() > 0) else FALLS
     dips, peaks = (((side * z[0] < -_CLEAR) & (side * z[:, -1] > _CLEAR)).any() for side in (1, -1))
     return MIXED if dips == peaks else U_SHAPE if dips else ARCH
+
+
+def _step_apart(term: Regressor) -> tuple[float, float]:
+    """Round values on either side of the median, within the observed range where they fit."""
+    start, (least, most) = math.floor(term.median / term.step + 1e-9) * term.step, term.ascending[[0, -1]].tolist()
+    if not least <= start <= most - term.step:
+        start = _rounded(term, max(min(start, most - term.step), least))
+    return float(f"{start + term.step:.12g}"), float(f"{start:.12g}")
 
 
 def _rounded(term: Regressor, value: float) -> float:

@@ -25,8 +25,9 @@ _MOST_STEPS = 5  # An ordered variable with more numbered levels is a score, and
 _KNOTS = {3: (0.1, 0.5, 0.9), 4: (0.05, 0.35, 0.65, 0.95)}
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _COMPARATOR = re.compile(
-    r"[\W\d_]*(placebo|sham|control|never|wild.?type|untreated|unexposed|usual care|standard care)\b", re.I
+    r"[\W\d_]*(placebo|sham|control|never|wild.?type|untreated|unexposed|usual|standard|conventional|soc)\b", re.I
 )
+_TREATED = re.compile(r"[\W\d_]*(intervention|active|treatment|treated|exposed|experimental|drug)\b", re.I)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +60,9 @@ class Regressor:
     def quantile(self, share: float) -> float:
         return float(self.ascending[round(share * (len(self.ascending) - 1))])
 
+    def of_distinct_values(self, shares: tuple[float, ...]) -> Floats:
+        return np.quantile(np.unique(self.ascending), shares, method="nearest")
+
     @property
     def step(self) -> float:
         """The amount that a measurement's size is given for: the user's, or a round one near its spread."""
@@ -83,7 +87,7 @@ class Regressor:
             return None
         knots = np.unique([self.quantile(share) for share in _KNOTS[n_knots]])
         if len(knots) < 3:  # Most patients share one value, such as 0.
-            knots = np.unique(np.quantile(np.unique(self.ascending), _KNOTS[3], method="nearest"))
+            knots = np.unique(self.of_distinct_values((0, 0.2, 0.8, 1) if n_knots > 3 else (0, 0.5, 1)))
         return replace(self, knots=tuple(knots.tolist())) if len(knots) > 2 else None
 
     def among(self, rows: Bools) -> "Regressor":
@@ -204,9 +208,10 @@ def _reference_first(column: Column, recorded: Floats) -> tuple[int, ...]:
     seen, ranks = np.flatnonzero(sizes).tolist() or [0], frequency_ranks(sizes, names)
     in_order = column.ordered or len(seen) < 3
 
-    def fitness(level: int) -> tuple[bool, bool, int]:
+    def fitness(level: int) -> tuple[bool, bool, bool, int]:
         untreated = means_no_event(names[level]) or bool(_COMPARATOR.match(names[level]))
-        return names[level] != column.reference, not untreated, level if in_order else ranks[level]
+        treated = bool(_TREATED.match(names[level]))
+        return names[level] != column.reference, not untreated, treated, level if in_order else ranks[level]
 
     reference = min(seen, key=fitness)
     return (reference, *(level for level in seen if level != reference))

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from bnexplore.analysis.baseline import baseline_table
-from bnexplore.analysis.sizes.links import affordable
 from bnexplore.analysis.sizes.size import Contrast, Size, size_of
 from bnexplore.analysis.sizes.terms import Regressor
 from bnexplore.analysis.verdicts.plan import EvidenceSettings, judged_data, plan_work
@@ -118,9 +117,13 @@ class Effect:
         """With and without the exposure, with their difference and ratio. Of a measured outcome, its means."""
         if np.isnan(self.estimate):
             return None
-        size = self.size
-        regression = size.regression if size.predictor.knots else size.spline or size.regression
-        return self.memory.get(standardise, regression, *self.size.pairs[self.shown], self.horizon)
+        return self.memory.get(standardise, self.size.regression, *self.size.pairs[self.shown], self.horizon)
+
+    @property
+    def crowded_out(self) -> list[str]:
+        """Possible confounders that the model couldn't bear."""
+        chosen = () if self.imposed or self.randomised else self.adjustment.covariates.for_exposure
+        return [name for name in chosen if name not in self.adjusted_for]
 
     @property
     def e_value(self) -> EValue | None:
@@ -186,12 +189,13 @@ class Effect:
     @property
     def sentences(self) -> tuple[str, ...]:
         """All that follows the `summary`."""
-        return (*prose.with_intervals(self), *self.warnings, prose.across_sets(self), *prose.limits(self))
+        rest = () if np.isnan(self.estimate) else (prose.across_sets(self), *prose.limits(self))
+        return (*prose.with_intervals(self), *self.warnings, *rest)
 
     @property
     def warnings(self) -> tuple[str, ...]:
         asked = (prose.which_came_first(self, doubt) for doubt in self.doubts)
-        return (*prose.on_overlap(self), *prose.on_imposed(self), *asked)
+        return (*prose.cautions(self), *asked)
 
     @property
     def method(self) -> str:
@@ -226,7 +230,7 @@ def estimate_effect(adjustment: Adjustment, settings: EffectSettings, horizon: f
         question.data.position(name)
     terms = adjustment.terms if imposed is None else adjustment.terms_of(sorted(set(imposed)), True)
     size = size_of(question.patients, question.target, question.term, terms)
-    size = size if question.term.column.per else size.between_quartiles()
+    size = size.along_curve()
     if imposed is None and terms:
         size = size.widened(widening(len(adjustment.candidates), size.n_patients))
     return Effect(adjustment, size, imposed is not None, horizon, Cache())
@@ -258,7 +262,7 @@ def _orders_in_doubt(adjustment: Adjustment, used: Size) -> list[OrderInDoubt]:
             without = used.given([term for term in used.regression.covariates if term.column.name != name])
             found.append(OrderInDoubt(name, follows[name], used, without))
         elif name in following:
-            terms = affordable(used.target, used.predictor, _terms(adjustment, used, [name, *used.adjusted_for]))
+            terms = _terms(adjustment, used, [name, *used.adjusted_for])
             found.append(OrderInDoubt(name, follows[name], used.given(terms), used))
     return found
 

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from bnexplore.analysis.baseline import DIFFERENCE
-from bnexplore.analysis.sizes.size import interval_text
+from bnexplore.analysis.sizes.size import ARCH, U_SHAPE, interval_text
 from bnexplore.analysis.sizes.terms import HAZARD_RATIO, MEAN_DIFFERENCE, ODDS_RATIO
-from bnexplore.core.wording import counted, listed, p_value_text, percent, words_of
-from bnexplore.data.values import ORDINAL
+from bnexplore.core.wording import counted, listed, p_value_text, percent, quoted, words_of
+from bnexplore.data.column import COMPETING
+from bnexplore.data.values import COX, MULTINOMIAL, ORDINAL
 from bnexplore.models.effects.checks import ODDS_APART
 from bnexplore.models.effects.networks import DRAWS, MOST_IN_POSTERIOR, RESAMPLES
 from bnexplore.models.effects.roles import (
@@ -38,8 +39,7 @@ _MODELS = {MEAN_DIFFERENCE: "linear", ODDS_RATIO: "logistic", HAZARD_RATIO: "Cox
 def headline(found: Found) -> str:
     exposure, outcome = _ends(found)
     if math.isnan(found.estimate):
-        why = "follows from what it is adjusted for" if found.overlap.is_poor else "has too few patients or events"
-        return f"No effect on {outcome} can be estimated: {exposure} {why}."
+        return f"No effect of {exposure} on {outcome} can be estimated: {_why_no_estimate(found)}."
     if found.overlap.is_poor:
         return f"Patients who differ in {exposure} are too unlike each other to tell its effect on {outcome}."
     term, contrast, risks = found.size.predictor, found.contrast, found.risks
@@ -55,8 +55,22 @@ def headline(found: Found) -> str:
         return f"Mean {outcome}: {compared}; a difference of {_number(found, contrast.estimate)}{unit}{unsure}."
     compared = " against ".join(f"{_share(it.estimate)} {group}" for it, group in zip(risks[:2], groups, strict=True))
     ratio = f"; risk ratio {_ratio(risks.ratio.estimate)}" * (0 < risks.ratio.estimate < math.inf)
-    treated = f"; {_to_treat(found)}" if _risks_differ(found) else ""
-    return f"{event_text(found)}: {compared}{ratio}{treated}{unsure}."
+    ending = f"; {_to_treat(found)}" if _risks_differ(found) else ", which could be chance"
+    if _measures_part(found):
+        whole = "follow-up" if found.measure == HAZARD_RATIO else "its levels"
+        ending += f". Over all of {whole}, the {_measure(found)} is {found.size.with_interval(contrast)}"
+    return f"{event_text(found)}: {compared}{ratio}{ending}."
+
+
+def _why_no_estimate(found: Found) -> str:
+    size, question = found.size, found.question
+    if lost := [
+        it for it in question.term.levels if it not in size.predictor.levels and len(size.predictor.levels) < 2
+    ]:
+        return f"no patient with {listed(map(size.predictor.text, lost), 'or')} has the outcome recorded"
+    if size.regression.fits and found.overlap.is_poor:
+        return "the exposure follows from what it is adjusted for"
+    return "there are too few patients or events"
 
 
 def event_text(found: Found) -> str:
@@ -71,7 +85,7 @@ def event_text(found: Found) -> str:
 def measures(found: Found) -> list[tuple[str, str]]:
     """Each measure's name, and its value with the 95% interval."""
     size, risks, contrast = found.size, found.risks, found.contrast
-    rows = [(found.measure.capitalize(), f"{size.with_interval(contrast)}, {p_value_text(contrast.p_value)}")]
+    rows = [(_measure(found).capitalize(), f"{size.with_interval(contrast)}, {p_value_text(contrast.p_value)}")]
     if risks is None:
         return rows * (not math.isnan(contrast.estimate))
     names = (_group(found, it) for it in (contrast.value, contrast.base))
@@ -85,7 +99,7 @@ def measures(found: Found) -> list[tuple[str, str]]:
     each += [("Risk ratio", interval_text(*risks.ratio, ratio=True))] * (0 < risks.ratio.estimate < math.inf)
     each.append(("Risk difference", f"{points} points"))
     if _risks_differ(found):
-        number, *ends = (math.ceil(1 / abs(it)) for it in risks.difference)
+        number, *ends = map(_needed, risks.difference)
         name = "Number to treat" if found.randomised else "Number to expose"
         each.append((name, f"{number:,} ({min(ends):,} to {max(ends):,})"))
     return each + rows
@@ -122,7 +136,7 @@ def on_adjustment(found: Found) -> str:
 def across_sets(found: Found) -> str:
     table = found.by_adjustment.dropna().query("weight > 0")
     if table.empty:
-        return "No network that fits your knowledge gives an adjustment set to compare."
+        return "None of the networks gives an estimate to compare it with."
     weights, none = table["weight"] / table["weight"].sum(), found.size.none
     low, high = (
         _number(found, it)
@@ -132,8 +146,10 @@ def across_sets(found: Found) -> str:
     spread = f"is {low}" if low == high else f"runs from {low} to {high}"
     below, above = float(weights[table["high"] < none].sum()), float(weights[table["low"] > none].sum())
     same = below if found.estimate < none else above
-    if found.overlap.is_poor or math.isnan(found.estimate):
-        verdict = "No estimate here is to be relied on"
+    if found.overlap.is_poor or found.crowded_out or _inseparable(found):
+        verdict = "No adjustment settles it"
+    elif _measures_part(found):
+        verdict = f"The risks tell another story than the {found.measure}, which is what is compared here"
     elif _is_clear(found) and same >= _HOLDS:
         verdict = "The effect holds"
     elif not _is_clear(found) and below + above <= 1 - _HOLDS:
@@ -147,9 +163,13 @@ def across_sets(found: Found) -> str:
 
 def limits(found: Found) -> Iterator[str]:
     yield from found.size.caveats
+    yield from _on_shape(found)
+    yield from _on_competing(found)
     if found.randomised:
-        yield on_balance(found)
-    elif (e_value := found.e_value) and _is_clear(found) and e_value.of_interval > 1:
+        yield from [on_balance(found)] if len(found.balance) else []
+    elif found.crowded_out or _inseparable(found):
+        return
+    elif (e_value := found.e_value) and e_value.of_interval > 1:
         yield (
             f"The E-value is {e_value.of_estimate:.1f}: a confounder that wasn't measured would need a risk ratio that "
             f"large with both the exposure and the outcome to explain the effect away, or {e_value.of_interval:.1f} to "
@@ -160,6 +180,50 @@ def limits(found: Found) -> Iterator[str]:
             f"The E-value is {e_value.of_estimate:.1f}, but an interval already reaches no effect. A confounder that "
             "wasn't measured could hide an effect as well as make one."
         )
+
+
+def _on_shape(found: Found) -> Iterator[str]:
+    size = found.size
+    if size.sign in (U_SHAPE, ARCH):
+        ends = listed(f"{size.with_interval(it)} for {it.text}" for it in size.contrasts)
+        shape = "higher at both ends" if size.sign == U_SHAPE else "highest in the middle"
+        yield f"The effect is not steady, but {shape}: the {found.measure} is {ends}."
+    elif size.spline:
+        yield "The effect is curved, so it is another between other values."
+
+
+def _on_competing(found: Found) -> Iterator[str]:
+    term, follow_up = found.size.predictor, found.question.data.follow_up
+    if _competes(found):
+        competing = (follow_up.status == COMPETING) & found.size.regression.rows
+        groups = found.contrast[1:3] if term.levels else ()
+        counts = listed(
+            f"{(competing & (term.recorded == it)).sum():,} of {(term.recorded == it).sum():,} {_group(found, it)}"
+            for it in groups
+        )
+        yield (
+            f"A competing event ({quoted(follow_up.endpoint.competing, 4, 'or')}) ended follow-up in "
+            f"{counts or counted(int(competing.sum()), 'patient')}. It prevents the event, which lowers its risk. The "
+            "hazard ratio compares only the patients who are still at risk."
+        )
+
+
+def cautions(found: Found) -> Iterator[str]:
+    """What the reader should know before trusting the headline."""
+    labels, exposure = found.question.data.labels, _ends(found)[0]
+    yield from on_overlap(found)
+    for name in _inseparable(found):
+        yield (
+            f"Each level of {labels[name]} has only one level of {exposure}, so their effects can't be told apart. "
+            f"Unless it is only a finer record of {exposure}, the groups do not overlap enough to compare."
+        )
+    if named := listed((labels[name] for name in found.crowded_out), most=4):
+        yield f"The data can't bear adjustment for {named} too, so the estimate may still be confounded."
+    yield from on_imposed(found)
+
+
+def _inseparable(found: Found) -> list[str]:
+    return [] if found.randomised else sorted(found.question.splitting - found.question.later)
 
 
 def on_balance(found: Found) -> str:
@@ -264,7 +328,7 @@ def method_paragraph(found: Found) -> str:
     selected = not (found.imposed or found.randomised)
     sentences = [
         f"The total effect of {exposure}{', which was randomised,' * found.randomised} on {outcome} was estimated by "
-        f"{model} regression in {counted(size.n_patients, 'patient')}, "
+        f"{'cause-specific ' * _competes(found)}{model} regression in {counted(size.n_patients, 'patient')}, "
         + (f"adjusted for {adjusted}." if adjusted else "without adjustment."),
         "The adjustment set was specified by the investigators." * found.imposed,
         "Covariates were chosen by double selection (Belloni, Chernozhukov and Hansen, 2014): by forward selection for "
@@ -278,6 +342,7 @@ def method_paragraph(found: Found) -> str:
         f"Restricted cubic splines were used for {curved} (p < {CURVED:g} against a straight line)." * bool(curved),
         f"Missing covariates were imputed {size.regression.n_imputations} times, and the fits pooled by Rubin's rules."
         * (size.regression.n_imputations > 1),
+        "The risk of the highest level came from a logistic model of its own." * (size.target.kind == ORDINAL),
         f"{'Means' if found.measure == MEAN_DIFFERENCE else 'Risks'} were standardised over the patients, with "
         "intervals by the delta method." * (found.risks is not None),
         f"The estimate was repeated under the adjustment set of each of {RESAMPLES} networks from bootstrap resamples "
@@ -298,8 +363,31 @@ def _is_clear(found: Found) -> bool:
 
 
 def _risks_differ(found: Found) -> bool:
-    ratio = found.risks.ratio
-    return _is_clear(found) and _excludes(found.risks.difference, 0) and not ratio.low <= 1 <= ratio.high
+    """A logistic model's own test asks the same question, unless a prior had to be added to it."""
+    risks, same_question = found.risks, found.size.target.kind == MULTINOMIAL and not found.size.regression.prior
+    differ = _excludes(risks.difference, 0) and not risks.ratio.low <= 1 <= risks.ratio.high
+    return differ and (_is_clear(found) or not same_question)
+
+
+def _measures_part(found: Found) -> bool:
+    """Whether a ratio over all times, or all levels, says something else than the risks at one."""
+    if found.size.target.kind not in (COX, ORDINAL) or found.risks is None:
+        return False
+    opposed = (found.risks.difference.estimate > 0) != (found.estimate > 1)
+    return _is_clear(found) != _risks_differ(found) or (opposed and _is_clear(found))
+
+
+def _competes(found: Found) -> bool:
+    follow_up = found.question.data.follow_up
+    return bool(follow_up and (follow_up.status == COMPETING).any())
+
+
+def _measure(found: Found) -> str:
+    return "cause-specific " * _competes(found) + found.measure
+
+
+def _needed(difference: float) -> int:
+    return math.ceil(round(1 / abs(difference), 6))
 
 
 def _group(found: Found, value: float, label: str = "") -> str:
@@ -313,8 +401,12 @@ def _excludes(interval: Interval, none: float) -> bool:
 
 def _to_treat(found: Found) -> str:
     difference = found.risks.difference.estimate
-    number, change = math.ceil(1 / abs(difference)), "fewer" if difference < 0 else "more"
-    return f"{number:,} to treat for one {change}" if found.randomised else f"one {change} in every {number:,} patients"
+    number, change = _needed(difference), "fewer" if difference < 0 else "more"
+    return (
+        f"{number:,} to treat for one {change}"
+        if found.randomised
+        else f"one {change} in every {counted(number, 'patient').removeprefix('1 ')}"
+    )
 
 
 def _number(found: Found, value: float) -> str:

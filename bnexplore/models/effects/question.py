@@ -68,17 +68,24 @@ class Question:
 
     @cached_property
     def restating(self) -> set[str]:
-        """Categories that split the exposure's levels, as a trial's arms do "any treatment", or that merge them."""
+        """Categories that merge the exposure's levels, as "any treatment" does a trial's arms, or that split them."""
+        return self._nested(1) | self.splitting
+
+    @cached_property
+    def splitting(self) -> set[str]:
+        """Each of their levels has only one of the exposure's."""
+        return self._nested(0)
+
+    def _nested(self, axis: int) -> set[str]:
         columns = self.data.unbinned.columns
-        own = columns[self.data.position(self.exposure)]
-        found = set()
+        own, found = columns[self.data.position(self.exposure)], set()
         for column in columns if own.levels else ():
             if column.levels and column.name in self.others and column.name not in self.earlier:
                 counts = cross_tabulate(own.cells, column.cells, (len(own.levels or ()), len(column.levels)))
-                nested = (np.count_nonzero(counts, axis=0).max() == 1) | (np.count_nonzero(counts, axis=1).max() == 1)
                 common = np.sort(counts, axis=None)[-2:].min() >= _PATIENTS_A_LEVEL
                 varies = min(counts.any(axis=0).sum(), counts.any(axis=1).sum()) > 1
-                found |= {column.name} if nested and common and varies else set()
+                if np.count_nonzero(counts, axis=axis).max() == 1 and common and varies:
+                    found.add(column.name)
         return found
 
     @cached_property

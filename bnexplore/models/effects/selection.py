@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnexplore.analysis.sizes.links import affordable
 from bnexplore.analysis.sizes.regression import Regression, curvature
 from bnexplore.analysis.sizes.size import curve_for
 from bnexplore.analysis.sizes.terms import Regressor
@@ -30,6 +29,7 @@ _USUAL_WIDTH = 15  # Among more candidates those shrink in proportion, or chance
 _MOST_CHOSEN = 30  # for each of the two
 _QUICK_REGRESSIONS = 60_000  # rows × variables. Above, the tests are those of linear models.
 CURVED = _ASSOCIATED = 0.01
+_DEVIANCE = 5  # for each coefficient. It is lenient, since a dropped confounder does more harm than a crowded model.
 _MOST_WIDENING = 1.25
 
 
@@ -45,7 +45,7 @@ class Covariates(NamedTuple):
 
         def weakness(name: str) -> tuple[float, float, str]:
             both = self.for_outcome.get(name, 1.0), self.for_exposure.get(name, 1.0)
-            return max(both), both[0], name
+            return max(both), min(both), name
 
         return sorted(self.for_outcome | self.for_exposure, key=weakness)
 
@@ -96,16 +96,17 @@ def _test(scorer: Scorer, response: int, given: Ints, others: Ints, p_values: Fl
 
 
 def shaped(question: Question, names: Sequence[str], imposed: bool = False) -> list[Regressor]:
-    """The terms that the events allow, each measurement as a curve if that fits better than a straight line."""
+    """Each measurement as a curve if that fits better than a straight line. The last go if the fit can't bear them."""
     patients, target, exposure = question.patients, question.target, question.term
     terms = [patients.term(name) for name in names]
-    terms = terms if imposed else affordable(target, exposure, terms)
-    while terms and not imposed and Regression(patients, target, exposure, terms, quick=True).nearly_separates:
+    while (
+        terms and not imposed and Regression(patients, target, exposure, terms, quick=True).nearly_separates(_DEVIANCE)
+    ):
         terms.pop()
     best = Regression(patients, target, exposure, terms, quick=True)
     for place, term in enumerate(terms):
         if curve := curve_for(target, term, best.rows):
             tried = Regression(patients, target, exposure, [*terms[:place], curve, *terms[place + 1 :]], quick=True)
-            if curvature(best, tried) < CURVED and not tried.nearly_separates:
+            if curvature(best, tried) < CURVED and not tried.nearly_separates(2 * _DEVIANCE):
                 best, terms[place] = tried, curve
     return terms

@@ -5,15 +5,17 @@ delta method, plus that of averaging over a sample. A time to event gives the ri
 of each level's own, so that the exposure's hazards needn't be proportional. Competing events have their own model.
 """
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
+from bnexplore.analysis.bootstrap import wilson_interval
 from bnexplore.analysis.sizes.regression import Imputed, Regression, pooled
 from bnexplore.core.arrays import Floats
 from bnexplore.data.column import COMPETING, spread_rows
-from bnexplore.data.values import COX, LINEAR, ORDINAL
+from bnexplore.data.values import COX, LINEAR, MULTINOMIAL, ORDINAL
 from bnexplore.models.accuracy import logistic
 from bnexplore.models.outcome import Response, incidence
 from bnexplore.scores.regression.fitter import fit_model
@@ -39,8 +41,14 @@ class Standardised(NamedTuple):
 
 
 def standardise(regression: Regression, value: float, base: float, horizon: float | None) -> Standardised | None:
-    """None if a group isn't followed as far as the horizon."""
+    """None if a group isn't followed as far as the horizon. An ordered outcome's risk is of its highest level."""
+    if regression.target.kind == ORDINAL:
+        regression = _of_highest_level(regression)
     values, kind = np.array([value, base]), regression.target.kind
+    if not regression.fits:
+        return None
+    if regression.separated and not regression.covariates and kind == MULTINOMIAL:
+        return _from_counts(regression, values)
     if kind == COX:
         each = [_by_horizon(regression, it, values, horizon or 0) for it in regression.fits]
     else:
@@ -49,9 +57,6 @@ def standardise(regression: Regression, value: float, base: float, horizon: floa
     if np.isnan(means).any():
         return None
     points = means.mean(axis=0)
-    if regression.prior and not regression.covariates and regression.predictor.levels and kind != COX:
-        exposures, top = regression.predictor.recorded[regression.rows], regression.response.max()
-        points = np.array([(regression.response[exposures == it] == top).mean() for it in values])
 
     def interval(
         point: float, transformed: Floats, gradients: Floats, back: Callable[[Floats], Floats] = np.asarray
@@ -68,9 +73,29 @@ def standardise(regression: Regression, value: float, base: float, horizon: floa
         return Standardised(exposed, unexposed, difference, None)
     with np.errstate(all="ignore"):  # A risk of 0 has no ratio, nor an interval.
         odds, slopes = np.log(means / (1 - means)), 1 / (means * (1 - means))
-        exposed, unexposed = (interval(points[i], odds[:, i], slopes * np.eye(2)[i], logistic) for i in (0, 1))
+        exposed, unexposed = (
+            interval(points[i], odds[:, i], np.where(np.arange(2) == i, slopes, 0), logistic) for i in (0, 1)
+        )
         ratio = interval(points[0] / points[1], np.log(means) @ [1, -1], signs / means, np.exp)
-    return Standardised(exposed, unexposed, difference, ratio)
+    return Standardised(exposed, unexposed, Interval(*np.clip(difference, -1, 1).tolist()), ratio)
+
+
+def _of_highest_level(regression: Regression) -> Regression:
+    """Proportional odds would give that level a risk that the others decide, even of the wrong sign."""
+    it, values = regression, regression.target.values
+    target = it.target._replace(kind=MULTINOMIAL, values=(values == np.nanmax(values)) + 0 * values, event="")
+    return Regression(it.patients, target, it.predictor, it.covariates, widening=it.widening)
+
+
+def _from_counts(regression: Regression, values: Floats) -> Standardised:
+    """Wilson's intervals, and Newcombe's (1998) for their difference, which hold with no event or only events."""
+    groups = [regression.response[regression.predictor.recorded[regression.rows] == it] for it in values]
+    one, other = (Interval(float(it.mean()), *map(float, wilson_interval(it.mean(), len(it)))) for it in groups)
+    below = math.hypot(one.estimate - one.low, other.high - other.estimate)
+    above = math.hypot(one.high - one.estimate, other.estimate - other.low)
+    difference, ratio = one.estimate - other.estimate, one.estimate / other.estimate if other.estimate else math.inf
+    ends = difference - below, difference + above
+    return Standardised(one, other, Interval(difference, *ends), Interval(ratio, math.nan, math.nan))
 
 
 def _designs(regression: Regression, design: Floats, values: Floats) -> Floats:
@@ -81,12 +106,9 @@ def _designs(regression: Regression, design: Floats, values: Floats) -> Floats:
 
 
 def _from_coefficients(regression: Regression, imputed: Imputed, values: Floats) -> tuple[Floats, Floats]:
-    """Of an ordered outcome, the risk is that of its highest level."""
     designs, coefficients = _designs(regression, imputed.design, values), imputed.fit.coefficients
     width = designs.shape[2]
-    intercept = len(coefficients) - width - bool(regression.prior) - 1  # or the last threshold
-    used, sign = np.array([intercept, *range(-width, 0)]), -1.0 if regression.target.kind == ORDINAL else 1.0
-    designs = np.insert(designs, 0, sign, axis=2)
+    used, designs = np.array([0, *range(-width, 0)]), np.insert(designs, 0, 1, axis=2)
     predicted = designs @ coefficients[used]
     slopes = np.ones_like(predicted)
     if regression.target.kind != LINEAR:
