@@ -20,8 +20,10 @@ import bnexplore as bx
 from benchmarks.cohorts import OUTCOME, TIME, cohort
 from benchmarks.timing import duration, print_header, print_row
 from bnexplore.analysis.sizes.size import Size
+from bnexplore.data.dataset import Dataset
 from bnexplore.data.values import COX, LINEAR, MULTINOMIAL
 from bnexplore.models.effects.effect import Effect
+from bnexplore.models.effects.question import with_answer
 from bnexplore.scores.regression.fitter import fit_model
 
 KINDS = {"measured": LINEAR, "yes/no": MULTINOMIAL, "censored": COX}
@@ -88,25 +90,34 @@ def rivals(found: Effect) -> Iterator[Size]:
     yield from map(size.given, (kept, terms, [*terms, patients.term("mediator"), patients.term("collider")]))
 
 
-def errors(kind: str, n_rows: int, gaps: bool, effective: bool, ordered: bool, seeds: range) -> np.ndarray:
+def estimated(data: Dataset, order: str) -> Effect:
+    """The order in time is given as "tiers", is "unknown", or is "asked": every question gets its true answer."""
+    known = TIERS if order == "tiers" else bx.Knowledge()
+    while (found := bx.effect(data, knowledge=known)) and order == "asked" and found.doubts:
+        name = found.doubts[0].name
+        known = with_answer(known, *((name, "exposed") if name in EARLIER else ("exposed", name)))
+    return found
+
+
+def errors(kind: str, n_rows: int, gaps: bool, effective: bool, order: str, seeds: range) -> np.ndarray:
     """[run, method, (error, half the interval's width)]"""
     rows = []
     for seed in seeds:
         plan_number = seeds.start + seed % _PLANS
         frame = study(kind, n_rows, plan_number, seed, effective, gaps)
         data = bx.prepare(frame, OUTCOME, time=TIME if kind == "censored" else None, exposure="exposed")
-        found, truth = bx.effect(data, knowledge=TIERS if ordered else None), true_effect(kind, plan_number, effective)
+        found, truth = estimated(data, order), true_effect(kind, plan_number, effective)
         rows.append([(it.estimates.values[0] - truth, it.estimates.reach[0]) for it in rivals(found)])
     return np.array(rows)
 
 
-def report(cases: list[tuple[int, bool]], effective: bool, ordered: bool, seeds: range) -> None:
+def report(cases: list[tuple[int, bool]], effective: bool, order: str, seeds: range) -> None:
     print("\nRoot mean squared error, and the share of 95% intervals that hold the truth")
     print_header("Outcome", "Rows", "Gaps", *METHODS)
     every = []
     for kind in KINDS:
         for n_rows, gaps in cases:
-            every.append(found := errors(kind, n_rows, gaps, effective, ordered, seeds))
+            every.append(found := errors(kind, n_rows, gaps, effective, order, seeds))
             print_row(kind, f"{n_rows:,}", "yes" if gaps else "no", *_cells(found))
     print_row("All", "", "", *_cells(np.concatenate(every)))
 
@@ -138,14 +149,14 @@ def speed() -> None:
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("parts", nargs="*", default=["accuracy", "null", "unknown-order", "speed"])
-    parser.add_argument("--runs", type=int, default=400)
+    parser.add_argument("--runs", type=int, default=300)
     parser.add_argument("--first", type=int, default=5000)
     options = parser.parse_args()
     seeds = range(options.first, options.first + options.runs)
     parts = {
-        "accuracy": lambda: report([(300, False), (300, True), (1000, False)], True, True, seeds),
-        "null": lambda: report([(300, False), (300, True)], False, True, seeds),
-        "unknown-order": lambda: report([(300, False), (1000, False)], True, False, seeds[: len(seeds) // 4]),
+        "accuracy": lambda: report([(300, False), (300, True), (1000, False)], True, "tiers", seeds),
+        "null": lambda: report([(300, False), (300, True)], False, "tiers", seeds),
+        "unknown-order": lambda: [report([(300, False)], True, it, seeds[:30]) for it in ("unknown", "asked")],
         "speed": speed,
     }
     for part in options.parts:

@@ -122,6 +122,7 @@ def test_an_order_that_the_data_cannot_tell_is_asked_and_the_answer_is_used():
         [smf.ols(it, frame).fit().params["drug"] for it in ("y ~ drug + lipid", "y ~ drug")],
     )
     found = bx.effect(data, "drug")
+    assert found.summary.endswith(" That is if lipid came first.")
     assert found.warnings[0].startswith("Which came first, lipid or drug?")
     assert [it.leading.estimate for it in found.doubts[0][2:]] == pytest.approx(fits)
     for order, expected in zip([("lipid", "drug"), ("drug", "lipid")], fits, strict=True):

@@ -37,6 +37,13 @@ _MODELS = {MEAN_DIFFERENCE: "linear", ODDS_RATIO: "logistic", HAZARD_RATIO: "Cox
 
 
 def headline(found: Found) -> str:
+    if not found.doubts or found.overlap.is_poor or math.isnan(found.estimate):
+        return _answer(found)
+    name, labels = found.doubts[0].name, found.question.data.labels
+    return f"{_answer(found)} That is if {labels[name]} came {'first' if name in found.adjusted_for else 'later'}."
+
+
+def _answer(found: Found) -> str:
     exposure, outcome = _ends(found)
     if math.isnan(found.estimate):
         return f"No effect of {exposure} on {outcome} can be estimated: {_why_no_estimate(found)}."
