@@ -65,7 +65,8 @@ with reporting:
     with st.container(horizontal=True):
         download("Report (PDF)", lambda: report_pdf(report), f"{stem}-report.pdf", "application/pdf", type="primary")
         download("Report (Word)", lambda: report_docx(report), f"{stem}-report.docx", MIME)
-        if supplement := report.supplement:
+        if report.supplement:
+            supplement = report.supplement
             download("Supplement (PDF)", lambda: report_pdf(supplement), f"{stem}-supplement.pdf", "application/pdf")
         download(
             "Everything (ZIP)", lambda: saved(report_zip(report, documents(report))), f"{stem}.zip", "application/zip"

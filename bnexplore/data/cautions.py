@@ -125,7 +125,8 @@ def _look_over(table: Table) -> tuple[Caution, ...]:
             f"“{patients.label}” shows several rows a patient: {table.n_rows:,} rows for {patients.n_patients:,} "
             "patients. Each row counts as a patient, so links will look surer than they are. Keep one row for each."
         )
-        found.append(Caution((patients.name,), text))
+        vague = f"“{patients.label}” shows several rows a patient, so links will look surer than they are."
+        found.append(Caution((patients.name,), text, without_values=vague))
     if len(table.columns) <= MAX_VARIABLES:
         found += map(_derivation_caution, find_derivations(table.columns))
     for entry in table.entries:
@@ -152,18 +153,19 @@ def size_cautions(n_rows: int, n_variables: int) -> Iterator[Caution]:
 
 def outcome_cautions(table: Table, outcome: Variable, observed: Codes) -> Iterator[Caution]:
     sizes = level_sizes(observed, len(outcome.levels))
+    vague = f"“{outcome.label}” has too few events to find what it is linked to."
     if follow_up := table.column(outcome.name).follow_up:
         if (events := int((follow_up.status == EVENT).sum())) < _FEWEST_EVENTS:
             text = (
                 f"“{outcome.label}” has only {counted(events, 'event')}. That is too few to find what it is linked to."
             )
-            yield Caution((outcome.name,), text)
+            yield Caution((outcome.name,), text, without_values=vague)
     elif (others := sizes.sum() - sizes.max()) < _FEWEST_EVENTS:
         text = (
             f"“{outcome.label}” is “{outcome.levels[sizes.argmax()]}” in all but {others} of the rows where it is "
             "known. That is too few to find what it is linked to."
         )
-        yield Caution((outcome.name,), text)
+        yield Caution((outcome.name,), text, without_values=vague)
 
 
 def repeating_patients(table: Table) -> Entry | None:

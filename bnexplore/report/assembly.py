@@ -6,7 +6,7 @@ from importlib.metadata import version
 
 from bnexplore.analysis.verdicts.prose import method_in_brief
 from bnexplore.core.errors import InputError
-from bnexplore.report import cohort_parts, data_parts, link_parts, methods
+from bnexplore.report import cohort_parts, data_parts, link_parts, methods, result_parts
 from bnexplore.report.content import Block, Bullets, Part, Report
 from bnexplore.report.disclosure import disclosure_of
 from bnexplore.report.effect_part import effect
@@ -20,6 +20,7 @@ _PATIENTS = Analysis("The count of patients", cohort_parts.patients)
 _BASELINE = Analysis("The table of baseline characteristics", cohort_parts.baseline)
 _EFFECT = Analysis("The exposure's effect", effect)
 _VERDICTS = Analysis("The assessment of links", link_parts.verdicts)
+_SINGLE = Analysis("The single network", result_parts.single_network)
 _FROM_VERDICTS = (
     Analysis("The network", link_parts.network),
     Analysis("The table of sizes", link_parts.sizes),
@@ -36,6 +37,8 @@ def build_report(study: Study) -> Report:
     patients, baseline, exposure = (attempt(it, study) for it in (_PATIENTS, _BASELINE, _EFFECT))
     verdicts = attempt(_VERDICTS, study) if linkable else Part([ONE_VARIABLE])
     shown = [attempt(it, study) for it in _FROM_VERDICTS] if verdicts.method else []
+    if linkable and not verdicts.method:  # The first paragraph of the methods describes it.
+        shown = [attempt(_SINGLE, study)._replace(method="")]
     parts = [patients, baseline, exposure, verdicts, *shown]
     blocks = [block for part in parts for block in part.blocks]
     paragraphs = [manuscript_paragraph(study), verdicts.method, exposure.method, *(part.method for part in shown)]
@@ -69,7 +72,7 @@ def _how_judged(study: Study) -> tuple[str, str]:
     data, rule = study.data, disclosure_of(study)
     with suppress(InputError):
         evidence = study.assessment.evidence
-        return methods.on_judged_data(evidence.data, study.sheet, rule), method_in_brief(evidence, cite)
+        return methods.on_judged_data(cohort_parts.cohort_of(study), study.sheet, rule), method_in_brief(evidence, cite)
     with suppress(InputError):
         search = f"{methods.on_search(study.network, data)} {methods.on_models([study.search.score], data)}"
         return methods.on_data(data, study.sheet, rule, [study.search.binned]), search.strip()

@@ -18,18 +18,15 @@ from bnexplore.data.names import means_no_event
 from bnexplore.report import methods
 from bnexplore.report.content import Numbers, Part
 from bnexplore.report.disclosure import MOST_LEVELS, WITHHELD, Disclosure, disclosure_of
+from bnexplore.study.settings import DEFAULTS
 from bnexplore.study.study import Study
 
 _MOST_ROWS, _MOST_GROUPS = 40, 4
 
 
 def cohort_of(study: Study) -> Dataset:
-    """Every variable, in the rows that the verdicts are about, whatever the missing-value rule."""
-    with suppress(InputError):
-        evidence = study.assessment.evidence
-        if evidence.data.n_rows > study.binned.n_rows:
-            return evidence.data
-    return study.binned
+    """Every variable, in all the rows that the verdicts are about: they impute, whatever the missing-value rule."""
+    return study.changed({"missing": DEFAULTS["missing"]}).binned
 
 
 def patients(study: Study) -> Part:
@@ -48,7 +45,7 @@ def on_outcome(data: Dataset, rule: Disclosure) -> str:
     if events is None:
         found = characteristic(data, data.outcome, [np.ones(data.n_rows, np.bool_)])
         cells = [f"{row[1]}: {row[2]}" if found.levels else str(row[2]) for row in _rows(found, rule)]
-        return f"{label} was, {'by level' if found.levels else 'as a median (quartiles)'}, {'; '.join(cells)}."
+        return f"The {'counts' if found.levels else 'median (quartiles)'} of {label}: {'; '.join(cells)}."
     if rule.is_small(events, n_known - events):
         return f"Fewer than {rule.fewest} had the rarer result of {label}, so its counts and sizes are withheld."
     share = f"{events:,} of {recorded} ({events / n_known:.1%})"
@@ -135,10 +132,10 @@ def _rows(found: Characteristic, rule: Disclosure) -> Iterator[list[object]]:
     """The first group is everyone. Levels with small counts are pooled, and of two levels one is enough."""
     label, n_groups = found.column.label, len(found.known) - 1
     if not found.levels:
-        label, _, *cells, missing, difference = found.row()
+        name, _, *cells, missing, difference = found.row()
         allowed = [rule.allows_quartiles(len(values)) for values in found.known]
         cells = [cell if ok else WITHHELD for cell, ok in zip(cells, allowed, strict=True)]
-        yield [label, "", *cells, missing, difference if all(allowed) else np.nan]
+        yield [name, "", *cells, missing, difference if all(allowed) else np.nan]
         return
     codes, counts = np.array([*found.levels]), found.counts
     if len(codes) > MOST_LEVELS:

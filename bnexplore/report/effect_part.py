@@ -32,13 +32,18 @@ def effect(study: Study) -> Part:
     across = prose.across_sets(estimated[0])
     text.append(f"For {estimated[0].contrast.text}, {across[0].lower()}{across[1:]}" if size.pairs[1:] else across)
     caption = "With 95% intervals."
-    if found.adjusted_for:
-        caption += " All but the counts and the crude estimate are adjusted."
-    if study.data.follow_up and estimated[0].risks:
-        caption += f" Risks are of {prose.event_text(found)}, from the Cox model; events are over all follow-up."
+    caption += " The estimates are adjusted, apart from the crude one." * bool(found.adjusted_for)
+    caption += f" Risks are of {prose.event_text(found)}." * _has_risks(estimated[0])
+    caption += " They come from the Cox model, and events are over all follow-up." * bool(
+        study.data.follow_up and estimated[0].risks
+    )
     caption += " Levels with small counts are left out." * (len(shown) < len(size.pairs))
     blocks: list[Block] = [" ".join(filter(None, text)), Numbers(f"Effect of {exposure}", _table(estimated), caption)]
     return Part(blocks, found.method, list(_limits(estimated[0])))
+
+
+def _has_risks(found: Effect) -> bool:
+    return found.risks is not None and found.risks.ratio is not None
 
 
 def _counts(found: Effect, level: float) -> tuple[int, int | None]:
@@ -64,8 +69,8 @@ def _comparison(found: Effect, *others: Effect) -> str:
     measures = prose.measures(found)[2 * (found.risks is not None) :]
     each = "; ".join(f"{name.lower()} {text}" for name, text in [measures[-1], *measures[:-1]])
     text = f"For {found.size.predictor.column.label} {found.contrast.text}, with 95% intervals: {each}."
-    timed = found.question.data.follow_up and found.risks
-    return text + f" The risk is of {prose.event_text(found)}." * bool(timed)
+    plain = found.size.n_events is not None and not found.question.data.follow_up
+    return text + f" The risk is of {prose.event_text(found)}." * (_has_risks(found) and not plain)
 
 
 def _adjustment(found: Effect) -> str:

@@ -22,6 +22,7 @@ def dot_text(figure: NetworkFigure, panel: Panel) -> str:
     """An unsettled link has `dir=none`. Positions are the figure's, for `neato -n`."""
     ids = distinct(_nodes(figure, panel), _dot_name)
     lines = ["digraph network {", '  node [shape=box, style="rounded,filled", fontname="Arial", fontsize=11];']
+    lines += ['  edge [fontname="Arial", fontsize=10];', "  splines=true;"]  # neato would draw through the boxes.
     for name, node in _nodes(figure, panel).items():
         at = 1.5 * figure.layout.boxes[name].centre  # Graphviz doesn't wrap labels.
         fill, ink = (PAPER.outcome, PAPER.on_outcome) if node.role == "outcome" else (PAPER.node, PAPER.ink)

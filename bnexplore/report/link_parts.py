@@ -23,6 +23,7 @@ from bnexplore.figures.results.survival import survival_chart
 from bnexplore.models.external.result import RULE
 from bnexplore.models.external.settings import NO_PAIRINGS, SplitSettings
 from bnexplore.report import methods
+from bnexplore.report.cohort_parts import cohort_of
 from bnexplore.report.content import Block, Numbers, Part, Picture
 from bnexplore.report.data_parts import shown_levels
 from bnexplore.report.disclosure import WITHHELD, Disclosure, disclosure_of
@@ -36,7 +37,7 @@ _GIVEN = Key("Direction from prior knowledge or the study's design", head="knowl
 
 def verdicts(study: Study) -> Part:
     result, rule = study.assessment, disclosure_of(study)
-    data, links = result.evidence.data, result.links
+    data, links = cohort_of(study), result.links
     n_robust, n_sensitive = (int((links["verdict"] == it).sum()) for it in ("robust", "sensitive"))
     tally = (
         f"Among all {counted(result.evidence.n_pairs, 'pair')} of variables that could be linked, "

@@ -66,7 +66,7 @@ def single_network(study: Study) -> Part:
     blocks: list[Block] = [f"{network.settings.label} finds {counted(len(network.links), 'link')}{score}."]
     if len(network.links):
         links = link_table(network, data)
-        caption = f"{network.settings.label}. These are one network's directions: the verdicts say which of them hold."
+        caption = f"{network.settings.label}. These are one network's directions, and may not hold."
         blocks.append(Numbers("Links of the single network", links, caption))
     return Part(blocks, methods.on_search(network, data), scores=[network.settings.score])
 

@@ -78,7 +78,8 @@ _PARAGRAPHS = (
 def build_supplement(study: Study) -> Report:
     data = study.data
     sections: dict[str, list[Block]] = {title: [] for title in _SECTIONS}
-    paragraphs, limits, has_distances = [], [], False
+    paragraphs, has_distances = [], False
+    limits: list[str] = []
     scores: set[str] = set()
     for analyses in _PARAGRAPHS:
         parts = [attempt(analysis, study) for analysis in analyses]

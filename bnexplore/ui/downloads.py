@@ -35,7 +35,7 @@ def download_buttons(figure: Figure, key: str) -> None:
     if not menu.open:
         return
     with inside(menu, key, width=_MENU_WIDTH, gap="xsmall"):
-        settings = _choose_settings(key)
+        settings = _choose_settings(figure, key)
         if isinstance(figure, NetworkFigure):
             place = _choose_panel(figure, key)
             shown = figure if place is None else figure.only(place)
@@ -60,8 +60,10 @@ def _menu(key: str) -> Any:
     return st.popover("Download", type="tertiary", icon=":material/download:", key=f"{key}-menu", on_change="rerun")
 
 
-def _choose_settings(key: str) -> ExportSettings:
+def _choose_settings(figure: Figure, key: str) -> ExportSettings:
     for name, field in ExportSettings.model_fields.items():
+        if name == "extent" and not isinstance(figure, NetworkFigure):
+            continue
         named = annotation_of(field, OneOf)
         labels: Mapping[Any, str] = (
             {value: option.label for value, option in named.options.items()}

@@ -35,6 +35,7 @@ def test_an_address_sets_the_study_and_downloads_keep_it(open_tab):
         text = " ".join(page.extract_text() for page in PdfReader(BytesIO(download(tab, "Report (PDF)"))).pages)
         assert "time tiers" in " ".join(text.split())
     archive = ZipFile(BytesIO(download(tab, "Everything (ZIP)")))
+    assert archive.read("report.docx") == download(tab, "Report (Word)")
     assert archive.read("study.json") == download(tab, "Save the study")
     assert json.loads(archive.read("study.json"))["settings"]["bins"] == 2
     assert "report is ready" in tab.finding
