@@ -66,7 +66,7 @@ def test_a_study_of_ones_own_table_opens_as_in_the_library(open_tab, tmp_path):
     smaller = study_bytes(bx.study(cohort(200), "died", **QUICK))
     upload(tab, "study.json", smaller, "240 rows, not 200").click("Use this table anyway")
     assert "240 rows, not 200" in tab.text
-    assert "3 bins" in tab.text
+    assert json.loads(download(tab, "Save the study"))["settings"]["bins"] == 3
 
 
 def test_a_study_dropped_on_your_file_opens_and_asks_about_unsaved_work(open_tab):
