@@ -76,8 +76,9 @@ def comparison(study: Study) -> Part:
     figure = comparison_figure(study.data, result, every_arrow, study.search)
     figures = [figure] if len(figure.panels) <= _MOST_PANELS else _by_score(figure, list(result.cells))
     about = f"Each panel is learned from {_scope(study)}."
-    blocks: list[Block] = [Lead(result.summary), *(Picture(each, about) for each in figures)]
-    if len(result.networks) > 1:
+    linked = any(len(network.links) for network in result.networks)
+    blocks: list[Block] = [Lead(result.summary), *(Picture(each, about) for each in figures if linked)]
+    if linked and len(result.networks) > 1:
         blocks.append(Picture(distance_heatmap(result, study.group(DistanceSettings).kind), ""))
     scores = [network.settings.score for network in result.networks]
     return Part(blocks, methods.on_comparison(result), has_distances=len(result.networks) > 1, scores=scores)
