@@ -70,8 +70,7 @@ def lead(
     if missed:
         parts.append(f"Missed: {named(missed)}.")
     if unselected:
-        which = f"{unselected:,} of them" if unselected < len(missed) else "each" if unselected > 1 else "it"
-        parts.append(f"Selection leaves out a variable of {which}.")
+        parts.append("A link is lost through selection when one of its variables is not kept.")
     if unselected < len(missed):
         parts.append(why_missed)
     if departure.added:

@@ -109,7 +109,7 @@ def test_a_link_that_is_sensitive_or_required_is_neither_missed_nor_added():
     verdicts = LinkVerdicts({("a", "b"): "robust", ("c", "d"): "robust", ("a", "c"): "sensitive"}, [("e", "a")])
     departure = verdicts.departure([("b", "a"), ("c", "a"), ("a", "e"), ("b", "c")], "abce")
     assert departure[:3] == ([("c", "d")], [("b", "c")], 1)
-    assert departure.summary() == "This setting misses 1 robust link, and adds 1 unsupported one."
+    assert departure.summary() == "This setting misses 1 robust link (1 through selection), and adds 1 unsupported one."
     assert "finds both robust links, and adds no" in verdicts.departure([("a", "b"), ("d", "c")], "abcd").summary()
     assert "no robust link to miss" in LinkVerdicts({}).departure([], "ab").summary()
 

@@ -23,7 +23,8 @@ class Departure(NamedTuple):
     def summary(self, subject: str = "This setting") -> str:
         added = f"adds {counted(len(self.added), 'unsupported one')}" if self.added else "adds no unsupported one"
         if self.missed:
-            return f"{subject} misses {counted(len(self.missed), 'robust link')}, and {added}."
+            selection = f" ({self.unselected:,} through selection)" * bool(self.unselected)
+            return f"{subject} misses {counted(len(self.missed), 'robust link')}{selection}, and {added}."
         if self.n_robust:
             every = {1: "the one robust link", 2: "both robust links"}.get(self.n_robust)
             return f"{subject} finds {every or f'all {self.n_robust:,} robust links'}, and {added}."
