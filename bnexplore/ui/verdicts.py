@@ -22,12 +22,12 @@ from bnexplore.figures.results.sweep import dots, value_names
 from bnexplore.figures.results.variables import association_chart
 from bnexplore.ui.controls import Pair, link_box, pick_link, picked_link, synced_choice
 from bnexplore.ui.figures import show_chart
-from bnexplore.ui.session import session, set_widget, widget_value
+from bnexplore.ui.session import session, widget_value
 from bnexplore.ui.sizes import WIDTH, choose_basis
 from bnexplore.ui.text import problem, say
 
 _MOST_CAUTIONS = 2
-_BASIS = "findings.basis"
+_BASIS, _TICK = "findings.basis", "findings.tick"
 _STYLE = (ASSETS / "verdicts.css").read_text("utf-8")
 
 
@@ -144,7 +144,9 @@ def _dots(a: str, b: str) -> str:
         for place, (value, sign) in enumerate(zip(value_names(sweep), signs, strict=True))
     )
     key = "●\u00a0linked, ○\u00a0not" + ", –\u00a0not analysed" * ("" in signs)
-    return f'{_paragraph(f"On Sensitivity, by {sweep.choice.phrase} ({key}):")}<ul class="bx-dots">{cells}</ul>'
+    method = "" if sweep.choice.name in ("algorithm", "score") else f" ({sweep.grid.settings.label})"
+    title = f"Under Sensitivity's own settings{method}, by {sweep.choice.phrase} ({key}):"
+    return f'{_paragraph(title)}<ul class="bx-dots">{cells}</ul>'
 
 
 def show_outcome_sizes(result: Assessment) -> None:
@@ -172,14 +174,18 @@ def show_cautions(data: Dataset) -> None:
 def show_verdicts(result: Assessment) -> None:
     """Ticking a row picks its link. A selection of cells would pick one whenever Tab passed through."""
     pairs = list(zip(result.links["a"], result.links["b"], strict=True))
-    key = f"findings.table.{hash(tuple(pairs))}"
+    memory = session().table.memory
+    edition, ticked = memory.get(_TICK, (0, ()))
+    if set(ticked) != set(picked_link()):
+        # A new table has no tick. Setting the tick instead would be echoed back, and undo the user's next pick.
+        memory[_TICK] = (edition := edition + 1), picked_link()
+    key = f"findings.table.{hash(tuple(pairs))}.{edition}"
 
     def pick_row() -> None:
-        rows = widget_value(key)["selection"]["rows"]
-        pick_link(*pairs[rows[0]] if rows else ())
+        for row in widget_value(key).selection.rows:
+            pick_link(*pairs[row])
+            memory[_TICK] = edition, pairs[row]
 
-    # The tick follows a link that is picked elsewhere.
-    set_widget(key, {"selection": {"rows": [i for i, pair in enumerate(pairs) if set(pair) == set(picked_link())]}})
     table = findings_table(result)
     shares = [SHARE_HEADERS["settings"], SHARE_HEADERS["resamples"]]
     table[shares] *= 100

@@ -83,12 +83,10 @@ def test_a_picked_link_has_the_same_card_on_every_page_even_if_no_network_has_it
         assert re.findall("<b>(.)</b>", card) == ["○●"[it] for it in linked]
 
 
-def test_the_tick_in_the_table_follows_the_picked_link(heart):
-    links = heart.study.assessment.links
-    for row in (3, 0):
-        app = run("findings", heart, (links["b"][row], links["a"][row]))
-        assert json.loads(app.dataframe[-1].proto.selection_state)["selection"]["rows"] == [row]
-    assert app.dataframe[-1].value["Probability"][0] == ">99%"
+def test_a_link_picked_elsewhere_gives_a_table_without_the_old_tick(heart):
+    tables = [run("findings", heart, link).dataframe[-1] for link in [("ca", "target"), *[("thal", "target")] * 2]]
+    assert tables[0].proto.id != tables[1].proto.id == tables[2].proto.id
+    assert tables[0].value["Probability"][0] == ">99%"
 
 
 @pytest.mark.parametrize("page", ["compare", "sensitivity"])
