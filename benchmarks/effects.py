@@ -153,14 +153,16 @@ def main() -> None:
     parser.add_argument("--first", type=int, default=5000)
     options = parser.parse_args()
     seeds = range(options.first, options.first + options.runs)
-    parts = {
-        "accuracy": lambda: report([(300, False), (300, True), (1000, False)], True, "tiers", seeds),
-        "null": lambda: report([(300, False), (300, True)], False, "tiers", seeds),
-        "unknown-order": lambda: [report([(300, False)], True, it, seeds[:30]) for it in ("unknown", "asked")],
-        "speed": speed,
-    }
     for part in options.parts:
-        parts[part]()
+        if part == "accuracy":
+            report([(300, False), (300, True), (1000, False)], True, "tiers", seeds)
+        elif part == "null":
+            report([(300, False), (300, True)], False, "tiers", seeds)
+        elif part == "unknown-order":
+            for order in ("unknown", "asked"):
+                report([(300, False)], True, order, seeds[:30])
+        else:
+            speed()
 
 
 if __name__ == "__main__":

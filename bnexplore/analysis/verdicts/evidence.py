@@ -74,7 +74,7 @@ class Evidence:
         kinds = [_connections(ensemble, pairs) for ensemble in (self.linear, self.tables)]
         shares, found = np.array([(it > 0).mean(axis=0) for it in kinds]), [tests.link(*pair) for pair in pairs]
         planned = np.array([{*names[[*pair]]} == {self.data.exposure, self.data.outcome} for pair in pairs], np.bool_)
-        for place in np.flatnonzero(planned & self.data.randomised):
+        for place in np.flatnonzero(planned & self.data.randomised).tolist():
             x, y = pairs[place] if names[pairs[place][0]] == self.data.exposure else pairs[place][::-1]
             p_value = tests.p_value(x, y, [])
             found[place] = found[place]._replace(p_value=p_value, p_in_network=p_value, rivals=())

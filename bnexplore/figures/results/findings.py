@@ -50,7 +50,7 @@ def findings_figure(assessment: Assessment) -> NetworkFigure:
     data, links = assessment.data, assessment.links.query("verdict != 'unsupported' or required")
     leads = (links["a"] == data.outcome) | (links["b"] == data.outcome)
     sizes = [assessment.size(a, b) for a, b in zip(links["a"], links["b"], strict=True)]
-    edges = [_edge(*each, leads.any()) for each in zip(links.itertuples(), sizes, leads, strict=True)]
+    edges = [_edge(*each, bool(leads.any())) for each in zip(links.itertuples(), sizes, leads, strict=True)]
     linked, drawn = {*links["a"], *links["b"]}, {edge.label.partition(" ")[0] for edge in edges}
     nodes = nodes_of(data)
     nodes |= {
