@@ -214,7 +214,7 @@ def speed() -> None:
         frame = draw("plain-25", 1000, 2000)[0]
         binned = frame.apply(lambda it: pd.qcut(it, 3, labels=False, duplicates="drop") if it.nunique() > 4 else it)
         seconds = bnlearn_links(binned, Path(folder) / "table.csv")["seconds"].iloc[0]
-    print(f"bnlearn's boot.strength, 25 × 1,000 in 3 bins: {seconds:.2f} s")
+    print(f"bnlearn's boot.strength, 25 × 1,000 in 3 bins: {seconds:.2f} s of CPU")
 
 
 MEASURES = {"choose": choose, "cohorts": judge_cohorts, "tables": judge_tables}

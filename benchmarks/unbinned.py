@@ -13,6 +13,7 @@ from typing import Annotated, Any
 import numpy as np
 import pandas as pd
 import typer
+from threadpoolctl import threadpool_limits
 
 import bnexplore as bx
 from benchmarks.inputs import linear_table, mixed_table
@@ -22,16 +23,13 @@ from benchmarks.timing import best_time, duration, print_header, print_row, proc
 from bnexplore.data.values import embedding_of
 from bnexplore.graphs.equivalence import cpdag_to_dag
 
-MEMORY_CASES = {
-    "gaussian, best": ("gaussian", "best", False, 0),
-    "gaussian, best, 5% of half the columns missing": ("gaussian", "best", False, 0.05),
-    "regression, hc, Cox outcome": ("regression", "hc", True, 0),
-}
-
 
 def time_ours(frame: pd.DataFrame, **settings: Any) -> tuple[float, Any]:
     outcome: dict[str, Any] = {"outcome": "died", "time": "time"} if "time" in frame else {}
-    runs = [processor_time(partial(bx.learn, bx.prepare(frame, **outcome), **settings)) for _ in range(4)]
+    bx.learn(bx.prepare(frame.iloc[:100, -20:], **outcome), **settings)  # Loads the kernels.
+    runs: list[tuple[float, Any]] = []
+    while len(runs) < 4 and sum(seconds for seconds, _ in runs) < 2:
+        runs.append(processor_time(partial(bx.learn, bx.prepare(frame, **outcome), **settings)))
     return min(runs, key=lambda run: run[0])
 
 
@@ -63,17 +61,16 @@ def compare_measurements(n: int, degree: int) -> None:
     print_row(n, degree, duration(ours), duration(theirs), f"{ours / theirs:.2f}", f"{network.score - reached:+.1f}")
 
 
-def measure_memory(score: str, algorithm: str, cox: bool, blank: float) -> tuple[str, str]:
+def measure_memory(blank: float) -> tuple[str, str]:
     """In a process of its own, on Linux."""
-    outcome: dict[str, Any] = {"outcome": "died", "time": "time"} if cox else {}
-    bx.learn(bx.prepare(mixed_table(20, 200, cox), **outcome), score=score, algorithm=algorithm)
-    frame = mixed_table(40, 1_000_000, cox)
+    bx.learn(bx.prepare(mixed_table(20, 200)), score="gaussian")
+    frame = mixed_table(40, 1_000_000)
     for name in frame.columns[:20] if blank else ():
         frame[name] = frame[name].mask(np.random.default_rng(int(name[1:])).random(len(frame)) < blank)
-    data = bx.prepare(frame, keep=40, **outcome)
+    data = bx.prepare(frame)
     Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
     before = resident("VmRSS")
-    seconds, _ = processor_time(partial(bx.learn, data, score=score, algorithm=algorithm))
+    seconds, _ = processor_time(partial(bx.learn, data, score="gaussian"))
     return duration(seconds), f"{resident('VmHWM') - before:,.0f} MB"
 
 
@@ -83,6 +80,7 @@ def main(
     variables: list[int] | None = None,
 ) -> None:
     warnings.simplefilter("ignore")
+    threadpool_limits(1, "blas")  # On busy cores its idle threads spin, which would count as CPU time.
     if not parts or "mixed" in parts:
         print_header("Table", "Search", "bnexplore", "Peer", "Its time", "Peer ÷ ours")
         for n_rows in rows or [1000, 10_000, 100_000]:
@@ -93,10 +91,10 @@ def main(
             for degree in (2, 8):
                 compare_measurements(n, degree)
     if not parts or "memory" in parts:
-        print_header("Search of 40 × 1,000,000", "Time", "Memory above the prepared data")
+        print_header("Missing in half the columns", "Time", "Memory above the prepared data")
         with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-            for name, case in MEMORY_CASES.items():
-                print_row(name, *pool.apply(measure_memory, case))
+            for blank in (0.05, 0):
+                print_row(f"{blank:.0%}", *pool.apply(measure_memory, (blank,)))
 
 
 if __name__ == "__main__":

@@ -42,7 +42,7 @@ _ROUNDS, _STEPS = 3, 4  # A step fits the regressions and redraws every cell.
 _FEW_MISSING = 0.02  # Below this share of each column, a second round would see much the same table.
 _CANDIDATES = 16
 _CHANCE = 0.001
-_MOST_ROWS = 20_000  # from which the arcs are learned
+_MOST_ROWS, _MOST_FITTED = 20_000, 200_000  # from which the arcs are learned, and the coefficients
 _MOST_PARENTS, _MOST_TRIED, _WIDE = 8, 20, 60  # In a wide table only a variable's closest are tried as its parents.
 
 
@@ -125,14 +125,14 @@ class _DonorChain:
         for done in range(rounds):
             report(done, rounds, "rounds of filling gaps")
             proposed = _propose(data if len(sample) == self.n_rows else self._completed(sample))
-            rows = np.arange(self.n_rows) if done == rounds - 1 else sample
+            rows = spread_rows(self.n_rows, _MOST_FITTED) if done == rounds - 1 else sample
             self._settle(data, self._supported(data, proposed, sample), rows, rng)
         return proposed
 
     def another(self, proposed: list[RegressionFamily], rng: np.random.Generator) -> dict[str, Ints]:
         chain = _DonorChain(self.columns, rng, self.donors)
         data, rows = chain._completed(), rng.integers(self.n_rows, size=self.n_rows)
-        chain._settle(data, chain._supported(data, proposed, rows[:_MOST_ROWS]), rows, rng)
+        chain._settle(data, chain._supported(data, proposed, rows[:_MOST_ROWS]), rows[:_MOST_FITTED], rng)
         return chain.donors
 
     def _completed(self, *picks: Ints) -> Responses:
