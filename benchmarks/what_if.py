@@ -1,10 +1,11 @@
 """How well predictions rank patients, how often their intervals hold the truth, and what a query takes.
 
-Run: python -m benchmarks.what_if [time|examples|risks|coverage|auc|chance]...
+Run: python -m benchmarks.what_if [time|calls|examples|risks|coverage|auc|chance]...
 """
 
 import sys
 import tempfile
+import time
 from collections.abc import Callable
 from functools import partial
 from itertools import product
@@ -18,7 +19,7 @@ from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 import bnexplore as bx
-from benchmarks.timing import best_time
+from benchmarks.timing import best_time, duration, print_row
 from bnexplore.api.prediction import cross_validate, fit, predictor
 from bnexplore.data.codes import GAP
 from bnexplore.data.examples import cards
@@ -64,6 +65,15 @@ def time_against_peers(repeats: int = 20) -> bool:
     for name, taken in seconds.items():
         print(f"{name:18} {1000 * taken:8.3f} ms {taken / seconds['bnexplore']:8.1f}×")
     return min(seconds["pyAgrum"], seconds["pgmpy"]) / seconds["bnexplore"] >= LEAST_RATIO
+
+
+def time_regression_network() -> bool:
+    """Whole calls, from prepared data."""
+    for name, card in cards().items():
+        data = bx.prepare(bx.example(name), card.outcome, time=card.time)
+        calls = partial(bx.query, data, {}), partial(bx.cross_validate, data, algorithms=[], scores=[])
+        print_row(name, *(duration(best_time(call, most=3, clock=time.process_time)[0]) for call in calls))
+    return True
 
 
 def accuracy_on_examples() -> bool:
@@ -184,6 +194,6 @@ def auc_of_chance(n_shuffles: int = 20) -> bool:
 
 if __name__ == "__main__":
     checks = {"time": time_against_peers, "examples": accuracy_on_examples, "risks": risk_intervals}
-    checks |= {"coverage": coverage, "auc": auc_coverage, "chance": auc_of_chance}
+    checks |= {"coverage": coverage, "auc": auc_coverage, "chance": auc_of_chance, "calls": time_regression_network}
     passed = [checks[name]() for name in sys.argv[1:] or checks]
     sys.exit(not all(passed))

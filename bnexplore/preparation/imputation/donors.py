@@ -106,7 +106,7 @@ class _DonorChain:
         self.columns, self.n_rows = columns, len(columns[0].cells)
         incomplete = [it for it in sorted(columns, key=lambda it: it.name) if 0 < it.missing.sum() < self.n_rows]
         self.missing = {it.name: np.flatnonzero(it.missing) for it in incomplete}
-        self.observed = {it.name: np.flatnonzero(~it.missing) for it in incomplete}
+        self.observed = {it.name: np.flatnonzero(~it.missing).astype(np.int32) for it in incomplete}
         self.donors = dict(
             donors or {name: rng.choice(self.observed[name], len(it)) for name, it in self.missing.items()}
         )
