@@ -41,14 +41,14 @@ def cohort(kind: str, n_variables: int, n_rows: int, seed: int) -> tuple[pd.Data
             value = recorded = signals[parents[0]] + 0.3 * rng.normal(size=n_rows)
         elif kind == "noisy-or" and form == "yes/no":
             spared = np.prod([1 - plan.uniform(0.15, 0.5) * (signals[it] > 0.3) for it in parents], axis=0)
-            value = recorded = 1.0 * (rng.random(n_rows) > 0.9 * spared)
+            value = recorded = (rng.random(n_rows) > 0.9 * spared).astype(np.float64)
         else:
             push = np.zeros(n_rows) + sum(_effect(kind, signals[it], it in measured, plan) for it in parents)
             if len(parents) > 1 and plan.random() < 0.2:
                 push += plan.uniform(0.2, 0.4) * signals[parents[0]] * signals[parents[-1]]
             if kind == "censoring" and name == OUTCOME:
                 event, lost = 4 * rng.weibull(1.4, n_rows) * np.exp(-push), rng.exponential(5, n_rows).clip(0, 4)
-                columns[TIME], value = np.minimum(event, lost).round(2), 1.0 * (event < lost)
+                columns[TIME], value = np.minimum(event, lost).round(2), (event < lost).astype(np.float64)
                 recorded = value
             else:
                 value, recorded = _respond(kind, str(form), push, plan, rng)
@@ -85,7 +85,7 @@ def _respond(
             else np.add(np.sort(plan.uniform(0.02, 0.2, 3)), [0.2, 0.45, 0.7])
         )
         latent = 1.6 * push + rng.logistic(size=len(push))
-        level = 1.0 * np.searchsorted(np.quantile(latent, shares), latent)
+        level = np.searchsorted(np.quantile(latent, shares), latent).astype(np.float64)
         return level, level
     if kind == "zero-inflated" and plan.random() < 0.6:
         present = rng.random(len(push)) < expit(plan.uniform(-0.7, 0.7) + push)

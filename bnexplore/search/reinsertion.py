@@ -92,7 +92,7 @@ class Reinsertion:
 
 
 def _copied(ordering: Ordering) -> Ordering:
-    return Ordering(*(array.copy() for array in ordering))
+    return Ordering._make(array.copy() for array in ordering)
 
 
 @kernel

@@ -38,8 +38,8 @@ class GTest(NamedTuple):
 
 def bind_g_test(tables: TableState, alpha: float) -> Bound:
     slots = min(1 << (len(tables.data.arity) ** 3 // 4).bit_length(), _MOST_REMEMBERED)
-    scratch = np.empty(MAX_LEVELS + 1, np.int64), np.zeros(slots, np.int64), np.empty((slots, 2))
-    return bind(_answer, GTest(tables, *_quantiles(alpha), n_log_n(int(tables.n_rows)), *scratch), ARGUMENTS)
+    margin, keys, sums = np.empty(MAX_LEVELS + 1, np.int64), np.zeros(slots, np.int64), np.empty((slots, 2))
+    return bind(_answer, GTest(tables, *_quantiles(alpha), n_log_n(int(tables.n_rows)), margin, keys, sums), ARGUMENTS)
 
 
 @lru_cache(maxsize=8)
