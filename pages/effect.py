@@ -13,7 +13,7 @@ from bnexplore.figures.results.effect import (
     variables_table,
 )
 from bnexplore.figures.results.sizes import size_chart
-from bnexplore.models.effects import prose
+from bnexplore.models.effects import caveats, prose
 from bnexplore.ui.controls import folded
 from bnexplore.ui.downloads import table_download
 from bnexplore.ui.effect import ask_which_came_first, choose_adjustment, choose_comparison, chosen_level, show_measures
@@ -42,7 +42,7 @@ with st.container(gap="xsmall"):
     finding(found.summary)
     show_measures(found)
     say(prose.on_adjustment(found))
-    for warning in prose.cautions(found):
+    for warning in caveats.cautions(found):
         problem(warning)
     ask_which_came_first(found)
 choose_comparison(found)
@@ -51,11 +51,11 @@ if math.isnan(found.estimate):
     st.stop()
 
 st.header("Did it come from the choice of adjustment?")
-say(prose.across_sets(found))
+say(caveats.across_sets(found))
 show_chart(adjustment_chart(found), "adjustment")
 if has_many_sets(found):
     show_chart(spread_chart(found), "spread")
-bullets(prose.limits(found))
+bullets(caveats.limits(found))
 if found.size.curve:
     show_chart(size_chart(found.size), "curve")
 

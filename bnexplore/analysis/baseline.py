@@ -37,7 +37,7 @@ class Characteristic(NamedTuple):
             label = self.column.label + f" ({self.column.unit})" * bool(self.column.unit)
             cells = map(quartiles_text, self.known)
             return [label, "Median (quartiles)", *cells, self.missing, _difference(self.known[1:])]
-        among = [np.isin(values, codes).astype(np.float64) for values in self.known]
+        among: list[Floats] = [np.isin(values, codes).astype(np.float64) for values in self.known]
         counts = [f"{it.sum():,.0f} ({it.mean():.1%})" if len(it) else "" for it in among]
         return [self.column.label, name or self.levels[codes[0]], *counts, self.missing, _difference(among[1:], ddof=0)]
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pandas as pd
 
 from bnexplore.core.wording import listed
-from bnexplore.models.effects import prose
+from bnexplore.models.effects import caveats, prose
 from bnexplore.models.effects.effect import Effect
 from bnexplore.report.content import Block, Numbers, Part
 from bnexplore.report.disclosure import disclosure_of
@@ -27,9 +27,9 @@ def effect(study: Study) -> Part:
     estimated = [it for it in shown if not math.isnan(it.estimate)]
     if not estimated or any(it.overlap.is_poor for it in estimated):
         worst = next((it for it in estimated if it.overlap.is_poor), shown[0])
-        return Part([worst.summary], found.method, [*prose.on_overlap(worst)])
+        return Part([worst.summary], found.method, [*caveats.on_overlap(worst)])
     text = [_by_group(estimated), _comparison(*estimated), _adjustment(found)]
-    across = prose.across_sets(estimated[0])
+    across = caveats.across_sets(estimated[0])
     text.append(f"For {estimated[0].contrast.text}, {across[0].lower()}{across[1:]}" if size.pairs[1:] else across)
     caption = "With 95% intervals."
     caption += " The estimates are adjusted, apart from the crude one." * bool(found.adjusted_for)
@@ -104,7 +104,7 @@ def _table(shown: list[Effect]) -> pd.DataFrame:
 
 def _limits(found: Effect) -> Iterator[str]:
     labels, exposure = found.question.data.labels, found.size.predictor.column.label
-    yield from (text.replace("Your set", "The adjustment set") for text in prose.cautions(found))
+    yield from (text.replace("Your set", "The adjustment set") for text in caveats.cautions(found))
     if found.size.regression.prior:
         yield "All patients of some group had the same result, so the effect's ratio is pulled towards 1."
     if found.randomised:
@@ -117,4 +117,4 @@ def _limits(found: Effect) -> Iterator[str]:
             f"The data can't say whether {labels[doubt.name]} came before {exposure}. If it did, the {found.measure} "
             f"({found.contrast.text}) is {earlier}; if not, {later}."
         )
-    yield from (text for text in prose.limits(found) if text not in found.size.caveats)
+    yield from (text for text in caveats.limits(found) if text not in found.size.caveats)

@@ -7,7 +7,7 @@ from html import escape
 import streamlit as st
 
 from bnexplore.analysis.sizes.size import ARCH, U_SHAPE
-from bnexplore.models.effects import prose
+from bnexplore.models.effects import caveats, prose
 from bnexplore.models.effects.effect import Effect
 from bnexplore.models.effects.question import EffectSettings, with_answer
 from bnexplore.ui.controls import synced, synced_choice
@@ -47,7 +47,7 @@ def ask_which_came_first(found: Effect) -> None:
         tab.edit(knowledge=with_answer(tab.study.knowledge, first, second))
 
     for doubt in found.doubts[:1]:
-        problem(prose.which_came_first(found, doubt))
+        problem(caveats.which_came_first(found, doubt))
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button("It came before the exposure", on_click=answer, args=(doubt.name, exposure))
             st.button("It came after the exposure", on_click=answer, args=(exposure, doubt.name))

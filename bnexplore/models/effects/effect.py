@@ -21,8 +21,9 @@ from bnexplore.data.cautions import check_one_row_a_patient
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.sheet import as_text
 from bnexplore.graphs.knowledge import Knowledge
-from bnexplore.models.effects import prose
+from bnexplore.models.effects import caveats, prose
 from bnexplore.models.effects.checks import EValue, Overlap, as_risk_ratio, e_value, overlap_of
+from bnexplore.models.effects.method import method_paragraph
 from bnexplore.models.effects.question import EffectSettings, Question
 from bnexplore.models.effects.roles import Adjustment
 from bnexplore.models.effects.selection import widening
@@ -171,8 +172,8 @@ class Effect:
     def variables(self) -> pd.DataFrame:
         """Each other variable's `role`, whether it is `adjusted` for, and `why`."""
         roles = self.adjustment.roles
-        rows = [(name, role, name in self.adjusted_for, prose.why(self, name, role)) for name, role in roles.items()]
-        rows.sort(key=lambda row: (not row[2], prose.ROLE_ORDER.index(row[1])))
+        rows = [(name, role, name in self.adjusted_for, caveats.why(self, name, role)) for name, role in roles.items()]
+        rows.sort(key=lambda row: (not row[2], caveats.ROLE_ORDER.index(row[1])))
         return pd.DataFrame(rows, columns=["variable", "role", "adjusted", "why"])
 
     @property
@@ -189,18 +190,18 @@ class Effect:
     @property
     def sentences(self) -> tuple[str, ...]:
         """All that follows the `summary`."""
-        rest = () if np.isnan(self.estimate) else (prose.across_sets(self), *prose.limits(self))
+        rest = () if np.isnan(self.estimate) else (caveats.across_sets(self), *caveats.limits(self))
         return (*prose.with_intervals(self), *self.warnings, *rest)
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        asked = (prose.which_came_first(self, doubt) for doubt in self.doubts)
-        return (*prose.cautions(self), *asked)
+        asked = (caveats.which_came_first(self, doubt) for doubt in self.doubts)
+        return (*caveats.cautions(self), *asked)
 
     @property
     def method(self) -> str:
         """A paragraph for a paper's methods."""
-        return prose.method_paragraph(self)
+        return method_paragraph(self)
 
     def __repr__(self) -> str:
         return self.summary
