@@ -6,11 +6,13 @@ from bnexplore.analysis.bootstrap import paired_distances
 from bnexplore.analysis.comparison import with_bins
 from bnexplore.analysis.sweeps.choices import NO_BINS
 from bnexplore.analysis.sweeps.ranking import RankingSettings
+from bnexplore.analysis.verdicts.departure import LinkVerdicts
 from bnexplore.core.wording import counted
 from bnexplore.figures.network.figure import NetworkFigure, link_table
 from bnexplore.figures.results.comparison import (
     comparison_figure,
     distance_heatmap,
+    kind_as_drawn,
     knowledge_figure,
     knowledge_summary,
 )
@@ -73,15 +75,17 @@ def single_network(study: Study) -> Part:
 
 def comparison(study: Study) -> Part:
     result, every_arrow = study.comparison, study.group(CompareView).every_arrow
-    figure = comparison_figure(study.data, result, every_arrow, study.search)
+    figure = comparison_figure(study.data, result, every_arrow, study.search, _verdicts(study))
     figures = [figure] if len(figure.panels) <= _MOST_PANELS else _by_score(figure, list(result.cells))
     about = f"Each panel is learned from {_scope(study)}."
     linked = any(len(network.links) for network in result.networks)
     blocks: list[Block] = [Lead(result.summary), *(Picture(each, about) for each in figures if linked)]
+    kind = study.group(DistanceSettings).kind
     if linked and len(result.networks) > 1:
-        blocks.append(Picture(distance_heatmap(result, study.group(DistanceSettings).kind), ""))
+        blocks.append(Picture(distance_heatmap(result, kind_as_drawn(kind, every_arrow)), ""))
     scores = [network.settings.score for network in result.networks]
-    return Part(blocks, methods.on_comparison(result), has_distances=len(result.networks) > 1, scores=scores)
+    as_elsewhere = len(result.networks) > 1 and kind == kind_as_drawn(kind, every_arrow)  # or its caption says how
+    return Part(blocks, methods.on_comparison(result), has_distances=as_elsewhere, scores=scores)
 
 
 def _by_score(figure: NetworkFigure, cells: list[SearchSettings]) -> list[NetworkFigure]:
@@ -113,7 +117,7 @@ def knowledge(study: Study) -> Part:
 def consensus(study: Study) -> Part:
     run = study.bootstrap
     floor = study.floor(run.settings)
-    figure = consensus_figure(run, floor)
+    figure = consensus_figure(run, floor, _verdicts(study))
     panel = figure.panels[list(cuts(floor)).index(DEFAULT_CUT)]
     panel = replace(panel, note=panel.note and "No link comes back this often.")
     figure = replace(figure, panels=[panel], also_placed=[*figure.panels, *figure.also_placed])
@@ -150,7 +154,7 @@ def posterior(study: Study) -> Part:
         Bullets([*verdicts, *study.worded(dict.fromkeys(note for result in results for note in result.notes))]),
     ]
     if trusted:
-        figure = weightings_figure(data, trusted, study.group(PosteriorView).cut)
+        figure = weightings_figure(data, trusted, study.group(PosteriorView).cut, _verdicts(study))
         blocks.append(Picture(figure, f"Averaged over networks of {_scope(study)}."))
     if len(trusted) == 2 and len(table := disagreement_table(data, *trusted)):
         caption = f"Pairs with an arrow whose percent probability differs by {100 * DISAGREEMENT:.0f} points or more."
@@ -176,7 +180,7 @@ def sweep(study: Study) -> Part:
     blocks: list[Block] = [Lead(result.summary), Bullets(study.worded(result.notes))]
     if len(result.shares):
         blocks.append(Picture(measures_chart(result, study.group(DistanceSettings).kind), about))
-        blocks.append(Picture(links_chart(result), about))
+        blocks.append(Picture(links_chart(result, _verdicts(study)), about))
     scores = [with_bins(study.search, False, study.data).score] * (NO_BINS in result.values)
     scores += result.values if result.choice.name == "score" else []
     return Part(blocks, methods.on_sweep(result), has_distances=True, scores=scores)
@@ -214,6 +218,10 @@ def ranking(study: Study) -> Part:
             blocks.append(result.contrast("score", "algorithm", kind).summary)
         blocks.append(Picture(ranking_chart(result, kind), ""))
     return Part(blocks, methods.on_ranking(result), has_distances=True)
+
+
+def _verdicts(study: Study) -> LinkVerdicts | None:
+    return None if isinstance(found := study.link_verdicts, str) else found
 
 
 def _scope(study: Study) -> str:
