@@ -32,6 +32,6 @@ def assess(
         print(result.links.to_json(orient="records", double_precision=15, indent=2))
         return
     output.print("\n".join([result.summary, *result.sentences, ""]))
-    links = result.links.query("verdict != 'unsupported'")[["a", "b", "verdict"]].itertuples(index=False)
+    links = result.judgements.query("verdict != 'unsupported'")[["a", "b", "verdict"]].itertuples(index=False)
     for a, b, verdict in sorted(links, key=lambda link: result.data.outcome not in link[:2]):
         output.print(f"{verdict.capitalize()}. {result.size(a, b).summary}")

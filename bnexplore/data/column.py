@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from bnexplore.core.arrays import Bools, Codes, Floats, Ints
 from bnexplore.core.tasks import Item, Result, Shared, run_tasks
 from bnexplore.core.wording import listed, quoted
-from bnexplore.data.codes import GAP
+from bnexplore.data.codes import GAP, cross_tabulate
 from bnexplore.data.doubts import Doubt
 
 CENSORED, EVENT, COMPETING = range(3)
@@ -139,6 +139,14 @@ def named(columns: Sequence[Column | Entry], most: int = 6) -> str:
     """By display name, and by the name in the file too where that is another."""
     names = (quoted([it.label]) + f" ({it.name})" * (it.name.casefold() != it.label.casefold()) for it in columns)
     return listed(names, most=most)
+
+
+def nested_counts(finer: Column, coarser: Column) -> Floats | None:
+    """[level of `finer`, level of `coarser`], if each of the first's has only one of the second's."""
+    if finer.levels is None or coarser.levels is None:
+        return None
+    counts = cross_tabulate(finer.cells, coarser.cells, (len(finer.levels), len(coarser.levels)))
+    return counts if (np.count_nonzero(counts, axis=1) <= 1).all() else None
 
 
 def frequency_ranks(sizes: Ints, names: Sequence[str]) -> Ints:

@@ -9,8 +9,7 @@ import pandas as pd
 
 from bnexplore.core.arrays import Ints
 from bnexplore.core.wording import quoted
-from bnexplore.data.codes import cross_tabulate
-from bnexplore.data.column import Column, Reason, spread_rows
+from bnexplore.data.column import Column, Reason, nested_counts, spread_rows
 from bnexplore.data.derived import beyond_coincidence
 from bnexplore.data.doubts import Credence, Doubt, time_doubt
 from bnexplore.data.follow_up import weigh_times
@@ -44,10 +43,9 @@ def leaks_given(outcome: Column, columns: Sequence[Column]) -> tuple[dict[str, R
 
 def _regroups(column: Column, exposure: Column, n_columns: int) -> bool:
     """As "any active drug" does a trial's four arms."""
-    if column.levels is None or exposure.levels is None or len(column.levels) >= len(exposure.levels):
-        return False
-    counts = cross_tabulate(exposure.cells, column.cells, (len(exposure.levels), len(column.levels))).astype(np.int64)
-    return bool((np.count_nonzero(counts, axis=1) <= 1).all()) and beyond_coincidence(counts.sum(axis=0), n_columns)
+    counts = nested_counts(exposure, column)
+    coarser = counts is not None and counts.shape[1] < counts.shape[0]
+    return counts is not None and coarser and beyond_coincidence(counts.sum(axis=0).astype(np.int64), n_columns)
 
 
 def _mirroring(kept: Column) -> Reason:

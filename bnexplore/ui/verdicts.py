@@ -47,7 +47,7 @@ def picked_pair() -> Pair | None:
 def choose_judged_link(result: Assessment) -> Pair | None:
     """The outcome's links come first. Until the user picks, a sensitive one is shown: it has most to explain."""
     labels, outcome = session().study.labels, result.data.outcome
-    links: list[Row] = list(result.links.itertuples())
+    links: list[Row] = list(result.judgements.itertuples())
     if (picked := picked_pair()) and not result.link(*picked) and (other := result.judged(*picked)):
         links.append(other)
     links.sort(key=lambda it: (it.verdict == "unsupported", outcome not in (it.a, it.b)))

@@ -105,6 +105,11 @@ class Assessment:
         `effect`, from `low` to `high`, is the `measure` of the `response` for the other variable's `contrast`, with
         `adjusted_for` held equal. `sign` is "+", "−", "U" or "∩", or "±" where it differs from level to level.
         """
+        return self._sized(self.judgements)
+
+    @cached_property
+    def judgements(self) -> pd.DataFrame:
+        """`links` without the sizes, which take a regression each."""
         table, position = self.verdicts.table, self.evidence.data.position
         shown = {(min(pair), max(pair)) for pair in ([*map(position, arc)] for arc in self._arcs_to_judge)}
         if others := sorted(shown - set(self.evidence.candidates)):
@@ -122,8 +127,11 @@ class Assessment:
         for column, arcs in (("in_network", self.network.arcs), ("required", self.knowledge.required)):
             members = set(map(frozenset, arcs))
             table[column] = pd.Series([pair in members for pair in pairs], dtype=bool)
+        return table[[*_LEADING, *_OTHERS, *_SHARES]]
+
+    def _sized(self, table: pd.DataFrame) -> pd.DataFrame:
         sizes = [_size_row(self.verdicts.sizes.of(a, b)) for a, b in zip(table["a"], table["b"], strict=True)]
-        table = table.join(pd.DataFrame(sizes, columns=list(_SIZES)).astype(_SIZES))
+        table = table.join(pd.DataFrame(sizes, table.index, list(_SIZES)).astype(_SIZES))
         return table[[*_LEADING, *_SIZES, *_OTHERS, *_SHARES]]
 
     def size(self, a: str, b: str) -> Size:
@@ -138,7 +146,8 @@ class Assessment:
     def link(self, a: str, b: str) -> prose.Row | None:
         """The pair's row of `links`, named in either order, if it has one."""
         self._check_pair(a, b)
-        return next((row for row in self.links.itertuples(index=False) if {row.a, row.b} == {a, b}), None)
+        table = self.judgements
+        return next(self._sized(table[table["a"].isin([a, b]) & table["b"].isin([a, b])]).itertuples(index=False), None)
 
     def judged(self, a: str, b: str) -> prose.Row | None:
         """`link`, for any pair that the knowledge allows."""
@@ -146,7 +155,7 @@ class Assessment:
         low, high = sorted(map(self.evidence.data.position, (a, b)))
         if not self.evidence.regressions.possible[low, high]:
             return None
-        return link or next(self._marked(self.verdicts.of_others([(low, high)])).itertuples(index=False))
+        return link or next(self._sized(self._marked(self.verdicts.of_others([(low, high)]))).itertuples(index=False))
 
     def explain(self, a: str, b: str) -> tuple[str, ...]:
         """The verdict on any pair and the evidence for it, in sentences."""
@@ -160,7 +169,7 @@ class Assessment:
     @property
     def summary(self) -> str:
         """The finding in one sentence, which starts with the outcome's neighbours."""
-        return prose.headline(self.links, self.data.outcome, self.data.labels, self._later)
+        return prose.headline(self.judgements, self.data.outcome, self.data.labels, self._later)
 
     @property
     def _later(self) -> list[str]:
@@ -173,16 +182,20 @@ class Assessment:
     def lead(self) -> tuple[str, ...]:
         """What is in doubt."""
         outcome = self.data.outcome
-        return tuple(prose.outcome_doubts(self.links, outcome, self.data.labels)) if outcome else ()
+        return tuple(prose.outcome_doubts(self.judgements, outcome, self.data.labels)) if outcome else ()
 
     @property
     def beside_one_network(self) -> str:
         """The one sentence that depends on the bins, the algorithm and the score."""
-        return prose.beside_one_network(self.links, self.network, len(self.data.labels))
+        return prose.beside_one_network(self.judgements, self.network, len(self.data.labels))
 
     @property
     def remarks(self) -> tuple[str, ...]:
-        return (*prose.on_directions(self.links, self.data), *prose.on_follow_up(self.data, self._later), *self.notes)
+        return (
+            *prose.on_directions(self.judgements, self.data),
+            *prose.on_follow_up(self.data, self._later),
+            *self.notes,
+        )
 
     @property
     def sentences(self) -> tuple[str, ...]:

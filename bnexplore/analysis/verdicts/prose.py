@@ -10,7 +10,15 @@ from bnexplore.analysis.sweeps.choices import CHOICES
 from bnexplore.analysis.sweeps.grid import Grid
 from bnexplore.analysis.verdicts.evidence import TABLES, WIDE_CANDIDATE, Evidence
 from bnexplore.analysis.verdicts.plan import DENSE, WIDE
-from bnexplore.analysis.verdicts.reasons import CHOICE, EXPLAINED, NO_ASSOCIATION, SAMPLE, TOO_FEW, counts_by_value
+from bnexplore.analysis.verdicts.reasons import (
+    CHOICE,
+    EXPLAINED,
+    NO_ASSOCIATION,
+    SAMPLE,
+    TOO_FEW,
+    counts_by_value,
+    deciding_choice,
+)
 from bnexplore.analysis.verdicts.rule import RULE
 from bnexplore.core.wording import counted, listed, percent
 from bnexplore.data.column import named
@@ -155,6 +163,11 @@ def why(link: Row, grid: Grid) -> str:
         return "It is unlikely to be chance, but too unsteady across resamples to be sure with so few patients."
     if link.reason == TOO_FEW:
         return f"There are too few patients to tell it from chance, with this many pairs of variables.{fits}"
+    if link.depends_on != (deciding_choice(grid, link.a, link.b) if link.n_found else None):
+        return (
+            "It depends on the kind of model: regressions find it far beyond chance, but probability tables have it in "
+            f"only {link.resamples_tables:.0%} of resamples."
+        )
     counts = counts_by_value(grid, link.a, link.b)[link.depends_on]
     high, low = (pick(counts, key=lambda value: counts[value][0] / counts[value][1]) for pick in (max, min))
     return (

@@ -15,6 +15,7 @@ from bnexplore.analysis.sweeps.choices import Value
 from bnexplore.analysis.sweeps.grid import Grid
 from bnexplore.analysis.verdicts.evidence import Evidence
 from bnexplore.analysis.verdicts.regressions import PairTests
+from bnexplore.analysis.verdicts.rule import RULE
 from bnexplore.core.wording import listed
 from bnexplore.data.column import EVENT
 from bnexplore.data.dataset import Dataset
@@ -54,6 +55,8 @@ def explain_pair(link: Any, evidence: Evidence, tests: PairTests) -> Explanation
     interval, small = _crude_interval(data, x, y)
     if small and link.verdict == "unsupported" and min(crude, link.raw_p_value) >= ASSOCIATED:
         return Explanation(NO_ASSOCIATION, depends_on, interval=interval)
+    if not choice and link.p_value < min(RULE.needed(link.support), RULE.first_p_value):  # More patients won't help.
+        return Explanation(CHOICE, "score", interval=interval)
     return Explanation(CHOICE if choice else TOO_FEW, choice or depends_on, interval=interval)
 
 

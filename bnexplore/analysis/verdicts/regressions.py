@@ -20,7 +20,7 @@ from bnexplore.analysis.verdicts.plan import WIDE
 from bnexplore.core.arrays import Bools, Floats, Ints
 from bnexplore.core.jit import kernel
 from bnexplore.core.tasks import report
-from bnexplore.data.column import EVENT
+from bnexplore.data.column import EVENT, nested_counts
 from bnexplore.data.dataset import Dataset
 from bnexplore.data.values import COX, MULTINOMIAL, embedding_of
 from bnexplore.graphs.dag import topological_order
@@ -100,6 +100,7 @@ class PairTests:
         self._outcome = data.position(data.outcome) if data.outcome else -1
         self._place = self._regression.column.argsort()
         self._embeddings = [embedding_of(column) for column in data.unbinned.columns]
+        self._columns = data.unbinned.columns
         self._observed = ~data.filled if data.imputation else None
         self._events = int(np.count_nonzero(data.follow_up.status == EVENT)) if data.follow_up else 0
         self._leads = network.dag.copy()  # [ancestor, descendant]
@@ -125,9 +126,8 @@ class PairTests:
         """A few of their neighbours, given which x no longer predicts y at level α, or none."""
         dag, given = self._network.dag, list[int]()
         near = np.flatnonzero(dag[[x, y]].any(axis=0) | dag[:, [x, y]].any(axis=1)).tolist()
-        pool = sorted(
-            (it for it in near if it not in (x, y) and self._embeddings[it].kind != COX), key=self._place.item
-        )
+        near = [it for it in near if it not in (x, y) and not (self._restates(it, x, y) or self._restates(it, y, x))]
+        pool = sorted((it for it in near if self._embeddings[it].kind != COX), key=self._place.item)
         while pool and len(given) < _MOST_EXPLAINING:
             given.append(min(pool, key=lambda it: round(self._gain(self._gaussian, x, y, [*given, it]), 6)))
             pool.remove(given[-1])
@@ -144,6 +144,11 @@ class PairTests:
 
     def parents(self, child: int, but: int) -> list[int]:
         return sorted(set(np.flatnonzero(self._network.dag[:, child]).tolist()) - {but}, key=self._place.item)
+
+    def _restates(self, other: int, x: int, y: int) -> bool:
+        """Whether it only regroups x's levels, and has no link to y itself. Each would "explain" the other's."""
+        pair, dag = (self._columns[other], self._columns[x]), self._network.dag
+        return not (dag[other, y] or dag[y, other]) and any(nested_counts(*it) is not None for it in (pair, pair[::-1]))
 
     def _ways(self, a: int, b: int) -> list[tuple[int, int]]:
         """The directions in which the pair could be linked."""

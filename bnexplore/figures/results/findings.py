@@ -47,7 +47,7 @@ _ASPECT = 1.4
 
 def findings_figure(assessment: Assessment) -> NetworkFigure:
     """The robust and sensitive links, and any that the user required. The outcome's stand out, with their sizes."""
-    data, links = assessment.data, assessment.links.query("verdict != 'unsupported' or required")
+    data, links = assessment.data, assessment.judgements.query("verdict != 'unsupported' or required")
     leads = (links["a"] == data.outcome) | (links["b"] == data.outcome)
     sizes = [assessment.size(a, b) for a, b in zip(links["a"], links["b"], strict=True)]
     edges = [_edge(*each, bool(leads.any())) for each in zip(links.itertuples(), sizes, leads, strict=True)]

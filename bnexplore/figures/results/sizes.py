@@ -91,11 +91,10 @@ def size_chart(size: Size) -> Chart:
 
 def outcome_rows(assessment: Assessment) -> list[OutcomeRow]:
     """Robust predictors come first. What is known only after the outcome is no predictor."""
-    outcome, links = assessment.data.outcome, assessment.links
-    rows = []
-    for link in links[links["response"] == outcome].itertuples():
-        size = assessment.size(str(link.a), str(link.b))
-        rows += [OutcomeRow(size, place, str(link.verdict)) for place in range(len(size.pairs))]
+    outcome, rows = assessment.data.outcome, []
+    for a, b, verdict in assessment.judgements[["a", "b", "verdict"]].itertuples(index=False):
+        if outcome in (a, b) and (size := assessment.size(a, b)).target.column.name == outcome:
+            rows += [OutcomeRow(size, place, verdict) for place in range(len(size.pairs))]
     return rows
 
 

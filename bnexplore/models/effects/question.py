@@ -9,7 +9,7 @@ from pydantic import Field
 from bnexplore.analysis.sizes.terms import Patients, Regressor, Target
 from bnexplore.core.errors import InputError
 from bnexplore.core.settings import Seed, Settings
-from bnexplore.data.codes import cross_tabulate
+from bnexplore.data.column import nested_counts
 from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.knowledge import Knowledge
 
@@ -69,23 +69,20 @@ class Question:
     @cached_property
     def restating(self) -> set[str]:
         """Categories that merge the exposure's levels, as "any treatment" does a trial's arms, or that split them."""
-        return self._nested(1) | self.splitting
+        return self._nested(finer=False) | self.splitting
 
     @cached_property
     def splitting(self) -> set[str]:
         """Each of their levels has only one of the exposure's."""
-        return self._nested(0)
+        return self._nested(finer=True)
 
-    def _nested(self, axis: int) -> set[str]:
+    def _nested(self, finer: bool) -> set[str]:
         columns = self.data.unbinned.columns
         own, found = columns[self.data.position(self.exposure)], set()
-        for column in columns if own.levels else ():
-            if column.levels and column.name in self.others and column.name not in self.earlier:
-                counts = cross_tabulate(own.cells, column.cells, (len(own.levels or ()), len(column.levels)))
-                common = np.sort(counts, axis=None)[-2:].min() >= _PATIENTS_A_LEVEL
-                varies = min(counts.any(axis=0).sum(), counts.any(axis=1).sum()) > 1
-                if np.count_nonzero(counts, axis=axis).max() == 1 and common and varies:
-                    found.add(column.name)
+        for column in (it for it in columns if it.name in self.others and it.name not in self.earlier):
+            counts = nested_counts(column, own) if finer else nested_counts(own, column)
+            if counts is not None and np.count_nonzero(counts.sum(axis=0) >= _PATIENTS_A_LEVEL) > 1:
+                found.add(column.name)
         return found
 
     @cached_property

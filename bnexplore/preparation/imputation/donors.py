@@ -153,8 +153,16 @@ class _DonorChain:
                 return 1.0
             return float(chdtrc(freedom, max(2 * (full.log_likelihood - reduced.log_likelihood), 0)))
 
+        def is_observed(term: Ints, owners: Ints) -> bool:
+            """Not so for the product of a value and a column that says only whether it was recorded."""
+            seen = rows[np.ones(len(rows), np.bool_) & known.get(owners[0], True) & known.get(owners[1], True)]
+            is_product = min(owners) >= 0 and owners[0] != owners[1] and 0 < len(seen) < len(rows)
+            return not is_product or bool(np.ptp(data.basis.vectors[np.ix_(term, seen)], axis=1).all())
+
         kept = []
         for family in proposed:
+            observed = np.array([*map(is_observed, family.terms, family.owners)], np.bool_)
+            family = RegressionFamily(family.child, family.terms[observed], family.owners[observed])
             while tested := [it for it in family.parents if it in known or family.child in known]:
                 weakest, parent = max((p_value(family, parent), parent) for parent in tested)
                 if weakest < _CHANCE:

@@ -193,6 +193,15 @@ def test_the_order_of_rows_and_columns_changes_nothing(n_variables):
     pd.testing.assert_frame_equal(assess(frame, resamples=20).links, assess(turned, resamples=20).links)
 
 
+def test_two_spellings_of_a_treatment_are_explained_by_its_mediator_and_not_by_each_other():
+    rng = np.random.default_rng(0)
+    arm = rng.integers(4, size=1500)
+    marker = (arm > 0) + rng.normal(size=1500)
+    frame = pd.DataFrame({"arm": arm.astype(str), "any": arm > 0, "marker": marker})
+    result = assess(bx.prepare(frame.assign(y=marker + rng.logistic(size=1500) > 1), "y"), resamples=20)
+    assert [result.link(name, "y").explained_by for name in ("arm", "any")] == ["marker", "marker"]
+
+
 def test_the_best_of_many_useless_predictors_is_not_robust():
     rng, fooled = np.random.default_rng(0), 0
     for _ in range(3):
