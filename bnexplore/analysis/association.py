@@ -51,6 +51,10 @@ class Association:
 
     @property
     def summary(self) -> str:
+        return self.in_words()
+
+    def in_words(self, with_trend: bool = True) -> str:
+        """Beside a curve that turns, a trend over a few bins would mislead."""
         if self.survival:
             return self.survival.summary
         across, within, sizes = self.across, self.within, self.counts.sum(axis=1)
@@ -61,6 +65,7 @@ class Association:
         spread = np.ptp(self.shares[groups], axis=0).round(9)
         level = len(spread) - 1 - int(spread[::-1].argmax()) if self.level is None else self.level
         shares, trend = self.shares[:, level], self._trend(groups, level)
+        trend *= with_trend or trend in _TURNS
         low, high = groups[shares[groups].argsort(kind="stable")[[0, -1]]]
         quoted = [high, low]
         if trend in _TURNS:

@@ -43,8 +43,12 @@ class Characteristic(NamedTuple):
 
 
 def baseline_table(data: Dataset, by: str | None = None, names: Sequence[str] | None = None) -> pd.DataFrame:
-    """One row for each measurement and each level. The groups of a measurement are its bins."""
-    groups = {"All": np.ones(data.n_rows, np.bool_)} | ({} if by is None else groups_of(data, by))
+    """One row for each measurement and each level. The groups of a measurement are its bins.
+
+    Patients in no group are left out.
+    """
+    groups = {} if by is None else groups_of(data, by)
+    groups = {"All": np.any([*groups.values()], axis=0) if groups else np.ones(data.n_rows, np.bool_)} | groups
     found = (
         characteristic(data, it, [*groups.values()]) for it in (data.variables if names is None else names) if it != by
     )
@@ -67,9 +71,9 @@ def characteristic(data: Dataset, name: str, groups: list[Bools]) -> Characteris
     values, levels = column.values if rows is None else column.values[rows], dict(enumerate(column.levels or ()))
     if column.follow_up and data.follow_up:
         values, levels = data.follow_up.status.astype(np.float64), _STATUSES
-    occurring = {code: level for code, level in levels.items() if (values == code).any()}
+    occurring = {code: level for code, level in levels.items() if (values[groups[0]] == code).any()}
     known = [values[members & ~np.isnan(values)] for members in groups]
-    return Characteristic(column, occurring, known, int(np.isnan(values).sum()))
+    return Characteristic(column, occurring, known, int(np.isnan(values[groups[0]]).sum()))
 
 
 def quartiles_text(values: Floats) -> str:

@@ -75,9 +75,8 @@ def baseline(study: Study) -> Part:
     if rule.is_small(*sizes) or not 2 <= len(groups) <= _MOST_GROUPS:
         groups = {}
     prefix = f"{data.labels[by]}: " if by else ""
+    everyone = np.any([*groups.values()], axis=0) if groups else everyone
     columns = {"All": everyone} | {name.removeprefix(prefix): it for name, it in groups.items()}
-    # Beside the groups, a total would give away the few patients who are in none.
-    with_total = not (groups and sum(sizes) < data.n_rows and rule.applies)
     later = _after_exposure(study) if data.exposure else set()
     names = [name for name in data.variables if name not in {data.outcome, by if groups else None, *later}]
     if not names:
@@ -91,12 +90,12 @@ def baseline(study: Study) -> Part:
     def table(shown: Sequence[str]) -> pd.DataFrame:
         cells = [row for name in shown for row in rows[name]]
         whole = pd.DataFrame(cells, columns=["Variable", "Level", *headers, "Missing", DIFFERENCE])
-        dropped = [DIFFERENCE] * (not groups) + [headers[0]] * (not with_total)
-        return whole.drop(columns=dropped + ["Missing"] * (not whole["Missing"].any()))
+        return whole.drop(columns=[DIFFERENCE] * (not groups) + ["Missing"] * (not whole["Missing"].any()))
 
     shown = _that_fit(study, {name: len(it) for name, it in rows.items()})
     caption = "Median (quartiles), or number (%) of those with the variable recorded."
     caption += " The standardised difference is the largest between any two groups." * (len(groups) > 2)
+    caption += f" Patients with no {prefix.removesuffix(': ')} recorded are left out." * (not everyone.all())
     if later:
         named = listed((data.labels[name] for name in sorted(later)), most=8)
         caption += f" Left out, as following or restating the exposure: {named}."

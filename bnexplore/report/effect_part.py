@@ -29,8 +29,9 @@ def effect(study: Study) -> Part:
         worst = next((it for it in estimated if it.overlap.is_poor), shown[0])
         return Part([worst.summary], found.method, [*caveats.on_overlap(worst)])
     text = [_by_group(estimated), _comparison(*estimated), _adjustment(found)]
-    across = caveats.across_sets(estimated[0])
-    text.append(f"For {estimated[0].contrast.text}, {across[0].lower()}{across[1:]}" if size.pairs[1:] else across)
+    clearest = min(estimated, key=lambda it: it.p_value)
+    across = caveats.across_sets(clearest)
+    text.append(f"For {clearest.contrast.text}, {across[0].lower()}{across[1:]}" if size.pairs[1:] else across)
     caption = "With 95% intervals."
     caption += " The estimates are adjusted, apart from the crude one." * bool(found.adjusted_for)
     caption += f" Risks are of {prose.event_text(found)}." * _has_risks(estimated[0])
@@ -39,7 +40,7 @@ def effect(study: Study) -> Part:
     )
     caption += " Levels with small counts are left out." * (len(shown) < len(size.pairs))
     blocks: list[Block] = [" ".join(filter(None, text)), Numbers(f"Effect of {exposure}", _table(estimated), caption)]
-    return Part(blocks, found.method, list(_limits(estimated[0])))
+    return Part(blocks, found.method, list(_limits(clearest)))
 
 
 def _has_risks(found: Effect) -> bool:

@@ -18,7 +18,9 @@ from bnexplore.ui.text import aside, problem
 
 def chosen_level(found: Effect) -> Effect:
     """Of an exposure with several levels, the effect of the one that the user is looking at."""
-    return replace(found, shown=min(session().table.memory.get(_level_key(found), 0), len(found.size.pairs) - 1))
+    return replace(
+        found, shown=min(session().table.memory.get(_level_key(found), found.shown), len(found.size.pairs) - 1)
+    )
 
 
 def choose_comparison(found: Effect) -> None:

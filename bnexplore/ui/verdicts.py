@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import streamlit as st
 
 from bnexplore.analysis.association import Association, associate
+from bnexplore.analysis.sizes.size import ARCH, U_SHAPE
 from bnexplore.analysis.verdicts.assessment import NOT_JUDGED, Assessment
 from bnexplore.analysis.verdicts.prose import Row, on_choices, on_direction, p_value_kind, p_value_text, why
 from bnexplore.core.errors import InputError
@@ -62,7 +63,8 @@ def evidence_card(result: Assessment | None, a: str, b: str, patients: ShownPati
     """The same on every page. Without a `result`, it has only what needs no verdict."""
     link: Row = result and result.judged(a, b)
     a, b = (link.a, link.b) if link else (a, b)
-    seen = _paragraph((f"At {patients.setting}. " if patients else "") + _association(a, b, patients).summary)
+    words = _association(a, b, patients).in_words(not link or link.sign not in (U_SHAPE, ARCH))
+    seen = _paragraph((f"At {patients.setting}. " if patients else "") + words)
     # A sweep takes a while, so the link that Findings opens on goes without.
     dots = _dots(a, b) if {a, b} == set(picked_link()) else ""
     if result and link:

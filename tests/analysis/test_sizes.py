@@ -172,6 +172,17 @@ def test_an_interval_is_written_to_the_precision_that_it_has(numbers, ratio, tex
     assert interval_text(*numbers, ratio=ratio) == text
 
 
+def test_a_size_is_for_a_step_that_patients_can_differ_by():
+    frame = cohort()[["died"]].assign(oedema=np.repeat([0, 0.5, 1], [510, 60, 30]))
+    assert sized(bx.prepare(frame, "died"), "oedema", "died").leading.text == "higher by 0.5"
+
+
+def test_the_baseline_table_leaves_out_patients_in_no_group():
+    frame = cohort()[["age", "ward"]]
+    table = bx.describe(frame.mask(np.broadcast_to(frame.index.to_numpy()[:, None] < 50, frame.shape)), by="ward")
+    assert (table.columns[2], table["Missing"].tolist()) == ("All (n = 550)", [0])
+
+
 def test_the_baseline_table_agrees_with_pandas():
     frame = cohort()[["age", "ward", "died"]].assign(age=lambda it: it["age"].mask(it.index < 7))
     table = bx.describe(frame, by="died").set_index("Shown")

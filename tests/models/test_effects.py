@@ -202,6 +202,12 @@ def test_the_control_arm_is_the_reference_and_a_round_number_to_treat_stays_roun
     assert summary.endswith(f"30.0% with “{names[1]}”; risk ratio 0.67; 10 to treat for one fewer.")
 
 
+def test_a_trial_of_three_arms_leads_with_the_one_that_differs_and_gives_the_other():
+    found = bx.effect(counted_trial([148, 110, 150], [300] * 3, ["A", "B", "Control"]), "arm", randomised=True)
+    assert "36.7% with arm “B” against 50.0%" in found.summary
+    assert found.summary.endswith(f"The odds ratio is {found.size.with_interval(found.at('A').contrast)} for “A”.")
+
+
 def test_an_arm_with_no_events_gets_newcombes_interval():
     found = bx.effect(counted_trial([0, 6], [60, 60]), "arm", randomised=True)
     assert found.risks.difference[1:] == pytest.approx(confint_proportions_2indep(0, 60, 6, 60, "newcomb"))

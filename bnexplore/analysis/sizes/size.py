@@ -97,9 +97,18 @@ class Size:
 
     @property
     def leading(self) -> Contrast:
-        """The contrast that stands furthest from chance."""
+        return self.contrasts[self.leading_place]
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether an interval excludes no association."""
+        return self.leading.p_value < 0.05
+
+    @property
+    def leading_place(self) -> int:
+        """Of the contrast that stands furthest from chance."""
         strengths = np.abs(self.estimates.values) / np.maximum(self.estimates.errors, 1e-300)
-        return self.contrasts[int(np.nan_to_num(strengths, nan=-1).round(6).argmax())]
+        return int(np.nan_to_num(strengths, nan=-1).round(6).argmax())
 
     def given(self, covariates: Sequence[Regressor]) -> "Size":
         """The same contrasts under another adjustment."""
@@ -109,14 +118,16 @@ class Size:
     def along_curve(self) -> "Size":
         """Of a curve that doesn't turn, a contrast of its own in place of the straight line's.
 
-        That is the user's amount, or else the quartiles or, if they miss half of its rise, the outer twentieths.
+        That is the user's amount, or else the quartiles or, if they miss its rise, the outer twentieths.
         """
         term, spline = self.predictor, self.spline
         if spline is None or term.knots:
             return self
         ends = np.array([[_rounded(term, term.quantile(it)) for it in pair] for pair in ((0.75, 0.25), (0.95, 0.05))])
-        inner, outer = np.abs(spline.between(*ends.T).values)
-        high, low = self.pairs[0] if term.column.per else ends[int(inner < outer / 2)].tolist()
+        found = spline.between(*ends.T)
+        (inner, outer), error = np.abs(found.values), found.errors[0]
+        missed = inner < outer / 2 and inner <= 2 * _CLEAR * error
+        high, low = self.pairs[0] if term.column.per else ends[int(missed)].tolist()
         return Size(spline, [(high, low)], self.sign, spline) if high > low else replace(self, spline=None)
 
     def widened(self, widening: float) -> "Size":
@@ -228,7 +239,9 @@ def size_of(
         turn = _rounded(term, grid[heights.argmin() if sign == U_SHAPE else heights.argmax()])
         return Size(spline, [(_rounded(term, end), turn) for end in landmarks[[0, -1]].tolist()], sign, spline)
     pair = _step_apart(term)
-    return Size(regression, [pair], _sign(regression, np.array(pair[::-1])), spline)
+    line = Size(regression, [pair], _sign(regression, np.array(pair[::-1])), spline)
+    misses_curve = spline and sign in (RISES, FALLS) and not (line.is_clear and line.sign == sign)
+    return replace(line, sign=sign).along_curve() if misses_curve else line
 
 
 def curve_for(target: Target, term: Regressor, rows: np.ndarray) -> Regressor | None:

@@ -63,11 +63,11 @@ class Regressor:
     def of_distinct_values(self, shares: tuple[float, ...]) -> Floats:
         return np.quantile(np.unique(self.ascending), shares, method="nearest")
 
-    @property
+    @cached_property
     def step(self) -> float:
         """The amount that a measurement's size is given for: the user's, or a round one near its spread."""
-        usual = round_amount(self.spread)
-        return self.column.per or (max(usual, 1.0) if (self.ascending % 1 == 0).all() else usual)
+        gaps = np.diff(self.ascending)  # No two patients differ by less than the smallest.
+        return self.column.per or round_amount(max(self.spread, gaps[gaps > 0].min() if gaps.any() else 0))
 
     def at(self, values: Floats) -> Floats:
         """[column, value], with NaN where the value is."""

@@ -10,12 +10,12 @@ import pandas as pd
 
 from bnexplore.analysis.association import associate
 from bnexplore.analysis.sizes.links import LinkSizes
-from bnexplore.analysis.sizes.size import Size
+from bnexplore.analysis.sizes.size import ARCH, U_SHAPE, Size
 from bnexplore.analysis.sweeps.grid import Grid
 from bnexplore.analysis.verdicts import prose
 from bnexplore.analysis.verdicts.evidence import Evidence, Pairs, gather_evidence
 from bnexplore.analysis.verdicts.plan import EvidenceSettings, VerdictSettings
-from bnexplore.analysis.verdicts.reasons import Explanation, explain_pair
+from bnexplore.analysis.verdicts.reasons import Explanation, explain_pair, reconciled_with_sizes
 from bnexplore.analysis.verdicts.regressions import PairTests
 from bnexplore.analysis.verdicts.rule import MEASURES, VERDICTS, judge, link_verdicts
 from bnexplore.core.display import results_html
@@ -57,7 +57,10 @@ class Verdicts(NamedTuple):
 def gather_verdicts(data: Dataset, settings: EvidenceSettings, knowledge: Knowledge) -> Verdicts:
     evidence = gather_evidence(data, settings, knowledge)
     table = _judged(evidence, evidence.candidates, None)
-    return Verdicts(evidence, table, LinkSizes(evidence.data, table, knowledge))
+    sizes = LinkSizes(evidence.data, table, knowledge)
+    if (reconciled := reconciled_with_sizes(table, sizes, evidence.data.outcome))["verdict"].equals(table["verdict"]):
+        return Verdicts(evidence, reconciled, sizes)
+    return Verdicts(evidence, reconciled, LinkSizes(evidence.data, reconciled, knowledge))
 
 
 def _judged(evidence: Evidence, pairs: Pairs, candidates: pd.DataFrame | None) -> pd.DataFrame:
@@ -159,7 +162,8 @@ class Assessment:
 
     def explain(self, a: str, b: str) -> tuple[str, ...]:
         """The verdict on any pair and the evidence for it, in sentences."""
-        link, patients = self.judged(a, b), associate(self.data, a, b).summary
+        link = self.judged(a, b)
+        patients = associate(self.data, a, b).in_words(link is None or link.sign not in (U_SHAPE, ARCH))
         if link is None:
             return NOT_JUDGED, patients
         verdict = f"{str(link.verdict).capitalize()}. {prose.why(link, self.grid)}"

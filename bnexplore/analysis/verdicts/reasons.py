@@ -10,7 +10,9 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from bnexplore.analysis.sizes.links import LinkSizes
 from bnexplore.analysis.sweeps.choices import Value
 from bnexplore.analysis.sweeps.grid import Grid
 from bnexplore.analysis.verdicts.evidence import Evidence
@@ -25,6 +27,7 @@ from bnexplore.scores.regression.fitter import fit_model
 EXPLAINED, NO_ASSOCIATION, CHOICE, TOO_FEW = REASONS = ("explained", "no association", "choice", "too few patients")
 SAMPLE = "sample"  # what a sensitive link depends on, if not on a choice
 ASSOCIATED, GONE = 0.01, 0.05  # p-values, below and above
+_SELDOM = 0.35  # of the resamples
 _AS_GOOD = 3.0  # a difference in score
 _DECISIVE = 0.5  # the range of a link's share of settings over one choice's values
 _SMALL_BETWEEN_LEVELS, _SMALL_FOR_A_DEVIATION, _SMALL_CORRELATION = 2.0, 1.5, 0.2
@@ -53,11 +56,29 @@ def explain_pair(link: Any, evidence: Evidence, tests: PairTests) -> Explanation
         names, labels = ", ".join(it.name for it in named), listed(it.label for it in named)
         return Explanation(EXPLAINED, depends_on, names, labels, by_rival)
     interval, small = _crude_interval(data, x, y)
-    if small and link.verdict == "unsupported" and min(crude, link.raw_p_value) >= ASSOCIATED:
+    if small and link.verdict == "unsupported" and crude >= GONE and link.raw_p_value >= ASSOCIATED:
         return Explanation(NO_ASSOCIATION, depends_on, interval=interval)
     if not choice and link.p_value < min(RULE.needed(link.support), RULE.first_p_value):  # More patients won't help.
         return Explanation(CHOICE, "score", interval=interval)
     return Explanation(CHOICE if choice else TOO_FEW, choice or depends_on, interval=interval)
+
+
+def reconciled_with_sizes(table: pd.DataFrame, sizes: LinkSizes, outcome: str | None) -> pd.DataFrame:
+    """The outcome's links, with no verdict or reason that an ordinary regression plainly contradicts.
+
+    A link that most resamples miss, and whose size is within chance, rests on an interaction in a few patients.
+    """
+    table = table.copy()
+    own: list[Any] = list(table[((table["a"] == outcome) | (table["b"] == outcome)) & ~table["planned"]].itertuples())
+    for link in own:
+        denied = link.reason in (EXPLAINED, NO_ASSOCIATION) and not link.by_rival
+        if denied and sizes.of(link.a, link.b).is_clear:
+            table.loc[link.Index, ["reason", "explained_by", "explained_by_label"]] = [TOO_FEW, None, None]
+        elif link.verdict == "robust" and link.resamples < _SELDOM:
+            size = sizes.of(link.a, link.b)
+            if size.sign and not (size.is_clear or size.spline or size.regression.prior):
+                table.loc[link.Index, ["verdict", "reason", "depends_on"]] = ["sensitive", CHOICE, "score"]
+    return table
 
 
 def counts_by_value(grid: Grid, a: str, b: str) -> dict[str, dict[Value, tuple[int, int]]]:

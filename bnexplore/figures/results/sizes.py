@@ -154,6 +154,6 @@ def _forest(title: str, rows: Sequence[OutcomeRow], caption: str, table: Callabl
             intervals(size, crude, (places + 0.2).tolist(), across, "Crude", _GREY),
         ]
     texts = {"adjusted size" if differ else "size": [row.size.with_interval(row.contrast) for row in rows]}
-    texts |= {"verdict": [row.verdict.capitalize() for row in rows]} if rows[0].verdict else {}
+    texts |= {"verdict": [row.verdict.capitalize() * (not row.place) for row in rows]} if rows[0].verdict else {}
     plots = [Plot(marks, across, down, title), beside(dict(texts), down)]
     return Chart("Forest plot", plots, table, caption, columns=2, height=100 + 26 * len(rows))

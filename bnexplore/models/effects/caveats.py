@@ -92,7 +92,7 @@ def _on_shape(found: Found) -> Iterator[str]:
         shape = "higher at both ends" if size.sign == U_SHAPE else "highest in the middle"
         yield f"The effect is not steady, but {shape}: the {found.measure} is {ends}."
     elif size.spline:
-        yield "The effect is curved, so it is another between other values."
+        yield "The effect is curved, so its size depends on the values that are compared."
 
 
 def _on_competing(found: Found) -> Iterator[str]:

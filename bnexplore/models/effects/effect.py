@@ -53,7 +53,7 @@ class OrderInDoubt(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Effect:
-    """Of an exposure with several levels, the attributes are of one against the reference: see `at`."""
+    """Of an exposure with several levels, the attributes are of the clearest against the reference: see `at`."""
 
     adjustment: Adjustment
     size: Size
@@ -234,7 +234,7 @@ def estimate_effect(adjustment: Adjustment, settings: EffectSettings, horizon: f
     size = size.along_curve()
     if imposed is None and terms:
         size = size.widened(widening(len(adjustment.candidates), size.n_patients))
-    return Effect(adjustment, size, imposed is not None, horizon, Cache())
+    return Effect(adjustment, size, imposed is not None, horizon, Cache(), size.leading_place)
 
 
 def _alternatives(adjustment: Adjustment, used: Size) -> list[Alternative]:

@@ -17,10 +17,17 @@ Found = Any  # an `Effect`
 
 
 def headline(found: Found) -> str:
-    if not found.doubts or found.overlap.is_poor or math.isnan(found.estimate):
-        return _answer(found)
-    name, labels = found.doubts[0].name, found.question.data.labels
-    return f"{_answer(found)} That is if {labels[name]} came {'first' if name in found.adjusted_for else 'later'}."
+    text, size = _answer(found), found.size
+    if found.overlap.is_poor or math.isnan(found.estimate):
+        return text
+    others = [it for it in size.contrasts if it is not found.contrast]
+    if others:
+        each = listed((f"{size.with_interval(it)} for {size.predictor.text(it.value)}" for it in others), most=3)
+        text += f" The {found.measure} is {each}."
+    for name, *_ in found.doubts[:1]:
+        order = "first" if name in found.adjusted_for else "later"
+        text += f" That is if {found.question.data.labels[name]} came {order}."
+    return text
 
 
 def _answer(found: Found) -> str:
@@ -44,7 +51,7 @@ def _answer(found: Found) -> str:
     compared = " against ".join(f"{_share(it.estimate)} {group}" for it, group in zip(risks[:2], groups, strict=True))
     ratio = f"; risk ratio {_ratio(risks.ratio.estimate)}" * (0 < risks.ratio.estimate < math.inf)
     ending = f"; {_to_treat(found)}" if _risks_differ(found) else ", which could be chance"
-    if measures_disagree(found):
+    if found.measure == HAZARD_RATIO or measures_disagree(found):
         whole = "follow-up" if found.measure == HAZARD_RATIO else "its levels"
         ending += f". Over all of {whole}, the {_measure(found)} is {found.size.with_interval(contrast)}"
     return f"{event_text(found)}: {compared}{ratio}{ending}."
