@@ -91,7 +91,7 @@ def choose_link(pairs: Iterable[Pair], verdicts: LinkVerdicts | None, optional: 
     for pair in filter(None, (*pairs, *(verdicts.robust if verdicts else ()), picked_pair())):
         unique.setdefault(frozenset(pair), pair)
     labels, ordered = study.labels, sorted(unique.values(), key=lambda pair: study.outcome not in pair)
-    texts = {pair: judged_label(labels, *pair, verdicts) for pair in ordered}
+    texts = {pair: judged_label(labels, *pair, verdicts=verdicts) for pair in ordered}
     if not texts:
         return None
     if optional:

@@ -44,7 +44,7 @@ def test_the_first_start_says_that_it_compiles_and_the_second_does_not_compile(b
             tab.page.goto(f"{server.url}/compare")  # A deep link must get the sidebar too.
             if first:
                 expect(tab.page.get_by_text("First start: compiling")).to_be_visible(timeout=PATIENCE)
-            expect(tab.page.locator(".panel")).to_have_count(12, timeout=PATIENCE)
+            expect(tab.page.locator(".panel")).to_have_count(16, timeout=PATIENCE)
             expect(tab.settle().page.get_by_role("slider", name="Bins")).to_be_attached()
             expect(tab.page.get_by_text("First start")).to_have_count(0)
             assert (set(tmp_path.rglob("*.nbc")) != before) == first

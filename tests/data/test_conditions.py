@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import bnexplore as bx
+from bnexplore.report.disclosure import disclosure_of
 from bnexplore.report.methods import on_data
 from tests import test_cli
 
@@ -72,7 +73,7 @@ def test_the_account_and_the_methods_say_so():
     n_adults, n_used = ADULTS.sum(), study.data.n_rows
     assert study.data.account.summary.startswith(f"{n_used} of 300 rows are used")
     assert f"the condition that Age is at least 18 leaves out {300 - n_adults}" in repr(study.data.account)
-    methods = on_data(study.data, study.sheet)
+    methods = on_data(study.data, study.sheet, disclosure_of(study))
     assert f"we included the {n_adults} in which Age is at least 18, and excluded {300 - n_adults}." in methods
     assert n_used == n_adults or f"{n_adults - n_used} patients with a missing value were excluded" in methods
 

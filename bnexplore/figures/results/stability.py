@@ -144,7 +144,8 @@ def frequency_chart(
         return with_labels(pd.concat(each)[columns], labels, floor="Noise floor", **_HEADERS, **_ABSENCE_HEADERS)
 
     names = [
-        judged_label(labels, runs[0].variables[i], runs[0].variables[j], verdicts) for i, j in zip(a, b, strict=True)
+        judged_label(labels, runs[0].variables[i], runs[0].variables[j], verdicts=verdicts)
+        for i, j in zip(a, b, strict=True)
     ]
     frequencies = Axis("Resamples that have the link", limits=(0, 1.02), percent=True)
     return Chart(

@@ -74,7 +74,7 @@ def sweep_tracks(sweep: Sweep, kind: str = "class", verdicts: LinkVerdicts | Non
     signs = dots(sweep, sweep.networks.connections())
     elsewhere = np.array([sweep.data.outcome not in pair for pair in pairs], np.bool_)
     order = np.lexsort((-shares, elsewhere, shares == 1))
-    links = [(judged_label(labels, *pairs[i], verdicts), signs[:, i].tolist()) for i in map(int, order)]
+    links = [(judged_label(labels, *pairs[i], verdicts=verdicts), signs[:, i].tolist()) for i in map(int, order)]
     varying = int((shares < 1).sum())
     groups = {
         "": counts,
@@ -177,7 +177,7 @@ def links_chart(sweep: Sweep, verdicts: LinkVerdicts | None = None) -> Chart:
     labels, pairs = sweep.data.all_labels, sweep.networks.named_pairs
     states = np.sign(sweep.networks.connections()[:, order])
     marks = [_dots(states == 1, "Linked", 0), _dots(states == 0, "Not linked", 1)]
-    rows = Axis(categories=[judged_label(labels, *pairs[place], verdicts) for place in map(int, order)])
+    rows = Axis(categories=[judged_label(labels, *pairs[place], verdicts=verdicts) for place in map(int, order)])
     gaps = "A gap means that one of the two variables is not selected." * bool((states[sweep.grid.ran] < 0).any())
     return Chart(
         f"Links by {sweep.choice.phrase}",

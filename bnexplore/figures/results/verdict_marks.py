@@ -48,7 +48,7 @@ def width_for_share(share: float) -> float:
     return 3.0 if share == 1 else round(_THINNEST + 0.6 * share, 1)
 
 
-def judged_label(labels: dict[str, str], a: str, b: str, verdicts: LinkVerdicts | None) -> str:
+def judged_label(labels: dict[str, str], a: str, b: str, *, verdicts: LinkVerdicts | None) -> str:
     """Such as "Age — Sex (robust)"."""
     verdict = verdicts.of(a, b) if verdicts else UNCHECKED
     return pair_label(labels, a, b) + f" ({verdict})" * (verdict != UNCHECKED)
