@@ -102,6 +102,12 @@ def test_the_links_and_the_outcomes_table_count_the_patients_behind_each_size():
     )
 
 
+def test_a_link_into_unordered_levels_has_no_direction_of_change_and_is_not_of_the_reference():
+    known = bx.Knowledge(tiers=[["pressure"], ["ward"]])
+    size = bx.assess(cohort()[["pressure", "ward"]], knowledge=known, resamples=20).size("pressure", "ward")
+    assert (size.sign, size.target.event, size.leading.low > 1) == ("±", "west", True)
+
+
 def test_rubins_rules():
     found = pooled(np.array([[1.0], [2.0], [3.0]]), np.array([[0.5], [0.6], [0.7]]))
     assert np.ravel(found) == pytest.approx([2, (0.6 + 4 / 3) ** 0.5, 2 * (1 + 0.6 / (4 / 3)) ** 2])

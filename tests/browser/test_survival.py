@@ -16,7 +16,7 @@ def test_a_file_gets_its_follow_up_time_and_the_user_picks_the_event(open_tab, t
     expect(tab.page.get_by_test_id("stSidebar")).to_contain_text("Competing event: “transplant”")
     tab.go_to("Compare").select("Highlight a link", "stage — died (robust)")
     assert "cause-specific log-rank p < 0.001" in tab.text
-    expect(tab.page.locator(".js-plotly-plot").first).to_contain_text("Number at risk")
+    expect(tab.page.locator(".st-key-association")).to_contain_text("Number at risk")
     tab.select("Outcome", "stage")
     expect(box(tab, "Follow-up time")).to_have_value("")
     expect(box(tab, "Event")).to_have_count(0)

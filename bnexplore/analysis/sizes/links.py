@@ -8,12 +8,13 @@ Greenland, 2013).
 """
 
 from collections import defaultdict
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from bnexplore.analysis.sizes.regression import Regression
-from bnexplore.analysis.sizes.size import Size, size_of
+from bnexplore.analysis.sizes.size import FALLS, MIXED, RISES, Size, size_of
 from bnexplore.analysis.sizes.terms import Patients, Regressor, Target
 from bnexplore.data.dataset import Dataset
 from bnexplore.graphs.knowledge import Knowledge
@@ -73,7 +74,9 @@ class LinkSizes:
         covariates = affordable(target, term, covariates)
         while covariates and not _is_sound(Regression(patients, target, term, covariates, quick=True)):
             covariates.pop()
-        return size_of(patients, target, term, covariates, curves)
+        size, of_response = size_of(patients, target, term, covariates, curves), patients.term(response)
+        unordered = len(of_response.levels) > 2 and not target.column.ordered and response != self._data.outcome
+        return replace(size, sign=MIXED) if unordered and size.sign in (RISES, FALLS) else size
 
     def _ends(self, a: str, b: str) -> tuple[str, str]:
         """The predictor and the response. With no direction, the response is the end that reads best as one."""

@@ -179,12 +179,13 @@ class Patients:
         return Target(column, MULTINOMIAL, recorded + 0 * term.recorded, column.levels[level])
 
     def _best_told(self, term: Regressor, beside: Column) -> int:
+        """Never the reference, whose odds ratio would read backwards."""
         embedding, rows = embedding_of(beside), self._values.picked_rows(beside.name, None)
         vectors = embedding.vectors[: embedding.width].astype(np.float64)
-        members = term.recorded == np.array(term.levels)[:, None]
+        members = term.recorded == np.array(term.levels[1:])[:, None]
         shares, known = members.sum(axis=1, keepdims=True) / len(term.ascending), ~np.isnan(term.recorded)
         scores = (members - shares * known) @ (vectors if rows is None else vectors[:, rows]).T
-        return term.levels[int((scores**2 / (shares * (1 - shares))).sum(axis=1).round(6).argmax())]
+        return term.levels[1 + int((scores**2 / (shares * (1 - shares))).sum(axis=1).round(6).argmax())]
 
 
 def round_amount(amount: float) -> float:
