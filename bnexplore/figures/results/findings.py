@@ -121,7 +121,7 @@ def _edge(link: Any, size: Size, leads: bool, some_lead: bool) -> Edge:
             width=max(stroke.width, _LEADING_WIDTHS[link.verdict]) if leads else min(stroke.width, 1.2)
         )
     words = [size.sign] * (link.verdict != "unsupported")
-    if leads and link.verdict == "robust" and size.sign in (RISES, FALLS) and len(size.pairs) == 1:
+    if leads and link.verdict == "robust" and size.is_clear and size.sign in (RISES, FALLS) and not size.pairs[1:]:
         words = [_SHORT[size.measure], size.with_interval(size.leading).partition(" (")[0]]
     label = " ".join([*words, *["required"] * link.required]).strip()
     return Edge(link.a, link.b, _HEADS.get(link.direction, "none"), stroke, label, tooltip, link.support)
