@@ -19,7 +19,7 @@ from bnexplore.analysis.sweeps.feature_clusters import feature_clusters
 from bnexplore.analysis.sweeps.grid import Choices, Grid, grid_axes, run_grid
 from bnexplore.analysis.sweeps.ranking import ChoiceRanking, RankingSettings, rank_choices, ranking_axes
 from bnexplore.analysis.sweeps.sweep import Sweep, run_sweep
-from bnexplore.analysis.verdicts.assessment import Assessment, gather_verdicts
+from bnexplore.analysis.verdicts.assessment import Assessment, Verdicts, gather_verdicts
 from bnexplore.analysis.verdicts.departure import LinkVerdicts, link_verdicts_of
 from bnexplore.analysis.verdicts.plan import EvidenceSettings, VerdictSettings
 from bnexplore.core.cache import NO_CACHE, Cache
@@ -206,6 +206,12 @@ class Study:
         """Every variable, before selection."""
         return binned_table(self.table, self.preparation, self.cache)
 
+    @property
+    def _unselected(self) -> Dataset:
+        """The data with the variables that selection passed over, if their table is at hand."""
+        data = self.data
+        return self.binned if data.selection and data.raw else data
+
     @cached_property
     def search(self) -> SearchSettings:
         return self.group(SearchSettings)
@@ -236,29 +242,31 @@ class Study:
 
     def assess(self, settings: VerdictSettings) -> Assessment:
         """The verdicts are cached by themselves, so other bins, λ, algorithm or score cost only one search."""
-        network, data = self.learn(settings.search), self.data
-        key = self._verdicts_key(settings)
-        verdicts = self.cache.once(key, gather_verdicts, data, settings.evidence, self.knowledge)
-        shown = self.binned if data.selection and data.raw else data
-        return self.cache.once((key, network, shown), Assessment, shown, verdicts, network, settings, self.knowledge)
+        network, verdicts, shown = self.learn(settings.search), self._verdicts(settings), self._unselected
+        key = (self._verdicts_key(settings), network, shown)
+        return self.cache.once(key, Assessment, shown, verdicts, network, settings, self.knowledge)
 
     @property
     def link_verdicts(self) -> LinkVerdicts | str:
         """For a view to mark its links with, or why this table gets none. It costs no search of the study's own."""
-        key, evidence = self._verdicts_key(self.verdict_settings), self.verdict_settings.evidence
+        settings = self.verdict_settings
 
         def attempt() -> LinkVerdicts | str:
             try:
-                verdicts = self.cache.once(key, gather_verdicts, self.data, evidence, self.knowledge)
+                verdicts = self._verdicts(settings)
             except InputError as error:
                 return str(error)
             return link_verdicts_of(verdicts, self.knowledge)
 
-        return self.cache.once((LinkVerdicts, key), attempt)
+        return self.cache.once((LinkVerdicts, self._verdicts_key(settings)), attempt)
 
     @property
     def has_link_verdicts(self) -> bool:
         return self.is_assessed or (LinkVerdicts, self._verdicts_key(self.verdict_settings)) in self.cache
+
+    def _verdicts(self, settings: VerdictSettings) -> Verdicts:
+        key = self._verdicts_key(settings)
+        return self.cache.once(key, gather_verdicts, self.data, settings.evidence, self.knowledge)
 
     def _verdicts_key(self, settings: VerdictSettings) -> Hashable:
         return (gather_verdicts, *self._design, settings.evidence, self.knowledge)
@@ -434,8 +442,7 @@ class Study:
         return self.cache.get(estimate_effect, adjustment, settings, horizon)
 
     def described(self, by: str | None) -> pd.DataFrame:
-        data = self.data
-        every = self.binned if data.selection and data.raw else data
+        every = self._unselected
         if by is not None and every.source:
             every.source.column(by)  # Says why, if it is left out.
         return self.cache.get(baseline_table, every, by)
